@@ -1,7 +1,7 @@
 """One brain, with everything that reading and writing it needs."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from zoneinfo import ZoneInfo
 
 from core.memory.repository import Memory
@@ -38,3 +38,6 @@ class Brain:
     @property
     def id(self) -> str:
         return self.memory.brain
+
+    def without_language_model(self) -> "Brain":
+        return replace(self, model=None, quick_model=None)

@@ -3,6 +3,7 @@
 import pytest
 
 from infra.models import impatient
+from tests.support.agents import in_process
 from tests.support.bot import Bot
 from tests.support.cohere import KEY
 
@@ -46,3 +47,10 @@ def test_a_model_that_is_down_is_given_up_on_and_then_left_alone(bot, cohere, mo
     for _ in range(3):
         assert bot.search("spare tyres")[0].snippet == CAR
     assert len(cohere.calls("reword")) <= 1
+
+
+@pytest.mark.parametrize(("tool", "argument"), [("search", "query"), ("recall", "query"), ("entity", "name")])
+def test_an_agents_cheap_tools_ask_no_language_model(bot, cohere, tool, argument):
+    with in_process(bot.farley) as agent:
+        getattr(agent, tool)(**{argument: "car"})
+    assert cohere.calls("reword") == []

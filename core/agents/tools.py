@@ -30,7 +30,7 @@ Tool = Operation[Any, Any]
 @operation(Query, writes=False)
 def search(brain: Brain, request: Query, now: datetime) -> Results:
     """Finds pages by words, meaning, dates and relations. Gives one result a page, best first."""
-    found = operations.search.run(replace(brain, model=None), request, now)
+    found = operations.search.run(brain.without_language_model(), request, now)
     for rank, result in enumerate(found.results, 1):
         result.score = round(1 / rank, 4)  # the real one moves with how often private notes use a word
     return found

@@ -113,9 +113,8 @@ def _near(brain: Brain, asked: str, now: datetime) -> list[Suggestion]:
     near = {
         page.slug: Suggestion(slug=page.slug, title=page.title, create_safety="probable") for page in by_part
     }
-    for found in (
-        search(replace(brain, embedder=None, model=None), name, now, SUGGESTIONS)[0] if name.strip() else ()
-    ):
+    by_words = replace(brain.without_language_model(), embedder=None)
+    for found in search(by_words, name, now, SUGGESTIONS)[0] if name.strip() else ():
         near.setdefault(found.page.slug, Suggestion.model_validate(dict(match(found, name))))
     return list(near.values())[:SUGGESTIONS]
 

@@ -1,7 +1,6 @@
 """Facts as a list, with the pages that fit a query, packed into a budget."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from datetime import datetime
 from itertools import accumulate, islice
 from typing import Annotated, Literal
@@ -83,7 +82,7 @@ def recall(brain: Brain, request: Recall, now: datetime) -> Recollection:
     With a query it also gives the pages that fit. Use it before asking the user what they may have said.
     """
     limit, query = min(max(int(request.limit), 0), MOST), request.query.strip()
-    brain = replace(brain, model=None)  # the protocol promises that this verb is cheap
+    brain = brain.without_language_model()  # the protocol promises that this verb is cheap
     found, degraded = search(brain, query, now, limit or PAGES) if query else ([], "")
     claims = _filtered(brain, request, _facts_for(brain, request, found), now)
     facts, matches = list(map(recalled, islice(claims, limit or FACTS))), [match(one, query) for one in found]
