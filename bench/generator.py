@@ -13,8 +13,8 @@ from itertools import accumulate, islice
 import numpy as np
 
 from core.brain import Brain
+from core.capture.bare_facts import identified, sentence_fact
 from core.capture.pages import handles_for, owner_page
-from core.capture.understanding import identified, sentence_fact
 from core.language.dictionary import given_names
 from core.language.labels import slugify, title_from
 from core.language.lexicon import entries

@@ -72,6 +72,14 @@ class Farley:
             schema=self.schema,
         )
 
+    def warm_up(self) -> None:
+        """Loads a local embedder on another core, while a command is still importing."""
+        if not self.settings.cohere_key and self.embedder:
+            from infra.models.local_embedder import LocalEmbedder
+
+            if isinstance(self.embedder, LocalEmbedder):
+                self.embedder.load_ahead()
+
     def accept(self, message: Message) -> None:
         accept(self.directory, self.signals, message)
 

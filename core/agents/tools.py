@@ -7,18 +7,18 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
-from core import operations
 from core.agents.tokens import Grant
 from core.brain import Brain
 from core.capture.publishing import public
 from core.channels.faults import report
 from core.errors import BadInput, FarleyError, NotFound
+from core.operations import facts, pages, repairs, searching
 from core.operations.changes import delta
 from core.operations.defining import Code, Operation, Refusal, operation
 from core.operations.entities import context_pack, entity
-from core.operations.pages import Query, Results
 from core.operations.recalling import recall
 from core.operations.remembering import remember
+from core.operations.searching import Query, Results
 from core.operations.synthesis import synthesize
 from core.operations.writing import put_page
 
@@ -30,7 +30,7 @@ Tool = Operation[Any, Any]
 @operation(Query, writes=False)
 def search(brain: Brain, request: Query, now: datetime) -> Results:
     """Finds pages by words, meaning, dates and relations. Gives one result a page, best first."""
-    found = operations.search.run(brain.without_language_model(), request, now)
+    found = searching.search.run(brain.without_language_model(), request, now)
     for rank, result in enumerate(found.results, 1):
         result.score = round(1 / rank, 4)  # the real one moves with how often private notes use a word
     return found
@@ -40,9 +40,9 @@ TOOLS: dict[str, Tool] = {
     tool.name: tool
     for tool in list[Tool](
         [
-            *(recall, remember, entity, synthesize, operations.forget, context_pack, delta),
-            *(search, replace(operations.show, name="get_page"), put_page),
-            *(operations.timeline, operations.commitments, operations.correct),
+            *(recall, remember, entity, synthesize, repairs.forget, context_pack, delta),
+            *(search, replace(pages.show, name="get_page"), put_page),
+            *(facts.timeline, facts.commitments, repairs.correct),
         ]
     )
 }

@@ -11,7 +11,7 @@ from core.archive.restoring import join
 from core.brain import Brain
 from core.errors import BadInput, Unavailable
 from core.memory.records import Source, Tombstone
-from core.operations import operation
+from core.operations.defining import operation
 from core.recall.coverage import Coverage, read_coverage, write_coverage
 from core.upkeep.indexing import catch_up
 

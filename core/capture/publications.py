@@ -3,10 +3,10 @@
 import re
 
 from core.brain import Brain
+from core.capture.bare_facts import identified, sentence_fact
 from core.capture.context import person
 from core.capture.pages import handles_for, slug_for, standing_id
 from core.capture.people import Cast
-from core.capture.understanding import identified, sentence_fact
 from core.language.handles import handle
 from core.language.sentences import sentences
 from core.memory.change import retrying

@@ -1,6 +1,5 @@
-"""Taking words out of every answer by their id, or because their time is up."""
+"""Taking words out of every answer by their id."""
 
-from datetime import datetime
 from itertools import count
 
 from core.brain import Brain
@@ -8,8 +7,6 @@ from core.capture.forgetting import Place, whole, with_earlier_revisions
 from core.capture.hiding import hide
 from core.memory.records import Fact, Repair, Source, derived_id
 from core.memory.repository import Memory
-
-BATCH = 50
 
 
 def place_of(memory: Memory, id: str) -> Place | None:
@@ -38,11 +35,3 @@ def retract(brain: Brain, repair: Repair) -> None:
     brain.memory.add_missing(Repair, [repair.but(spans=with_earlier_revisions(brain, repair.spans))])
     if stored := brain.memory.get(Repair, repair.id):
         hide(brain, stored)
-
-
-def expire_due(brain: Brain, now: datetime) -> None:
-    """Runs before anything is answered. With nothing due it costs one look-up."""
-    while due := brain.memory.expired(now, BATCH):
-        for source in due:
-            name = derived_id(brain.id, "expired", source.id, source.version)
-            retract(brain, Repair(id=name, kind="expire", at=now, spans=(whole(source),)))

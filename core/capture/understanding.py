@@ -6,6 +6,7 @@ from datetime import date
 from functools import cached_property
 
 from core.brain import Brain
+from core.capture.bare_facts import SHORT, identified, sentence_fact
 from core.capture.context import name_of, setting_of
 from core.capture.pages import MAX_ABOUT, titled_by
 from core.capture.people import Cast
@@ -21,9 +22,8 @@ from core.language.sentences import sentences, trimmed
 from core.language.tense import date_told
 from core.language.tokens import URL, opening
 from core.language.words import Claim, Name
-from core.memory.records import OWNER, PROMISE, Fact, Page, Source, Span, blank, derived_id
+from core.memory.records import OWNER, PROMISE, Fact, Page, Source, Span, blank
 
-SHORT = 4000  # characters; every sentence of a text this short is a fact, whether it names anybody or not
 READ_LIMIT = 300_000  # characters of a source that are read for facts; all of it is searchable
 MESSAGE_TOKENS = 15_000  # of a message, whose sender is waiting: an hour and a half of speech
 MAX_FACTS = 2000
@@ -54,30 +54,6 @@ def understand(brain: Brain, source: Source, look_ahead: bool = True) -> None:
         understand(brain, current, look_ahead=False)  # something was forgotten meanwhile
     if look_ahead and (promises := [fact for fact in facts if fact.predicate == PROMISE]):
         _revisit_later_notes(brain, source, promises)
-
-
-def sentence_fact(source: Source, span: Span) -> Fact:
-    """The bare fact that a source says these words."""
-    patch = source.patch
-    return Fact(
-        id="",
-        source=source.id,
-        span=span,
-        quote=span.of(source.text),
-        corrected_by=patch.words if patch and patch.span.overlaps(span) else "",
-        said=source.said,
-        learned=source.learned,
-        origin="fetched" if source.kind == "web" else "said",
-        visibility="private" if source.private else "world",
-    )
-
-
-def identified(fact: Fact) -> Fact:
-    """The id follows from what the fact says, so the rules and a model that agree make one fact."""
-    relation = (fact.predicate, fact.subject, fact.object, fact.phase, fact.target)
-    wording = fact.value if fact.predicate == PROMISE or fact.target else ""
-    filing = () if fact.predicate else (sorted(fact.about), fact.candidates)
-    return fact.but(id=derived_id(fact.source, fact.span, relation, wording, filing))
 
 
 def _readable(source: Source) -> str:

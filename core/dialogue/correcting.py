@@ -1,10 +1,10 @@
 """Correcting, as asked for in a message."""
 
+from core.capture.bare_facts import SHORT
 from core.capture.correcting import Correction, find_correction
 from core.capture.forgetting import Place, whole
 from core.capture.hiding import hide
 from core.capture.saving import save, source_from
-from core.capture.understanding import SHORT
 from core.dialogue.noting import note, receipt
 from core.dialogue.turn import Turn
 from core.language.voice import clipped

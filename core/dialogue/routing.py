@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 
 from core.brain import Brain
-from core.capture.retracting import expire_due
+from core.capture.expiring import expire_due
 from core.dialogue import instructing
 from core.dialogue.choosing import answer_to_which
 from core.dialogue.correcting import correct

@@ -1,8 +1,8 @@
 """The answer to a notice: a choice for its question, or "done" for its reminder."""
 
+from core.capture.bare_facts import identified, sentence_fact
 from core.capture.saving import save, source_from
 from core.capture.settling import refresh_promise
-from core.capture.understanding import identified, sentence_fact
 from core.dialogue.turn import Turn
 from core.language.phrasing import Phrasing
 from core.language.terms import words

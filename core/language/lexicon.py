@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from typing import Any, Protocol
@@ -26,15 +26,15 @@ class Normed(Protocol):
 
 def entries(listed: str) -> list[str]:
     """The entries of a comma-separated list. "brief {me|us} {on|}" stands for four, as in a shell."""
-    return [" ".join(one.split()) for entry in listed.split(",") for one in _expand(entry) if one.strip()]
+    expanded = (one for entry in listed.split(",") for one in (_expand(entry) if "{" in entry else [entry]))
+    return [" ".join(words) for one in expanded if (words := one.split())]
 
 
-def _expand(entry: str) -> Iterator[str]:
+def _expand(entry: str) -> list[str]:
     if not (braces := _BRACES.search(entry)):
-        yield entry
-        return
-    for choice in braces[1].split("|"):
-        yield from _expand(entry[: braces.start()] + choice + entry[braces.end() :])
+        return [entry]
+    before, after = entry[: braces.start()], entry[braces.end() :]
+    return [one for choice in braces[1].split("|") for one in _expand(before + choice + after)]
 
 
 def joined(parts: Sequence[Normed]) -> str:

@@ -14,8 +14,10 @@ _UNSPACED = (
     "\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f"
 )
 _INDIC = "\u0900-\u0963\u0966-\u0dff"  # their vowel signs are marks, which \w leaves out
-_WORD = re.compile(rf"[{_UNSPACED}]+|[{_INDIC}]+|o'[a-z]+|[^\W_{_UNSPACED}]+(?:'[a-z]{{1,2}}\b)?")
-_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_ASCII_WORD = re.compile(r"o'[a-z]+|[a-z0-9]+(?:'[a-z]{1,2}\b)?")
+# Compiled when first used, because such wide ranges are slow to compile and many commands meet only ASCII.
+_WORD = rf"[{_UNSPACED}]+|[{_INDIC}]+|o'[a-z]+|[^\W_{_UNSPACED}]+(?:'[a-z]{{1,2}}\b)?"
+_IS_UNSPACED = f"[{_UNSPACED}]"
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u00ad\u200c\u200d]")
 _PLAIN = str.maketrans(
     {"’": "'", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
@@ -34,13 +36,13 @@ def terms(text: str) -> list[str]:
 def words(text: str) -> list[str]:
     """Without case or accents. A run of a script that has no spaces is one word."""
     if text.isascii():
-        return _WORD.findall(text.lower())
+        return _ASCII_WORD.findall(text.lower())
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
-    return _WORD.findall(unicodedata.normalize("NFC", bare).translate(_PLAIN))
+    return re.findall(_WORD, unicodedata.normalize("NFC", bare).translate(_PLAIN))
 
 
 def terms_of(word: str) -> tuple[str, ...]:
-    if not word.isascii() and _IS_UNSPACED.match(word):
+    if not word.isascii() and re.match(_IS_UNSPACED, word):
         # Characters and their pairs match any word, with no dictionary to disagree about where it ends.
         return (*word, *(word[n : n + 2] for n in range(len(word) - 1)))
     return _stems(word[:LONGEST_WORD])

@@ -12,12 +12,12 @@ _UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
 _LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0dff])"
 URL = re.compile(r"(?:https?://|www\.)[^\s<>\"“”\u3000-\u303f\uff00-\uffef]+", re.IGNORECASE)
 _TOKEN = re.compile(
-    rf"""{URL.pattern}(?<![.,;:!?)\]'])
+    rf"""(?i: {URL.pattern}(?<![.,;:!?)\]'])
     | [a-z0-9][a-z0-9._+-]{{0,63}}@[a-z0-9-]+(?:\.[a-z0-9-]+)+
-    | [0-9]+(?:[.,:/-][0-9]+)+[a-z]*
+    | [0-9]+(?:[.,:/-][0-9]+)+[a-z]* )
     | {_LETTER}+(?:['’&-]{_LETTER}+)*
     | \S""",
-    re.VERBOSE | re.IGNORECASE,
+    re.VERBOSE,  # ignoring case throughout would triple the time that it takes to compile
 )
 _HAN = re.compile("[\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff]")
 # Letters that Unicode doesn't take apart into a base and an accent, and marks with a plain twin.

@@ -9,8 +9,8 @@ from typing import Any, Generic, Literal, TypeVar, get_type_hints
 from pydantic import BaseModel, ValidationError
 
 from core.brain import Brain
+from core.capture.expiring import expire_due
 from core.capture.publishing import whole
-from core.capture.retracting import expire_due
 from core.errors import BadInput
 
 In = TypeVar("In", bound=BaseModel)

@@ -1,4 +1,4 @@
-"""Talking to a brain, and reading its pages."""
+"""Listing and reading pages."""
 
 from datetime import datetime
 from typing import Annotated
@@ -10,62 +10,11 @@ from core.capture.files import slug_of
 from core.capture.pages import owner_page
 from core.capture.publishing import whole
 from core.capture.tags import canonical_tags
-from core.dialogue.routing import handle
 from core.errors import BadInput, NotFound
 from core.language.labels import tag as normal_tag
 from core.memory.records import OWNER_SLUG, Page
 from core.operations.defining import operation
 from core.recall import page_view
-from core.recall.search import search as run_search
-from core.replies import Reply
-from core.signals import Message
-from core.upkeep.health import PhaseResult
-from core.upkeep.night import run_night
-
-
-class Said(BaseModel):
-    message: Message
-
-
-@operation(Said, writes=True)
-def say(brain: Brain, request: Said, now: datetime) -> Reply:
-    """Handles one message in plain words, and finishes all the work that it brings."""
-    return handle(brain, request.message)
-
-
-class Query(BaseModel):
-    query: Annotated[
-        str, Field(max_length=4000, description="Words or a question, of up to 4,000 characters.")
-    ]
-    limit: Annotated[int, Field(ge=1, le=100)] = 10
-
-
-class Result(BaseModel):
-    slug: str
-    title: str
-    snippet: str
-    score: float
-    why: list[str]
-
-
-class Results(BaseModel):
-    results: list[Result]
-    degraded: str = ""
-
-
-@operation(Query, writes=False)
-def search(brain: Brain, request: Query, now: datetime) -> Results:
-    """Finds pages by words, meaning, dates and relations. Gives one result a page, best first."""
-    found, degraded = (
-        run_search(brain, request.query, now, request.limit) if request.query.strip() else ([], "")
-    )
-    results = [
-        Result(
-            slug=f.page.slug, title=f.page.title, snippet=f.snippet, score=round(f.score, 4), why=list(f.why)
-        )
-        for f in found
-    ]
-    return Results(results=results, degraded=degraded)
 
 
 class Filter(BaseModel):
@@ -140,17 +89,3 @@ def show(brain: Brain, request: Slug, now: datetime) -> Shown:
     if body is None:
         raise NotFound(f"{page.slug} has no revision {request.revision}. Its page lists those that it has.")
     return Shown(slug=page.slug, title=page.title, type=page.type, body=body)
-
-
-class Nothing(BaseModel):
-    pass
-
-
-class Night(BaseModel):
-    phases: list[PhaseResult]
-
-
-@operation(Nothing, writes=True)
-def dream(brain: Brain, request: Nothing, now: datetime) -> Night:
-    """Runs the night's upkeep: erases what was forgotten a week ago, and catches up on pending work."""
-    return Night(phases=run_night(brain, now))

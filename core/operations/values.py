@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, PlainSerializer, StringConstraints
 from pydantic.json_schema import WithJsonSchema
 
-from core.capture.understanding import SHORT
+from core.capture.bare_facts import SHORT
 from core.memory.records import derived_id
 
 CHARACTERS_A_TOKEN = 4

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from core.capture.understanding import SHORT, sentence_fact
+from core.capture.bare_facts import SHORT, sentence_fact
 from core.language.markup import labels_only
 from core.language.sentences import sentences
 from core.language.terms import terms

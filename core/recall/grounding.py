@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from core.capture.understanding import sentence_fact
+from core.capture.bare_facts import sentence_fact
 from core.language.dictionary import given_names, is_ordinary, lemmas
 from core.language.lexicon import language_of
 from core.language.sentences import sentences

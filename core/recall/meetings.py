@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from core.capture.understanding import sentence_fact
+from core.capture.bare_facts import sentence_fact
 from core.language.lexicon import language_of
 from core.language.sentences import sentences
 from core.language.terms import terms

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from core.capture.understanding import SHORT
+from core.capture.bare_facts import SHORT
 from core.errors import Unavailable
 from core.language.dates import find_dates
 from core.language.terms import terms, words

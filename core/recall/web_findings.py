@@ -10,7 +10,7 @@ from itertools import islice, pairwise, zip_longest
 from typing import NamedTuple
 
 from core.brain import Brain
-from core.capture.understanding import sentence_fact
+from core.capture.bare_facts import sentence_fact
 from core.language.sentences import sentences
 from core.language.terms import terms
 from core.memory.records import Fact, Page, Source, Span, When

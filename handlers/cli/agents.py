@@ -14,9 +14,13 @@ AGENTS = ("claude", "codex", "gemini")
 @click.option("--read-only", is_flag=True, help="Offer no tool that writes.")
 def mcp(read_only: bool) -> None:
     """Serve your brain to an agent over standard input and output. It sees nothing private."""
+    from handlers.cli.hook_socket import answering
+    from handlers.cli.hooks import answer_from
     from handlers.mcp.server import serve_stdio
 
-    serve_stdio(open_farley(), writes=not read_only)
+    farley = open_farley()
+    with answering(lambda request: answer_from(farley, request)):
+        serve_stdio(farley, writes=not read_only)
 
 
 @click.group()

@@ -9,9 +9,9 @@ from pathlib import Path
 import click
 from pydantic import BaseModel, Field, ValidationError
 
-from core import operations
 from core.errors import BadInput, FarleyError
 from core.memory.records import new_id
+from core.operations import talking
 from core.replies import Reply
 from core.signals import Address, Forward, Message, Speaker
 from handlers.cli.files import import_paths, summary
@@ -38,7 +38,7 @@ def tell(farley: Farley, text: str, at: datetime, forwarded_from: str | None = N
         origin=Address(channel="terminal", room="terminal"),
         forward=None if forwarded_from is None else Forward(author=forwarded_from),
     )
-    return operations.say(farley.brain(), at, message=message)
+    return talking.say(farley.brain(), at, message=message)
 
 
 def say_once(farley: Farley, text: str, file: Path | None, at: datetime) -> Reply:

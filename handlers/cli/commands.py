@@ -1,5 +1,6 @@
 """The commands and their options. Each imports what it needs when it runs, so that `--help` is instant."""
 
+import atexit
 import gc
 import logging
 import os
@@ -27,6 +28,9 @@ def main() -> None:
     """A second brain that you talk to."""
     # By default the collector walks every loaded module many times over while a command starts.
     gc.set_threshold(400_000)
+    atexit.register(gc.freeze)  # and once more as it ends
+    # Otherwise pydantic reads the metadata of every installed package.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     # The models' matrices are small, and on a busy machine more threads only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     logging.basicConfig(level=logging.WARNING, format="%(message)s")
@@ -104,12 +108,13 @@ def import_(paths: tuple[str, ...], at: str | None, out: Output) -> None:
 @json_option
 def search(query: str, limit: int, at: str | None, out: Output) -> None:
     """Find pages. With - as QUERY, read a query a line."""
-    from core import operations
-
     farley = open_farley()
+    farley.warm_up()
+    from core.operations import searching
+
     brain = farley.brain()
     for line in sys.stdin if query == "-" else [query]:
-        found = operations.search(brain, now(farley, at), query=line.strip(), limit=limit)
+        found = searching.search(brain, now(farley, at), query=line.strip(), limit=limit)
         lines = [f"{one.slug}  {one.title}\n    {one.snippet}" for one in found.results] or ["Nothing found."]
         out.show(found, "\n".join([*lines, found.degraded]).strip())
 
@@ -120,10 +125,10 @@ def search(query: str, limit: int, at: str | None, out: Output) -> None:
 @json_option
 def list_(type: str, tag: str, out: Output) -> None:
     """List the pages."""
-    from core import operations
+    from core.operations import pages
 
     farley = open_farley()
-    listed = operations.list_pages(farley.brain(), now(farley), type=type, tag=tag)
+    listed = pages.list_pages(farley.brain(), now(farley), type=type, tag=tag)
     out.show(listed, "\n".join(f"{page.slug}  {page.title}" for page in listed.pages) or "No pages.")
 
 
@@ -134,10 +139,10 @@ def list_(type: str, tag: str, out: Output) -> None:
 @json_option
 def show(slug: str, revision: int | None, at: str | None, out: Output) -> None:
     """Print one page as Markdown."""
-    from core import operations
+    from core.operations import pages
 
     farley = open_farley()
-    page = operations.show(farley.brain(), now(farley, at), slug=slug, revision=revision)
+    page = pages.show(farley.brain(), now(farley, at), slug=slug, revision=revision)
     out.show(page, f"# {page.title}\n\n{page.body}")
 
 
@@ -146,10 +151,10 @@ def show(slug: str, revision: int | None, at: str | None, out: Output) -> None:
 @json_option
 def dream(at: str | None, out: Output) -> None:
     """Run the night's upkeep now. Exits with 1 if a phase fails."""
-    from core import operations
+    from core.operations import dreaming
 
     farley = open_farley()
-    night = operations.dream(farley.brain(), now(farley, at))
+    night = dreaming.dream(farley.brain(), now(farley, at))
     out.show(
         night,
         "\n".join(f"{one.phase}: {one.error or f'{one.done} done, {one.left} left'}" for one in night.phases),

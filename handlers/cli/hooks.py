@@ -6,8 +6,13 @@ import threading
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import PurePath
+from typing import TYPE_CHECKING
 
+from handlers.cli import hook_socket
 from handlers.cli.terminal import open_farley
+
+if TYPE_CHECKING:
+    from infra.wiring import Farley
 
 PATIENCE = {"start": 5, "prompt": 2}  # seconds
 MAX_INPUT = 5_000_000  # characters
@@ -18,23 +23,29 @@ def answer(event: str) -> str:
 
     def work() -> None:
         with suppress(Exception):  # `farley doctor` is where faults are told
-            said.append(_answer(event, json.loads(given)))
+            reply = hook_socket.ask(request)
+            said.append(answer_from(_open_without_models(), request) if reply is None else reply)
 
-    given = sys.stdin.read(MAX_INPUT)
+    request = f"{event}\n{sys.stdin.read(MAX_INPUT)}"
     worker = threading.Thread(target=work, daemon=True)
     worker.start()
     worker.join(PATIENCE[event])
     return "".join(said)
 
 
-def _answer(event: str, given: dict[str, str]) -> str:
+def _open_without_models() -> "Farley":
+    """Their clients take longer to import than a hook may run."""
+    farley = open_farley()
+    farley.embedder = farley.reranker = farley.model = None
+    return farley
+
+
+def answer_from(farley: "Farley", request: str) -> str:
+    """The request is the event's name on one line, and then what Claude Code sent."""
     from core.capture.publishing import public
 
-    farley, now = open_farley(), datetime.now(UTC)
-    farley.embedder = farley.reranker = farley.model = (
-        None  # their clients take longer to import than this may run
-    )
-    brain = public(farley.brain())
+    event, _, sent = request.partition("\n")
+    brain, given, now = public(farley.brain()), json.loads(sent), datetime.now(UTC)
     if event == "start":
         from core.agents.briefing import briefing
 

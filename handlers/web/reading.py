@@ -4,13 +4,14 @@ from datetime import timedelta
 
 from starlette.responses import Response
 
-from core import operations
 from core.capture.pages import owner_page
 from core.channels.citations import spans_as_text, spans_in
 from core.errors import BadInput, NotFound
 from core.language.intents import classify
 from core.language.voice import voice
 from core.memory.records import OWNER, OWNER_SLUG, Page
+from core.operations import searching
+from core.operations.pages import list_pages
 from core.recall.asking import ask
 from core.recall.citing import distinct
 from core.recall.commitments import Promise, as_they_stand, open_with
@@ -57,7 +58,7 @@ def search(visitor: Visitor) -> Response:
         return visitor.show("search", query=query, answer=None, found=None)
     intent = classify(query)
     reply = ask(inquire(brain, intent.body.of(query), now)).reply if intent.kind == "ask" else None
-    found = operations.search(brain, now, query=query, limit=RESULTS)
+    found = searching.search(brain, now, query=query, limit=RESULTS)
     answer = laid_out(reply) if reply and (reply.found or not intent.tentative) else None
     return visitor.show("search", query=query, answer=answer, found=found)
 
@@ -80,7 +81,7 @@ def source(visitor: Visitor) -> Response:
 
 def listing(visitor: Visitor) -> Response:
     brain, type, start = visitor.brain, visitor.field("type") or "person", visitor.number("from") or 0
-    pages = operations.list_pages(brain, visitor.now, type=type).pages
+    pages = list_pages(brain, visitor.now, type=type).pages
     if type == "note":  # their slugs begin with their dates
         pages.reverse()
     else:

@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from core.brain import Brain
-from core.capture.retracting import expire_due
+from core.capture.expiring import expire_due
 from core.channels.faults import report
 from core.channels.passes import Visit, visit_for
 from core.errors import BadInput, FarleyError, NotFound

@@ -57,9 +57,12 @@ class Shortlist:
         return list(self._ids[np.argpartition(distance, count)[:count]].tolist())
 
     def _read_newer(self, db: sqlite3.Connection) -> None:
-        sql = "SELECT id, signs FROM meanings WHERE brain = ? AND space = ? AND id > ? ORDER BY id"
-        if rows := db.execute(sql, (self._brain, self._space, self._newest)).fetchall():
-            added = np.frombuffer(b"".join(row[1] for row in rows), np.uint64).reshape(len(rows), -1).T
+        # Joined by SQLite, because a Python object for each row would take most of a cold search.
+        sql = """SELECT group_concat(id), group_concat(hex(signs), '') FROM meanings
+            WHERE brain = ? AND space = ? AND id > ?"""
+        [(listed, digits)] = db.execute(sql, (self._brain, self._space, self._newest)).fetchall()
+        if listed:
+            ids = np.fromstring(listed, np.int64, sep=",")
+            added = np.frombuffer(bytes.fromhex(digits), np.uint64).reshape(len(ids), -1).T
             self._signs = np.ascontiguousarray(np.hstack([self._signs, added]) if len(self._ids) else added)
-            self._ids = np.concatenate([self._ids, np.array([row[0] for row in rows], np.int64)])
-            self._newest = rows[-1][0]
+            self._ids, self._newest = np.concatenate([self._ids, ids]), int(ids.max())

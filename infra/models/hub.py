@@ -20,6 +20,10 @@ def model_files(name: str, *wanted: Sequence[str]) -> list[Path]:
     return [path or _download(name, group) for path, group in zip(found, wanted, strict=True)]
 
 
+def is_here(name: str) -> bool:
+    return Path(name).expanduser().is_dir() or _cached_snapshot(name) is not None
+
+
 def _cached_snapshot(name: str) -> Path | None:
     """Reads the cache's documented layout directly, because importing the hub's client slows a cold start."""
     caches = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache")

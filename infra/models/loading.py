@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Generic, TypeVar
 
@@ -36,6 +37,13 @@ class Lazy(Generic[T]):
                     self._failure, self._retry_at = self._explain(error), time.monotonic() + RETRY_SECONDS
                     raise Unavailable(self._failure) from error
             return self._model
+
+    def load_ahead(self) -> None:
+        def load() -> None:
+            with suppress(Unavailable):  # `get` will say so
+                self.get()
+
+        threading.Thread(target=load).start()
 
     def _explain(self, error: Exception) -> str:
         if isinstance(error, Unavailable):

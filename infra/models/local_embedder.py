@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from core.ports.models import Embedded, Vectors
-from infra.models.hub import model_files
+from infra.models.hub import is_here, model_files
 from infra.models.loading import Lazy, clipped, load_tokenizer
 
 if TYPE_CHECKING:
@@ -34,6 +34,10 @@ class LocalEmbedder:
         if weights := next((folder / file for file in WEIGHTS if (folder / file).is_file()), None):
             return f"local:{folder.name}:{_fingerprint(weights)}"
         return f"local:{self._name}"
+
+    def load_ahead(self) -> None:
+        if is_here(self._name):  # a download stays where Ctrl-C can stop it
+            self._model.load_ahead()
 
     def embed(self, texts: Sequence[str], *, query: bool = False) -> Vectors:
         import numpy as np
@@ -74,16 +78,19 @@ def _fingerprint(weights: Path) -> str:
 def _load(name: str) -> tuple["Tokenizer", Encoder, re.Pattern[str] | None]:
     """The pattern finds letters that the model can't read."""
     words, config, weights = model_files(name, ["tokenizer.json"], ["config.json"], WEIGHTS)
+    # First, because it lets other threads run while the runtime reads it.
+    encode = _onnx(weights) if weights.suffix == ".onnx" else _bert(weights, config)
     tokenizer = load_tokenizer(words, LONGEST)
     # To an English model all Chinese texts look alike, which would drown out the keywords.
     english_only = "[UNK]" in tokenizer.encode("谢谢").tokens and tokenizer.token_to_id("because") is not None
-    foreign = NOT_LATIN if english_only else None
-    if weights.suffix == ".onnx":
-        return tokenizer, _onnx(weights), foreign
+    return tokenizer, encode, NOT_LATIN if english_only else None
+
+
+def _bert(weights: Path, config: Path) -> Encoder:
     from infra.models.bert import Bert
 
     bert = Bert(weights, json.loads(config.read_text("utf-8")))
-    return tokenizer, lambda ids: bert.encode([ids], [[0] * len(ids)])[0], foreign
+    return lambda ids: bert.encode([ids], [[0] * len(ids)])[0]
 
 
 def _onnx(weights: Path) -> Encoder:

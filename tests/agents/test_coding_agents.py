@@ -3,16 +3,18 @@
 import json
 import os
 import subprocess
+import sys
 import threading
 import tomllib
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 
 from core.language.credentials import without_secrets
 from core.language.lessons import lessons_in
 from handlers.cli import hooks
-from tests.support.agents import NO_MODELS, launched
+from tests.support.agents import NO_MODELS, launched, over_stdio
 from tests.support.bot import run, run_json
 
 LINTER = {"matcher": "startup", "hooks": [{"type": "command", "command": "lint --hook start"}]}
@@ -122,6 +124,31 @@ def test_a_hook_is_silent_when_it_fails_or_stalls(bot, monkeypatch):
     monkeypatch.setitem(hooks.PATIENCE, "prompt", 0.01)
     assert hint("Draft a note to Mark") == ""
     released.set()
+
+
+def test_a_hook_asks_the_running_server_of_its_own_brain(bot, monkeypatch, tmp_path):
+    bot.say("Mark Feld works at Acme.")
+    with over_stdio(), monkeypatch.context() as patch:
+        patch.setattr(hooks, "open_farley", None)  # so only the server can answer
+        patch.setitem(hooks.PATIENCE, "prompt", 60)
+        assert "Acme" in hint("Draft a note to Mark", "one")
+        assert hint("Draft a note to Mark", "one") == ""
+        patch.setenv("FARLEY_HOME", str(tmp_path / "another"))
+        assert hint("Draft a note to Mark") == ""
+
+
+def test_a_hook_does_without_a_server_that_was_killed(bot, monkeypatch):
+    bot.say("Mark Feld works at Acme.")
+    monkeypatch.setitem(hooks.PATIENCE, "prompt", 60)
+    command, pipe = [sys.executable, "-m", "handlers.cli", "mcp"], subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe) as server:
+        server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+        server.stdin.flush()
+        server.stdout.readline()
+        server.kill()
+    [left] = Path(f"/tmp/farley-{os.getuid()}").glob(f"*-{server.pid}")
+    assert "Acme" in hint("Draft a note to Mark")
+    assert not left.exists()
 
 
 def test_the_briefing_has_projects_news_and_trouble(bot, agent):

@@ -6,8 +6,8 @@ from functools import cache
 
 from click.testing import CliRunner
 
-from core import operations
 from core.memory.records import Fact
+from core.operations import dreaming, pages, searching
 from handlers.cli import main
 from handlers.cli.chat import tell
 from handlers.cli.terminal import now, open_farley
@@ -49,19 +49,19 @@ class Bot:
 
     def dream(self, at=None):
         self.at = at or self.at
-        return operations.dream(self.brain, self.now)
+        return dreaming.dream(self.brain, self.now)
 
     def search(self, query):
-        return operations.search(self.brain, self.now, query=query).results
+        return searching.search(self.brain, self.now, query=query).results
 
     def pages(self, type=""):
-        return operations.list_pages(self.brain, self.now, type=type).pages
+        return pages.list_pages(self.brain, self.now, type=type).pages
 
     def titles(self, type):
         return sorted(page.title for page in self.pages(type))
 
     def show(self, slug):
-        return operations.show(self.brain, self.now, slug=slug).body
+        return pages.show(self.brain, self.now, slug=slug).body
 
     def facts(self):
         return [fact for fact in self.brain.memory.every(Fact) if not fact.hidden_by]

@@ -9,8 +9,8 @@ from itertools import islice
 from core.agents.harvest import harvest
 from core.brain import Brain
 from core.capture.erasing import erase
+from core.capture.expiring import expire_due
 from core.capture.hiding import GRACE, hide
-from core.capture.retracting import expire_due
 from core.errors import Unavailable
 from core.memory.records import Review, Task
 from core.upkeep.health import PhaseResult, beat
