@@ -195,6 +195,29 @@ def test_titles_in_any_script_get_a_page_each(bot):
     assert sorted(page.slug for page in bot.pages("note")) == ["Zoë", "Олег", "周启明", "林晓雯"]
 
 
+def test_notes_that_are_kept_together_come_out_as_if_kept_alone(tmp_path, monkeypatch):
+    tags = " ".join(f"#topic{n}" for n in range(12))
+    notes = {f"a/{n}.md": f"The gate code at depot {n} is {n}417. {tags * (n % 3)}" for n in range(60)}
+    notes |= {"b/59.md": "Another note with the same name.", "a/people/Ana Ruiz.md": "She keeps bees."}
+    for name, text in notes.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+
+    def imported(home):
+        monkeypatch.setenv("FARLEY_HOME", str(tmp_path / home))
+        monkeypatch.setenv("FARLEY_EMBEDDING_MODEL", "off")
+        run("import", tmp_path / "a/7.md")
+        paths = [tmp_path / "a", tmp_path / "b", tmp_path / "b"]
+        report = run_json("import", *paths, "--at", "2026-04-01")
+        return report, run_json("list", "--tag", "topic3"), run_json("search", "31417")["results"][0]["slug"]
+
+    together = imported("together")
+    monkeypatch.setattr(importing, "is_plain_note", lambda _: False)
+    assert together == imported("alone")
+    assert [one["slugs"] for one in together[0]["imported"][-2:]] == [["59-2"], ["59-2"]]
+    assert (len(together[1]["pages"]), together[2]) == (40, "31")
+
+
 def test_one_bad_file_stops_no_other(tmp_path, monkeypatch):
     monkeypatch.setenv("FARLEY_EMBEDDING_MODEL", "off")
     monkeypatch.setenv("FARLEY_RERANK_MODEL", "off")

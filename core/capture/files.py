@@ -70,7 +70,7 @@ def keep_document(
     `origin` tells apart two files with one slug. `onto` is its page, where the caller knows that.
     `latest` vouches that it is no old copy, even if it has been seen before.
     """
-    keeper = _Keeper(brain, slug, document, now, origin_id(brain, document.key or origin))
+    keeper = Keeper(brain, slug, document, now, origin)
     page, sources = retrying(lambda: keeper.keep(onto.id if onto else "", latest))
     if page and sources and page.handles:
         adopt_mentions(brain, page)
@@ -79,21 +79,29 @@ def keep_document(
     return page, sources
 
 
-class _Keeper:
+class Keeper:
     def __init__(self, brain: Brain, slug: str, document: Document, now: datetime, origin: str) -> None:
         self.brain, self.memory, self.document, self.now = brain, brain.memory, document, now
-        self.slug, self.origin = slug, origin
+        self.slug, self.origin = slug, origin_id(brain, document.key or origin)
         self.title = " ".join(document.title.split())[:MAX_TITLE] or _title_in(slug)
         self.type = _type_of(brain, slug, document)
         self.said = time_of(brain, document)
         self.day = self.said.astimezone(brain.zone).date() if self.said else None
         self.content = content_of(document)
+        self.id = derived_id(self.origin, self.content)  # of its receipt, and of its page if that is new
+        self.holder = ""  # the page that has its slug already
         self.begun: list[str] = []  # its page's events, which have turned out to have taken place
+
+    @property
+    def is_only_a_note(self) -> bool:
+        """It can't be the file of a page that exists under another slug."""
+        return self.type == "note" and self.slug != OWNER_SLUG
 
     def keep(self, onto: str, latest: bool) -> tuple[Page | None, list[str]]:
         memory = self.memory
+        self.holder = memory.slugged([self.slug]).get(self.slug, "")
         current = memory.read_from(self.origin) or self.moved()
-        receipt = Receipt(id=derived_id(self.origin, self.content))
+        receipt = Receipt(id=self.id)
         seen = memory.get(Receipt, receipt.id)
         old = memory.page(onto or (current.page if current else ""))
         if (current and not old) or (seen and not current and not onto):
@@ -108,8 +116,8 @@ class _Keeper:
         old = old or self.described_page()
         if old and self.document.form == "transcript":  # so that its speakers aren't counted twice
             self.begun += attendance.attend(self.brain, meetings.records_of(self.brain, old), self.now)
-        page = self.labelled(old) if old else self.labelled(self.new_page(), new=True)
-        source = self.source(page)
+        page = self.labelled(old) if old else self.new_page(memory.free_slug(self.slug))
+        source = self.source(page, earlier=len(memory.sources_of(page.id)) if old else 0)
         if self.retitles_itself(page):
             page = titled_by(self.brain, page, source)
         change = memory.change().replace(old, page) if old else memory.change().add(page)
@@ -130,8 +138,7 @@ class _Keeper:
 
     def moved(self) -> Source | None:
         """The same slug with the same words is the same file, wherever it lies now."""
-        id = self.memory.slugged([self.slug]).get(self.slug)
-        sources = self.memory.sources_of(id) if id and not self.document.key else []
+        sources = self.memory.sources_of(self.holder) if self.holder and not self.document.key else []
         return next((one for one in sources if one.content == self.content and not one.replaced_by), None)
 
     def described_page(self) -> Page | None:
@@ -147,7 +154,7 @@ class _Keeper:
         if known and document.form == "contact":
             return known
         # By name, a page takes only one file of a kind: two cards for a John Smith are two people.
-        candidates = list(memory.pages(memory.slugged([self.slug]).values()).values())
+        candidates = list(memory.pages([self.holder]).values())
         if self.type in ("person", "company"):
             named = memory.named([key]).get(key, []) if (key := handle(self.title)) else []
             candidates += [page for page in named if page.handles[0] == key and len(named) == 1]
@@ -163,9 +170,9 @@ class _Keeper:
             return replace(people[0], name=self.title)
         return people[0] if people else None
 
-    def new_page(self) -> Page:
-        id, slug = derived_id(self.origin, self.content), self.memory.free_slug(self.slug)
-        return Page(id=id, slug=slug, title=self.title, type=self.type, created=self.now)
+    def new_page(self, slug: str) -> Page:
+        page = Page(id=self.id, slug=slug, title=self.title, type=self.type, created=self.now)
+        return self.labelled(page, new=True)
 
     def labelled(self, page: Page, new: bool = False) -> Page:
         document = self.document
@@ -175,7 +182,7 @@ class _Keeper:
         names_it = document.form == "markdown" or outranks or not (others or document.form == "contact")
         if names_it and page.id != OWNER and not self.retitles_itself(page):
             has_moved = document.form == "event" and page.held not in (None, self.day)
-            is_free = (document.form == "markdown" or has_moved) and not self.memory.slugged([self.slug])
+            is_free = (document.form == "markdown" or has_moved) and not self.holder
             slug = self.slug if is_free else page.slug
             page = page.but(title=self.title, slug=slug, titled_by="", url=document.url or page.url)
         type = self.type if not others or self.type == "meeting" else page.type
@@ -202,7 +209,7 @@ class _Keeper:
     def other_records(self, page: Page) -> list[Source]:
         return [one for one in self.memory.sources_of(page.id) if one.live and one.origin != self.origin]
 
-    def source(self, page: Page) -> Source:
+    def source(self, page: Page, earlier: int) -> Source:
         brain, document = self.brain, self.document
         has_cast = document.form in ("event", "transcript", "mail", "chat")
         people = document.people[:MAX_CAST] if has_cast and not document.published else ()
@@ -211,7 +218,7 @@ class _Keeper:
         cast = {party: found for party in people if (found := parties.enrol(brain, party, self.now))}
         text, marks = self.words(page, cast)
         source = Source(
-            id=derived_id(page.id, self.origin, self.content, len(self.memory.sources_of(page.id))),
+            id=derived_id(page.id, self.origin, self.content, earlier),
             page=page.id,
             kind="web" if document.published else "file",
             text=text or self.title,

@@ -1,6 +1,7 @@
 """Importing files: all are saved and made searchable first, and only then read for facts."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
@@ -9,8 +10,9 @@ from pydantic import BaseModel
 from core.brain import Brain
 from core.capture.bookmarks import keep_bookmark
 from core.capture.chats import days_of
-from core.capture.files import keep_document, slug_of
+from core.capture.files import Keeper, keep_document, slug_of
 from core.capture.links import time_of
+from core.capture.new_notes import is_plain_note, keep_new_notes
 from core.capture.pieces import Pieces
 from core.errors import BadInput, Unavailable
 from core.language.labels import slugify
@@ -61,28 +63,83 @@ def import_files(
     While saving, `tick` hears of each page and each slow piece. Then `progress` hears how many sources
     are done, of how many.
     """
-    report, sources = Report(), list[str]()
+    saver = _Saver(brain, reader, now, tick)
     for file in files:
-        try:
-            imported, saved = save_file(brain, reader, file, now, Pieces(brain.memory, tick=tick))
-        except (BadInput, Unavailable) as error:
-            report.skipped.append(Skipped(path=file.path, reason=str(error)))
-            continue
-        report.imported.append(imported)
-        sources += saved
-    report.pending, report.warning = finish(brain, sources, progress)
-    return report
+        saver.add(file)
+    saver.keep_notes()
+    saver.report.pending, saver.report.warning = finish(brain, saver.sources, progress)
+    return saver.report
 
 
 def save_file(
     brain: Brain, reader: Reader, file: File, now: datetime, pieces: Pieces
 ) -> tuple[Imported, list[str]]:
     """With the sources to `finish`. After Unavailable or Unfinished, another try resumes the reading."""
+    return _save(brain, file, _read(reader, file, pieces), now, pieces)
+
+
+class _Saver:
+    """Holds plain notes back until there are enough to keep together."""
+
+    def __init__(self, brain: Brain, reader: Reader, now: datetime, tick: Callable[[], object]) -> None:
+        self.brain, self.reader, self.now, self.tick = brain, reader, now, tick
+        self.report, self.sources = Report(), list[str]()
+        self.notes: list[tuple[File, Document, Pieces]] = []
+
+    def add(self, file: File) -> None:
+        pieces = Pieces(self.brain.memory, tick=self.tick)
+        with self.reporting(file):
+            document = _read(self.reader, file, pieces)
+            if is_plain_note(document):
+                self.notes.append((file, document, pieces))
+            else:
+                self.keep_notes()
+                self.record(*_save(self.brain, file, document, self.now, pieces))
+        if len(self.notes) == BATCH:
+            self.keep_notes()
+
+    def keep_notes(self) -> None:
+        brain, notes, self.notes = self.brain, self.notes, []
+        keepers = [
+            Keeper(brain, slug_in(brain, file.name, note), note, self.now, file.origin + note.path)
+            for file, note, _ in notes
+        ]
+        kept = keep_new_notes(brain, keepers)
+        for keeper, (file, note, pieces) in zip(keepers, notes, strict=True):
+            with self.reporting(file):
+                if keeper in kept:
+                    page, source = kept[keeper]
+                    pieces.tick()
+                    pieces.discard()
+                    self.record(
+                        Imported(path=file.path, slugs=[page.slug], repairs=list(note.repairs)), [source.id]
+                    )
+                else:
+                    self.record(*_save(brain, file, note, self.now, pieces))
+
+    def record(self, imported: Imported, sources: list[str]) -> None:
+        self.report.imported.append(imported)
+        self.sources += sources
+
+    @contextmanager
+    def reporting(self, file: File) -> Iterator[None]:
+        try:
+            yield
+        except (BadInput, Unavailable) as error:
+            self.report.skipped.append(Skipped(path=file.path, reason=str(error)))
+
+
+def _read(reader: Reader, file: File, pieces: Pieces) -> Document:
     try:
-        document = reader.read(file.name, file.read(), pieces.once)
+        return reader.read(file.name, file.read(), pieces.once)
     except BadInput:
         pieces.discard()
         raise
+
+
+def _save(
+    brain: Brain, file: File, document: Document, now: datetime, pieces: Pieces
+) -> tuple[Imported, list[str]]:
     kept = []
     for part in _pages_in(brain, document):
         kept.append(_keep(brain, file, part, now))

@@ -17,6 +17,8 @@ ABSENT = 0
 
 Json = Mapping[str, Any]
 
+_to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
 
 class Item(NamedTuple):
     key: str
@@ -73,11 +75,7 @@ def encode_commit(partition: str, writes: Sequence[Write]) -> list[tuple[Write, 
         raise ValueError("A commit writes each key once.")
     encoded, total = [], 0
     for write in writes:
-        text = (
-            None
-            if write.value is None
-            else json.dumps(write.value, ensure_ascii=False, separators=(",", ":"))
-        )
+        text = None if write.value is None else _to_json(write.value) if write.value else "{}"
         if not 0 < len(write.key.encode()) <= MAX_KEY_BYTES:
             raise TooLarge(f"A key holds from 1 to {MAX_KEY_BYTES} bytes.")
         size = len(f"{partition}{write.key}{text or ''}".encode())

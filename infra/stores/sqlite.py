@@ -1,6 +1,5 @@
 """The Store in a SQLite file."""
 
-import sqlite3
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -57,28 +56,23 @@ class SqliteStore:
     def commit(self, partition: str, writes: Sequence[Write]) -> None:
         if not (encoded := encode_commit(partition, writes)):
             return
+        guards = {write.key.encode(): write.expect for write in writes if write.expect is not None}
+        puts = [(partition, one.key.encode(), (one.expect or 0) + 1, text) for one, text in encoded if text]
+        deletes = [(partition, one.key.encode()) for one, text in encoded if text is None]
+        versions = f"SELECT sk, version FROM items WHERE pk = ? AND sk IN ({','.join('?' * len(guards))})"
         with self._database.transaction() as connection:
-            for write, text in encoded:
-                key = write.key.encode()
-                if write.expect is not None and write.expect != _version(connection, partition, key):
-                    raise Conflict("Something else changed the same item first.")
-                if text is None:
-                    connection.execute("DELETE FROM items WHERE pk = ? AND sk = ?", (partition, key))
-                else:
-                    connection.execute(_PUT, (partition, key, (write.expect or 0) + 1, text))
+            stored = dict(connection.execute(versions, [partition, *guards]).fetchall())
+            if any(stored.get(key, ABSENT) != expected for key, expected in guards.items()):
+                raise Conflict("Something else changed the same item first.")
+            connection.executemany(_PUT, puts)
+            if deletes:
+                connection.executemany("DELETE FROM items WHERE pk = ? AND sk = ?", deletes)
 
     def scrub(self) -> None:
         self._database.scrub()
 
     def close(self) -> None:
         self._database.close()
-
-
-def _version(connection: sqlite3.Connection, partition: str, key: bytes) -> int:
-    rows = connection.execute(
-        "SELECT version FROM items WHERE pk = ? AND sk = ?", (partition, key)
-    ).fetchall()
-    return int(rows[0][0]) if rows else ABSENT
 
 
 def _item(row: tuple[bytes, str, int]) -> Item:
