@@ -1,6 +1,6 @@
 """Noticing that a sentence keeps, drops or moves an open promise."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -67,8 +67,10 @@ def promise_updates(
     """`made` holds the facts that the sentence gave."""
     if sentence.is_question or not promises:
         return []
-    matcher = _Matcher(memory, sentence, page_of, made)
-    found = [update for promise in promises if (update := matcher.update(promise))]
+    matcher = _Matcher(sentence, page_of, made)
+    possible = [promise for promise in promises if matcher.may_concern(promise)]
+    pages = memory.pages(id for promise in possible for id in (promise.subject, promise.object))
+    found = [update for promise in possible if (update := matcher.update(promise, pages))]
     # "Sent the deck and the quote" keeps two promises. "Sent it", with two open, keeps neither.
     named = [update for update in found if update.strength >= NAMED]
     if not named:
@@ -77,8 +79,8 @@ def promise_updates(
 
 
 class _Matcher:
-    def __init__(self, memory: Memory, sentence: Sentence, page_of: PageOf, made: Sequence[Fact]) -> None:
-        self.memory, self.sentence, self.made = memory, sentence, made
+    def __init__(self, sentence: Sentence, page_of: PageOf, made: Sequence[Fact]) -> None:
+        self.sentence, self.made = sentence, made
         self.ids = {
             name: set(page.ids) for name in [*sentence.names, sentence.speaker] if (page := page_of(name))
         }
@@ -86,13 +88,13 @@ class _Matcher:
         self.names = frozenset(key for name in self.ids for key in keys_of(name.text))
         self.keys = set(keys_of(sentence.span.of(sentence.source)))
 
-    def update(self, promise: Fact) -> Update | None:
-        involved = {promise.subject, promise.object, *promise.about}
-        if self.people and not any(self.ids[name] & involved for name in self.people):
-            return None
-        if not self.people and self.keys.isdisjoint(keys_of(promise.value)):
-            return None
-        parties = self.memory.pages([promise.subject, promise.object]).values()
+    def may_concern(self, promise: Fact) -> bool:
+        if not self.people:
+            return not self.keys.isdisjoint(keys_of(promise.value))
+        return any(self.ids[name] & {promise.subject, promise.object, *promise.about} for name in self.people)
+
+    def update(self, promise: Fact, pages: Mapping[str, Page]) -> Update | None:
+        parties = [pages[id] for id in (promise.subject, promise.object) if id in pages]
         deed = read_deed(promise.value, self.names.union(*(keys_of(page.title) for page in parties)))
         if not (strength := self.overlap(deed)):
             return None

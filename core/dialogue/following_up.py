@@ -15,7 +15,8 @@ KEPT = 50  # conversations
 def completed(turn: Turn) -> Inquiry:
     """The question, with what it leaves unsaid filled in from the previous one."""
     inquiry = turn.inquiry()
-    question, whole = inquiry.question, turn.inquiry(turn.message.text).question
+    question = inquiry.question
+    whole = question if turn.body == turn.message.text else turn.inquiry(turn.message.text).question
     opening = next(phrases(whole.language, whole.words, "follow_up"), None)
     if not opening or opening.start or question.topic("earlier", "follow_up"):
         return inquiry

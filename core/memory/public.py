@@ -4,6 +4,7 @@ Every read of a record passes through `get_many` or `every`, so no operation nee
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from copy import copy
 from datetime import date
 from functools import cache, cached_property
 from itertools import islice
@@ -34,6 +35,12 @@ class PublicMemory(Memory):
 
     def beside(self, brain: str) -> Memory:
         return PublicMemory(self.whole.beside(brain))
+
+    def for_one_question(self) -> Memory:
+        other = copy(self)
+        other._whole = self.whole.for_one_question()
+        other._store = other._whole._store
+        return other
 
     def get_many(self, kind: type[R], ids: Iterable[str]) -> dict[str, R]:
         return {one.id: one for one in self._screened(self.whole.get_many(kind, ids).values())}

@@ -1,9 +1,10 @@
 """Reading one brain. Every look-up follows a key or a pointer; only `every` and `listing` walk the brain."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from datetime import date, datetime, timedelta
+from functools import partial
 from itertools import count, takewhile
 from typing import Any, TypeVar, get_args
 
@@ -11,6 +12,8 @@ from core.errors import Conflict
 from core.memory import keys
 from core.memory.change import Change, retrying
 from core.memory.migrations import FORMAT, refuse_newer, upgraded
+from core.memory.namesakes import Namesakes
+from core.memory.read_once import ReadOnce
 from core.memory.records import (
     Fact,
     Finding,
@@ -56,6 +59,11 @@ class Memory:
         other.brain = brain
         return other
 
+    def for_one_question(self) -> "Memory":
+        other = copy(self)
+        other._store = ReadOnce(self._store)
+        return other
+
     def register(self) -> Register:
         return Register(self._store)
 
@@ -66,8 +74,10 @@ class Memory:
 
     def get_many(self, kind: type[R], ids: Iterable[str]) -> dict[str, R]:
         """Those that exist, in the order asked for. Hidden and merged ones are among them."""
-        wanted = {keys.record(kind, id): id for id in ids if id}
-        items = self._store.get(self.brain, list(wanted)) if wanted else {}
+        prefix = keys.records(kind)
+        if not (wanted := {prefix + id: id for id in ids if id}):
+            return {}
+        items = self._store.get(self.brain, list(wanted))
         return {id: self._decode(kind, items[key]) for key, id in wanted.items() if key in items}
 
     def every(self, kind: type[R], after: str = "") -> Iterator[R]:
@@ -174,13 +184,12 @@ class Memory:
                 return free[0]
         raise AssertionError
 
-    def named(self, handles: Iterable[str]) -> dict[str, list[Page]]:
+    def named(self, handles: Iterable[str]) -> Mapping[str, list[Page]]:
         """The live pages that go by each folded name, oldest first."""
         wanted = {keys.handle(handle): handle for handle in handles}
         items = self._store.get(self.brain, list(wanted)) if wanted else {}
         ids = {wanted[key]: item.value["pages"][-NAMESAKES:] for key, item in items.items()}
-        pages = self.get_many(Page, (id for group in ids.values() for id in group))
-        return {handle: [pages[id] for id in group if id in pages] for handle, group in ids.items()}
+        return Namesakes(ids, partial(self.get_many, Page))
 
     def listing(self, type: str = "") -> Iterator[Json]:
         """The slug, title and type of every live page."""
@@ -214,9 +223,9 @@ class Memory:
     def sources_of(self, page: str, limit: int | None = None) -> list[Source]:
         return self._follow(Source, [keys.sources_of(page)], limit)
 
-    def facts_of(self, source: str) -> list[Fact]:
+    def facts_of(self, *sources: str) -> list[Fact]:
         """In the order of the text, hidden ones included."""
-        return sorted(self._follow(Fact, [keys.facts_of(source)]), key=lambda fact: fact.span)
+        return sorted(self._follow(Fact, list(map(keys.facts_of, sources))), key=lambda fact: fact.span)
 
     def timeline(self, page: Page, limit: int | None = None) -> list[Fact]:
         return self._facts([keys.timeline(id) for id in page.ids], limit)

@@ -32,7 +32,8 @@ DIGEST = 4  # sentences on something that has no page
 
 def ask(inquiry: Inquiry) -> Answer:
     """Each route gives None for a question that isn't of its kind."""
-    inquiry = respelled(inquiry)
+    brain = replace(inquiry.brain, memory=inquiry.brain.memory.for_one_question())
+    inquiry = respelled(replace(inquiry, brain=brain))
     for route in (
         _connection,
         _last_contact,

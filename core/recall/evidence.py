@@ -53,7 +53,8 @@ def gather(inquiry: Inquiry, pages: Sequence[Page], query: str = "") -> Evidence
     memory, asked = inquiry.brain.memory, inquiry.question.text
     behind_pronouns = [page.title for page in pages if set(terms(page.title)).isdisjoint(terms(asked))]
     found = retrieve_widely(inquiry.brain, " ".join([query or asked, *behind_pronouns]), inquiry.now, HITS)
-    facts = [fact for hit in found.hits for fact in (*_sentences_of(memory, hit), *_comments_on(memory, hit))]
+    stored = memory.facts_of(*(hit.source.id for hit in found.hits))
+    facts = [fact for hit in found.hits for fact in (*_sentences_of(hit, stored), *_comments_on(memory, hit))]
     facts += [fact for page in pages[:PAGES] for fact in memory.timeline(page, MENTIONS)]
     for source in {fact.source for fact in memory.get_many(Fact, inquiry.shown[:PAGES]).values()}:
         facts += memory.facts_of(source)[:MENTIONS]
@@ -82,11 +83,11 @@ def candidates_from(
     return candidates
 
 
-def _sentences_of(memory: Memory, hit: Hit) -> Iterator[Fact]:
+def _sentences_of(hit: Hit, stored: Sequence[Fact]) -> Iterator[Fact]:
     """All of a short source, and the best passages of a long one."""
     source, text = hit.source, hit.source.visible
     windows = [Span(0, len(text))] if len(text) <= SHORT else hit.spans
-    facts = (fact for fact in memory.facts_of(source.id) if not fact.hidden_by)
+    facts = (fact for fact in stored if fact.source == source.id and not fact.hidden_by)
     known = [fact for fact in facts if any(window.overlaps(fact.span) for window in windows)]
     yield from known
     for window in windows:

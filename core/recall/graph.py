@@ -115,6 +115,8 @@ class _Walker:
         left = self.unexplained(cues)
         if any(cue.word in left and not (cue.weak or cue.is_role) for cue in self.cues):
             return None
+        if left and not self.question.wants and all(cue.weak for cue in cues):
+            return None  # "what is happening with pricing at Acme?" needn't read all its staff
         kinds, reached = {anchor.type}, [Reached(anchor, ())]
         for number, cue in enumerate(cues, 1):
             if (outward := self.direction(cue, kinds, at, is_first=number == 1)) is None:

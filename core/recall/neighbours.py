@@ -25,7 +25,7 @@ def likely_answers(inquiry: Inquiry, anchor: Page) -> list[tuple[Page, str]]:
     brain = inquiry.brain
     if not (names := _by_nearness(inquiry, anchor)):
         return []
-    stated = [(one.subject, one.best.quote) for one in relations_to(brain, anchor, names[0])]
+    stated = [(one.subject, one.best.quote) for one in relations_to(brain, anchor, names[0], 3 * MOST)]
     return (stated + _named_beside(inquiry, anchor, brain.schema.predicates[names[0]]))[:MOST]
 
 
