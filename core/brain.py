@@ -22,6 +22,7 @@ class Brain:
     reader: Callable[[], Reader]
     zone: ZoneInfo
     owner_name: str = ""
+    is_owners: bool = False  # as against an invited person's, or a room's
     embedder: Embedder | None = None
     reranker: Reranker | None = None
     model: LanguageModel | None = None

@@ -58,6 +58,7 @@ class Farley:
             reader=lambda: self.reader,
             zone=chosen_zone(memory) or settings.zone,
             owner_name=settings.owner_name if id in (None, owners) else "",
+            is_owners=id in (None, owners),
             embedder=self.embedder,
             reranker=self.reranker,
             model=self.model,

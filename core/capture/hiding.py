@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from core.brain import Brain
 from core.capture.pages import handles_for, titled_by
+from core.capture.publishing import discreet
 from core.capture.saving import queue_steps
 from core.capture.settling import refresh_promise
 from core.capture.tombstones import tombstones_for
@@ -40,8 +41,9 @@ def hide(brain: Brain, repair: Repair) -> None:
     gone = memory.hidden_by(repair.id, Fact)
     named = {repair.page, *(id for fact in gone for id in (*fact.about, fact.object))}
     _hide_unfounded(brain, named, repair.id)
+    pruning = discreet(brain, all(fact.visibility == "private" for fact in gone))
     for page in memory.pages(named).values():
-        _prune(brain, page, gone, repair)
+        _prune(pruning, page, gone, repair)
 
 
 def restore(brain: Brain, repair: Repair) -> None:
@@ -108,7 +110,7 @@ def _relabel(brain: Brain, source: Source, repair: str) -> None:
         is_entity = bool(page.handles) and not page.titled_by
         return page if live or is_entity or page.hidden_by or page.id == OWNER else page.but(hidden_by=repair)
 
-    brain.memory.update(Page, source.page, edit)
+    discreet(brain, source.private).memory.update(Page, source.page, edit)
 
 
 def _prune(brain: Brain, page: Page, gone: list[Fact], repair: Repair) -> None:

@@ -10,7 +10,7 @@ from core.capture.bare_facts import SHORT, identified, sentence_fact
 from core.capture.context import name_of, setting_of
 from core.capture.pages import MAX_ABOUT, titled_by
 from core.capture.people import Cast
-from core.capture.publishing import as_its_author_sees
+from core.capture.publishing import as_its_author_sees, list_as_changed, unseen
 from core.capture.settling import PARTIES, promise_updates, promises_before, refresh_promise
 from core.capture.tags import retag
 from core.language.contact import MET
@@ -42,7 +42,10 @@ def understand(brain: Brain, source: Source, look_ahead: bool = True) -> None:
     wanted = {fact.id for fact in facts}
     kept = {fact.id for fact in existing if fact.hidden_by or (fact.pinned and not source.replaced_by)}
     stale = [fact for fact in existing if fact.id not in wanted | kept]
+    unveiled = [] if source.private else unseen(brain, {id for fact in facts for id in fact.about})
     memory.add_missing(Fact, facts)
+    for id in unveiled:  # to an agent it is new
+        list_as_changed(brain, id)
     memory.flag_for_review(source.id)
     for fact in stale:
         memory.delete(Fact, fact.id)

@@ -30,8 +30,8 @@ def retrying(attempt: Callable[[], T]) -> T:
 class Change:
     """All or nothing. `commit` raises Conflict if any record has changed since it was read."""
 
-    def __init__(self, store: Store, blobs: Blobs, brain: str) -> None:
-        self._store, self._blobs, self._brain = store, blobs, brain
+    def __init__(self, store: Store, blobs: Blobs, brain: str, quiet: bool = False) -> None:
+        self._store, self._blobs, self._brain, self._quiet = store, blobs, brain, quiet
         self._writes: dict[str, Write] = {}
         self._handles: dict[str, dict[str, bool]] = {}  # handle -> page -> whether it now has it
         self._stale_blobs: list[str] = []
@@ -94,7 +94,7 @@ class Change:
         assert record is not None
         value = self._encode(new) if new else None
         own = keys.record(type(record), record.id)
-        if isinstance(new, Stamped) and _is_news(old, new):
+        if isinstance(new, Stamped) and _is_news(old, new) and not (self._quiet and isinstance(old, Page)):
             self._news[own] = new
         if isinstance(old, Stamped) and value and own not in self._news:
             value = {**value, "stamp": old.stamp}

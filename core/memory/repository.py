@@ -40,6 +40,8 @@ OVERHEAD = 3  # writes for a record besides its pointers: itself, its stamp and 
 
 
 class Memory:
+    _quiet = False
+
     def __init__(self, store: Store, blobs: Blobs, brain: str) -> None:
         self._store, self._blobs, self.brain = store, blobs, brain
         if marker := store.get(brain, [keys.FORMAT]).get(keys.FORMAT):
@@ -62,6 +64,12 @@ class Memory:
     def for_one_question(self) -> "Memory":
         other = copy(self)
         other._store = ReadOnce(self._store)
+        return other
+
+    def quietly(self) -> "Memory":
+        """The same brain, where editing a page doesn't list it as changed."""
+        other = copy(self)
+        other._quiet = True
         return other
 
     def register(self) -> Register:
@@ -90,7 +98,7 @@ class Memory:
         return takewhile(lambda record: record.id.startswith(prefix), self.every(kind, prefix))
 
     def change(self) -> Change:
-        return Change(self._store, self._blobs, self.brain)
+        return Change(self._store, self._blobs, self.brain, self._quiet)
 
     def update(self, kind: type[R], id: str, edit: Callable[[R], R]) -> R | None:
         """Applies the edit to the record as it stands, even if others are writing it too."""

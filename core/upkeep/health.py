@@ -93,9 +93,16 @@ def _beat(result: PhaseResult, last: Beat | None, now: datetime) -> Beat:
     )
 
 
+def _pulses(brain: Brain) -> dict[Work, Pulse]:
+    return {loop: pulse(brain, loop) for loop in get_args(Work)}
+
+
 def diagnose(brain: Brain, now: datetime, say: Voice) -> list[Trouble]:
+    return _diagnosis(brain, _pulses(brain), now, say)
+
+
+def _diagnosis(brain: Brain, pulses: Mapping[Work, Pulse], now: datetime, say: Voice) -> list[Trouble]:
     """Jobs that fail for one cause are one trouble, and so are loops that stopped together."""
-    pulses: dict[Work, Pulse] = {loop: pulse(brain, loop) for loop in get_args(Work)}
     jobs = [job for one in pulses.values() for job in one.jobs.values()]
     found, failing = [], dict[str, list[Beat]]()
     for job in jobs:
@@ -143,15 +150,17 @@ def upkeep_warning(brain: Brain, now: datetime, say: Voice) -> str:
 
 
 def status(brain: Brain, now: datetime, queues: Mapping[str, Queue], say: Voice | None = None) -> Status:
+    """All brains share the queues, so their counts would tell a guest when others write."""
     from core.upkeep.spending import spent  # a prompt hook reads this module, and has no time for that one
 
-    say, depths = say or voice(), [_depth(name, queue) for name, queue in queues.items()]
+    say, pulses = say or voice(), _pulses(brain)
+    depths = [_depth(name, queue) for name, queue in queues.items() if brain.is_owners]
     dead = sum(one.dead or 0 for one in depths)
     return Status(
-        loops={loop: pulse(brain, loop) for loop in get_args(Work)},
+        loops=pulses,
         queues=depths,
         spent=spent(brain, now.astimezone(brain.zone).date()),
-        troubles=[one.text for one in diagnose(brain, now, say)]
+        troubles=[one.text for one in _diagnosis(brain, pulses, now, say)]
         + [say("dead_letters", count=dead)] * bool(dead),
     )
 

@@ -125,3 +125,33 @@ def test_an_article_is_as_private_as_the_note_that_linked_it(messages):
         bot.say(f"worth sharing {url}")
         [found] = agent.search(query="custody hearing")["results"]
         assert "for me" not in agent.get_page(slug=found["slug"])["body"]
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        ["Keep this private: Alice Wang, aka Bunny, has diabetes."],
+        ["Keep this private: Teo Marchetti works at Acme."],
+        ["Keep this private: Alice Wang, aka Bunny, has diabetes.", "forget that", "undo"],
+    ],
+)
+def test_a_private_note_changes_no_public_page(agent, bot, messages):
+    for text in PUBLIC:
+        bot.say(text)
+    bot.show("people/me")
+    before = agent.delta(since="2020-01-01")
+    for message in messages:
+        bot.say(message)
+    assert agent.delta(since=before["next_cursor"]["since"])["pages"] == []
+    after = agent.delta(since="2020-01-01")
+    assert [page["updated_at"] for page in after["pages"]] == [page["updated_at"] for page in before["pages"]]
+
+
+def test_a_page_begun_in_private_is_new_when_public_words_first_name_it(agent, bot):
+    bot.say("Keep this private: Felix Moreau is interviewing at Solace.")
+    bot.say("The boiler is fixed.")
+    agent.delta(session_id="one")
+    bot.say("Felix Moreau lives in Porto.")
+    assert "Felix Moreau" in [page["title"] for page in agent.delta(session_id="one")["pages"]]
+    bot.say("Felix Moreau likes rowing.")
+    assert "Felix Moreau" not in [page["title"] for page in agent.delta(session_id="one")["pages"]]

@@ -283,3 +283,9 @@ def test_logs_hold_no_key_and_no_words_even_after_a_fault(served, caplog):
         browser.client.cookies["farley"],
     ]
     assert not [word for word in [*keys, "marzipan", "alice"] if word in logged + fault.text]
+
+
+def test_only_the_owner_is_shown_the_deployments_queues(served):
+    for user, shown in ((USER, True), (OTHER, False)):
+        assert ("set aside" in signed_in(served, user=user).open("/health").text) == shown
+        assert ("set aside" in served.tell("/status", user=user)) == shown
