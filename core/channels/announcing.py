@@ -1,8 +1,8 @@
-"""Sending each notice that has fallen due, once, to its person's private chat."""
+"""Sending each notice that has fallen due to its person's private chat."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from functools import cached_property, partial
 from itertools import islice
 
@@ -23,6 +23,7 @@ from core.upkeep.phases import Counts
 from core.upkeep.preferences import Switch, switched_on
 
 FOLLOWERS = 2  # the most notices that come on the heels of another
+SENDING = timedelta(minutes=3)  # longer than a send takes, and shorter than the time between ticks on AWS
 RECENT = 10  # sentences, whose language the notices take
 
 
@@ -60,20 +61,28 @@ class Announcer:
     def _unclaimed(self, occasions: Iterable[Occasion]) -> Iterator[Occasion]:
         listed = {self._receipt(occasion).id: occasion for occasion in occasions}
         claimed = self.brain.memory.get_many(Receipt, listed)
-        return (occasion for id, occasion in listed.items() if id not in claimed)
+        return (occasion for id, occasion in listed.items() if self._is_free(claimed.get(id)))
+
+    def _is_free(self, receipt: Receipt | None) -> bool:
+        return receipt is None or (receipt.held_until is not None and receipt.held_until <= self.now)
 
     def _take_up(self, occasion: Occasion) -> bool:
-        """The receipt comes before the sending, so a crash between the two can't send it twice."""
+        """The claim keeps a rival from sending it too. It lapses, since a repeat is better than a loss."""
         memory, notice, receipt = self.brain.memory, occasion.write(), self._receipt(occasion)
+        old, claim = memory.get(Receipt, receipt.id), receipt.but(held_until=self.now + SENDING)
+        if not self._is_free(old):
+            return False
         try:
-            memory.change().add(receipt).commit()
+            (memory.change().replace(old, claim) if old else memory.change().add(claim)).commit()
         except Conflict:
             return False
         try:
-            return notice is not None and self.outbox.announce(self.brain, self.holder, notice, self.now)
+            sent = notice is not None and self.outbox.announce(self.brain, self.holder, notice, self.now)
         except Exception:
             memory.delete(Receipt, receipt.id)
             raise
+        memory.update(Receipt, receipt.id, lambda held: held.but(held_until=None))
+        return sent
 
     def _receipt(self, occasion: Occasion) -> Receipt:
         return Receipt(id=derived_id("notice", occasion.key))

@@ -328,6 +328,7 @@ class Receipt(Record):
     """Proof that a message was handled. It holds none of the message's words, and is kept for good."""
 
     repair: str = ""  # what an "undo" undid
+    held_until: AwareDatetime | None = None  # while a notice is being sent; past that, its sender has died
 
 
 class State(Record):
