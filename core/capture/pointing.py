@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from core.brain import Brain
-from core.capture.forgetting import Target, everything_on, whole, with_earlier_revisions
-from core.capture.hiding import GRACE, hide, restore
+from core.capture.forgetting import Target, everything_on, whole
+from core.capture.hiding import GRACE, restore
 from core.capture.merging import put_back
+from core.capture.retracting import retract
 from core.errors import BadInput, NotFound
-from core.memory.records import OWNER, Fact, Repair, Source, new_id
+from core.memory.records import OWNER, Fact, Repair, Source, derived_id, new_id
 
 _GONE = "That is already forgotten."
 
@@ -47,6 +48,8 @@ def bring_back(brain: Brain, id: str, now: datetime) -> Repair:
     """Undoes a forgetting, or the answer to a question. Doing it twice is the same as doing it once."""
     repair = brain.memory.get(Repair, id)
     if repair and _is_undoable(repair, now):
+        if repair.added:  # first, since a repair that is undone is not taken up again
+            _take_back(brain, repair, now)
         (restore if repair.hides else put_back)(brain, repair)
     elif not repair or repair.state != "undone":
         raise NotFound(f"That can't be brought back. Forgotten words are erased after {GRACE.days} days.")
@@ -54,13 +57,17 @@ def bring_back(brain: Brain, id: str, now: datetime) -> Repair:
 
 
 def _is_undoable(repair: Repair, now: datetime) -> bool:
-    by_pointing = repair.kind in ("forget", "correct", "merge") and not repair.added
+    by_pointing = repair.kind == "forget" or (repair.kind in ("correct", "merge") and not repair.added)
     return by_pointing and repair.state == "done" and now - repair.at <= GRACE
 
 
 def _forget(brain: Brain, target: Target, now: datetime) -> Repair:
-    spans, page = with_earlier_revisions(brain, target.spans), target.page.id if target.page else ""
-    repair = Repair(id=new_id(), kind="forget", at=now, spans=spans, page=page)
-    brain.memory.add_missing(Repair, [repair])
-    hide(brain, repair)
-    return repair
+    page = target.page.id if target.page else ""
+    return retract(brain, Repair(id=new_id(), kind="forget", at=now, spans=target.spans, page=page))
+
+
+def _take_back(brain: Brain, repair: Repair, now: datetime) -> None:
+    """The words that an agent put in place of the forgotten ones."""
+    if added := brain.memory.get(Source, repair.added):
+        name = derived_id(repair.id, "taken back")
+        retract(brain, Repair(id=name, kind="forget", at=now, spans=(whole(added),)))

@@ -31,7 +31,9 @@ def repair_for(brain: Brain, id: str) -> tuple[str, Repair | None]:
     raise AssertionError
 
 
-def retract(brain: Brain, repair: Repair) -> None:
+def retract(brain: Brain, repair: Repair) -> Repair:
+    """Gives the repair as it is stored. A second try hides what the first one chose."""
     brain.memory.add_missing(Repair, [repair.but(spans=with_earlier_revisions(brain, repair.spans))])
-    if stored := brain.memory.get(Repair, repair.id):
-        hide(brain, stored)
+    stored = brain.memory.get(Repair, repair.id) or repair
+    hide(brain, stored)
+    return stored

@@ -12,6 +12,7 @@ from core.recall.excerpts import WINDOW
 from core.upkeep.health import PhaseResult, beat
 from handlers.web.picture import MAX_NODES
 from handlers.web.server import serve_site
+from tests.support.agents import in_process
 from tests.support.bot import run
 from tests.support.browsing import Browser, Shown, entry_link_in
 
@@ -156,6 +157,18 @@ def test_a_person_is_forgotten_and_brought_back_within_the_week(served, browser)
     assert "works at Acme" in back.section("Now")
     assert "erased after 7 days" in forgot.press("Undo").text
     assert browser.open(ALICE).status == 404
+
+
+def test_bringing_back_what_an_agent_corrected_takes_its_replacement_away(served, browser):
+    with in_process(served.farley) as agent:
+        [fact] = agent.recall(entity="Alice Wang", grep="vegetarian")["facts"]
+        agent.correct(id=fact["fact_id"], text="Alice Wang is a pescatarian.")
+    listed = browser.open("/forgotten")
+    for _ in range(2):
+        assert listed.press("Bring back").status == 200
+        timeline = browser.open(ALICE).section("Timeline")
+        assert "vegetarian" in timeline
+        assert "pescatarian" not in timeline
 
 
 def test_an_unclear_name_is_settled_with_one_press(served, browser):
