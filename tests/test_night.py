@@ -61,6 +61,13 @@ def test_what_the_night_asks_about(plain_bot, one, other, kind):
     assert kinds(plain_bot) == ([kind] if kind else [])
 
 
+def test_a_note_that_is_repeated_daily_is_no_copy(plain_bot):
+    for day in (1, 2, 3):
+        plain_bot.say("Took the blood pressure pills after breakfast", at=f"2026-04-0{day}T08:00")
+    plain_bot.dream("2026-04-04T04:30")
+    assert kinds(plain_bot) == []
+
+
 def test_each_answer_can_be_undone_and_no_is_for_good(plain_bot):
     tell_all(plain_bot, NOTES[:2])
     plain_bot.dream("2026-04-02T04:30")

@@ -18,9 +18,11 @@ LINES = 5  # under each heading
 
 def briefing(brain: Brain, folder: str, now: datetime) -> str:
     """`folder` is the name of the one that the agent works in. Empty when there is nothing to say."""
-    memory, key = brain.memory, handle(folder)
+    memory, key, today = brain.memory, handle(folder), now.astimezone(brain.zone).date()
     here = [page for page in memory.named([key]).get(key, []) if page.type == "project"][:1]
-    own = _newest(brain, [fact for page in here for fact in memory.timeline(page, 4 * LINES)], now)
+    own = _newest(
+        brain, [fact for page in here for fact in memory.timeline_until(page, today, 4 * LINES)], now
+    )
     recent = [
         one
         for one in _newest(brain, list(islice(memory.newest(Fact), READ)), now)

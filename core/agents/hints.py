@@ -26,7 +26,8 @@ REMEMBERED = 500  # hints that a session isn't given again
 def hints(brain: Brain, prompt: str, session: str, now: datetime) -> str:
     """Empty when nothing fits well."""
     asked, pages = _telling(prompt[:READ]), _named(brain, prompt[:READ])
-    groups = [claims_from(brain.memory, brain.memory.timeline(page, MENTIONS)) for page in pages[:HINTS]]
+    memory, today = brain.memory, now.astimezone(brain.zone).date()
+    groups = [claims_from(memory, memory.timeline_until(page, today, MENTIONS)) for page in pages[:HINTS]]
     alike = claims_like(brain, prompt[:READ]) if len(asked) > 1 else []
     wanted = {
         claim.id for claim in current(brain, [*alike, *(one for group in groups for one in group)], now)

@@ -18,7 +18,9 @@ READ = 2000  # the newest facts of a page
 class Period(BaseModel):
     slug: Annotated[str, Field(min_length=1, max_length=250, description="Such as people/alice-wang.")]
     since: Annotated[date, Field(description="The first day, as 2026-04-22.")] = date.min
-    until: Annotated[date, Field(description="The last day.")] = date.max
+    until: Annotated[date, Field(description="The last day. A future one gives planned meetings too.")] = (
+        date.max
+    )
     limit: Annotated[int, Field(ge=1, le=500)] = 50
 
 
@@ -39,8 +41,11 @@ class Timeline(BaseModel):
 def timeline(brain: Brain, request: Period, now: datetime) -> Timeline:
     """Gives what was said about a person, company or project, newest first, each with its date and id."""
     page = page_at(brain, request.slug, now)
-    is_bounded = request.until != date.max
-    facts = brain.memory.timeline(page, READ if is_bounded else 4 * request.limit)
+    today = now.astimezone(brain.zone).date()
+    if request.until != date.max or request.since > today:
+        facts = brain.memory.timeline(page, READ)
+    else:
+        facts = brain.memory.timeline_until(page, today, 4 * request.limit)
     claims = claims_from(brain.memory, [fact for fact in facts if request.since <= fact.day <= request.until])
     return Timeline(slug=page.slug, title=page.title, entries=list(map(_entry, claims[: request.limit])))
 

@@ -84,7 +84,7 @@ def recall(brain: Brain, request: Recall, now: datetime) -> Recollection:
     limit, query = min(max(int(request.limit), 0), MOST), request.query.strip()
     brain = brain.without_language_model()  # the protocol promises that this verb is cheap
     found, degraded = search(brain, query, now, limit or PAGES) if query else ([], "")
-    claims = _filtered(brain, request, _facts_for(brain, request, found), now)
+    claims = _filtered(brain, request, _facts_for(brain, request, found, now), now)
     facts, matches = list(map(recalled, islice(claims, limit or FACTS))), [match(one, query) for one in found]
     costs = [tokens_in(one.fact) for one in facts], [tokens_in(one.title, one.chunk) for one in matches]
     room = int(request.budget_tokens) if request.budget_tokens > 0 else sum(map(sum, costs))
@@ -137,11 +137,13 @@ def _fitting(costs: Sequence[int], room: int) -> Sequence[int]:
     return costs[: sum(total <= room for total in accumulate(costs))]
 
 
-def _facts_for(brain: Brain, request: Recall, found: list[Found]) -> Iterable[Fact]:
+def _facts_for(brain: Brain, request: Recall, found: list[Found], now: datetime) -> Iterable[Fact]:
     memory = brain.memory
     if request.entity and (page := one_page_called(brain, request.entity)):
         is_filtered = request.grep or request.session_id or request.since or request.supersessions
-        return memory.timeline(page, READ if is_filtered else 4 * MOST)
+        return memory.timeline_until(
+            page, now.astimezone(brain.zone).date(), READ if is_filtered else 4 * MOST
+        )
     if request.entity:
         return memory.loose(filter(None, [handle(type_and_name(brain, request.entity)[1])]), READ)
     if request.query.strip():

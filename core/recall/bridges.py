@@ -43,7 +43,7 @@ class Topics:
 
 
 def notes_between(brain: Brain, first: date, last: date) -> list[Note]:
-    """Newest first."""
+    """Newest first. An undated import belongs to no period."""
     memory, topics = brain.memory, Topics(brain)
     facts = sorted(memory.between(first, last, FACTS), key=lambda fact: (fact.said, -fact.span.start))
     openings = {fact.source: fact for fact in facts}
@@ -51,7 +51,7 @@ def notes_between(brain: Brain, first: date, last: date) -> list[Note]:
     pages = memory.pages(source.page for source in sources)
     notes: dict[str, Note] = {}
     for source in sources:
-        if (page := pages.get(source.page)) and not source.ends:
+        if (page := pages.get(source.page)) and source.dated and not source.ends:
             notes.setdefault(page.id, Note(openings[source.id], topics.of(page)))
     return list(notes.values())
 

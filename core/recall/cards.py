@@ -28,7 +28,7 @@ class Card:
 
 def card_of(brain: Brain, page: Page, now: datetime) -> Card:
     memory, today = brain.memory, now.astimezone(brain.zone).date()
-    said = claims_from(memory, memory.timeline(page, READ))
+    said = claims_from(memory, memory.timeline_until(page, today, READ))
     over = superseded(brain, said, now)
     claims = [claim for claim in said if claim.id not in over]
     related = [

@@ -58,7 +58,10 @@ def _from_graph(inquiry: Inquiry) -> Iterator[tuple[Page, str, str]]:
         for page in inquiry.pages:
             yield (
                 page,
-                next((fact.quote for fact in inquiry.brain.memory.timeline(page, 1)), page.title),
+                next(
+                    (fact.quote for fact in inquiry.brain.memory.timeline_until(page, inquiry.today, 1)),
+                    page.title,
+                ),
                 "name",
             )
         return

@@ -4,6 +4,7 @@ from core.language.contact import MET
 from core.language.dates import DateMention
 from core.language.voice import clipped
 from core.memory.records import Fact, Page, Source, When
+from core.memory.repository import Memory
 from core.recall.citing import SOURCE_LINE, Answer, Citations, distinct
 from core.recall.gaps import missing
 from core.recall.inquiry import Inquiry
@@ -21,7 +22,7 @@ def last_contact(inquiry: Inquiry, page: Page) -> Fact | None:
     sources = memory.get_many(Source, [fact.source for fact in recent])
     wrote = {id for id, source in sources.items() if source.kind == "forward" and source.author == page.title}
     met += [fact.but(when=None) for fact in recent if fact.source in wrote]
-    past = (fact for fact in met if fact.day <= inquiry.today)
+    past = (fact for fact in _dated(memory, met) if fact.day <= inquiry.today)
     return max(past, key=lambda fact: (fact.day, fact.said, -fact.span.start), default=None)
 
 
@@ -49,7 +50,7 @@ def answer_period(inquiry: Inquiry, mention: DateMention) -> Answer:
     # "Last year" dates a fact to January 1st, which doesn't put it in that week.
     fitting = [
         f
-        for f in facts
+        for f in _dated(memory, facts)
         if first <= f.day <= last and (f.day == f.said.date() or _ends_by(f, last.toordinal()))
     ]
     if not (events := distinct(sorted(fitting, key=lambda fact: (fact.day, fact.said, fact.span)))):
@@ -67,7 +68,7 @@ def answer_whom_i_met(inquiry: Inquiry, mention: DateMention) -> Answer | None:
     memory, (first, last) = inquiry.brain.memory, mention.days("past")
     facts = [
         fact
-        for fact in reversed(memory.between(first, last, EVENTS))
+        for fact in reversed(_dated(memory, memory.between(first, last, EVENTS)))
         if fact.predicate == MET and fact.subject == inquiry.asker
     ]
     people = list({page.id: page for page in memory.pages(fact.object for fact in facts).values()}.values())
@@ -90,6 +91,13 @@ def answer_origin(inquiry: Inquiry, page: Page) -> Answer:
     return citations.answer(
         "ask", citations.quotes(distinct([*telling[:1], *oldest[:1]]), 2 * LINE), about=[page]
     )
+
+
+def _dated(memory: Memory, facts: list[Fact]) -> list[Fact]:
+    """Without those whose day is only the day on which an undated file was imported."""
+    sources = memory.get_many(Source, {fact.source for fact in facts}).values()
+    undated = {source.id for source in sources if not source.dated}
+    return [fact for fact in facts if fact.source not in undated or fact.day != fact.said.date()]
 
 
 def _ends_by(fact: Fact, day: int) -> bool:

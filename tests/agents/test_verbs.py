@@ -6,8 +6,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tests.support.agents import PROTOCOL, in_process
-from tests.support.bot import Bot
+from tests.support.bot import Bot, run
 from tests.support.cohere import KEY, Cohere, chat_reply
+from tests.support.files import calendar
 
 EPOCH = "1970-01-01T00:00:00Z"
 
@@ -270,3 +271,21 @@ def test_the_debrief_prompt_names_real_tools(agent):
     [message] = agent.portal.call(agent.client.get_prompt, listed.name).messages
     assert listed.name == "debrief"
     assert {"recall", "remember", "correct"} <= set(message.content.text.split("`")) & agent.tools().keys()
+
+
+def test_meetings_that_are_still_ahead_push_no_note_off_a_card(agent, bot, tmp_path):
+    bot.say("Alice Wang is allergic to peanuts.")
+    days = (bot.now + timedelta(days=ahead) for ahead in range(2, 62))
+    guest = "ATTENDEE;CN=Alice Wang:mailto:alice@example.test"
+    events = (f"UID:{day:%j}\nSUMMARY:Sync {day:%j}\nDTSTART:{day:%Y%m%d}T140000Z\n{guest}" for day in days)
+    (tmp_path / "work.ics").write_text(calendar(*events))
+    assert run("import", tmp_path / "work.ics").exit_code == 0
+
+    card = agent.entity(name="Alice Wang")["card"]
+    assert card["last_touched"]["last_timeline_date"] == str(bot.now.date())
+    assert "peanuts" in card["summary"]
+    assert agent.facts(entity="Alice Wang") == ["Alice Wang is allergic to peanuts."]
+    assert "peanuts" in agent.search(query="Alice Wang")["results"][0]["snippet"]
+    assert "peanuts" in run("hook", "prompt", input='{"prompt": "Book lunch for Alice Wang"}').stdout
+    assert "peanuts" in agent.timeline(slug="people/alice-wang")["entries"][0]["text"]
+    assert "Invitees" in agent.timeline(slug="people/alice-wang", until="2100-01-01")["entries"][0]["text"]

@@ -4,7 +4,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from core.channels.announcing import Announcer
+from core.channels.outbox import Outbox
 from core.errors import Unavailable
+from core.memory.directory import OWNER
 from core.upkeep import night
 from tests.support import slack
 from tests.support.files import calendar
@@ -106,6 +109,46 @@ def test_a_notice_that_could_not_be_sent_comes_at_the_next_tick(world):
     world.telegram.failures = [as_json({"ok": False, "error_code": 502, "description": "Bad Gateway"}, 502)]
     assert world.at(on(2, "11:00")) == []
     assert len(world.at(on(2, "11:05"))) == 1
+
+
+def test_a_notice_whose_sender_was_killed_comes_at_the_next_tick(world, monkeypatch):
+    def die(*_):
+        raise SystemExit
+
+    world.tell("turn off the digest", at=on(2))
+    world.tell("Remind me to water the plants at 11am", at=on(2))
+    world.post("Schedules", {"work": "tick", "at": on(2, "11:00").isoformat()})
+    jobs = world.farley.jobs
+    delivery = jobs.receive()
+    with monkeypatch.context() as patch:
+        patch.setattr(Outbox, "send", die)
+        with pytest.raises(SystemExit):
+            world.farley.consumer.consume(jobs, delivery)
+    jobs.retry(delivery, 0)  # as the queue does once its holder is gone
+    assert len(world.at(on(2, "11:05"))) == 1
+    assert world.at(on(2, "11:10")) == []
+
+
+def test_a_tick_leaves_alone_the_notice_that_another_is_sending(world, monkeypatch):
+    send = Outbox.send
+
+    def send_slowly(*arguments):
+        monkeypatch.setattr(Outbox, "send", send)
+        Announcer(arguments[0], world.bot.brain, OWNER, on(2, "11:01")).announce("reminders")
+        return send(*arguments)
+
+    world.tell("turn off the digest", at=on(2))
+    world.tell("Remind me to water the plants at 11am", at=on(2))
+    monkeypatch.setattr(Outbox, "send", send_slowly)
+    assert len(world.at(on(2, "11:00"))) == 1
+
+
+def test_an_import_without_dates_is_not_this_weeks_news(world):
+    for number in range(3):
+        data = f"# Idea {number}\n\nAlice Wang had idea number {number}. #pricing".encode()
+        world.on_telegram(world.telegram.push_file("document", data, file_name=f"idea{number}.md", at=on(3)))
+    assert world.tell("What happened this week?", at=on(5)).count("idea") == 0
+    assert "#pricing" not in "".join(world.at(on(8, "18:00")))
 
 
 def test_the_digest_has_the_day_and_says_nothing_on_an_empty_one(world):

@@ -25,7 +25,7 @@ def find_contradictions(changes: Changes) -> int:
     for page in changes.pages:
         about_it = replace(inquiry, named={name_of(page): [page]})
         changed = [fact for fact in new if not set(fact.about).isdisjoint(page.ids)][-COMPARED:]
-        known = _own_words(memory.timeline(page, COMPARED))
+        known = _own_words(memory.timeline_until(page, inquiry.today, COMPARED))
         pairs += [*_disputed(inquiry, page), *_clashing(about_it, changed, known)][:A_PAGE]
     # "The rent is 900" names nobody. In a file, such a line is about whatever the file is about.
     for note in (one for one in changes.notes if one.kind == "note"):

@@ -34,7 +34,7 @@ def _pair(one: str, other: str) -> tuple[str, str]:
 
 
 def _is_copy(one: Source, other: Source) -> bool:
-    """Other figures or names make other news."""
+    """Other figures, other names or another day make other news."""
     mine, theirs = (set(terms(source.visible)) for source in (one, other))
     differing = mine ^ theirs
     capitalised = {word for source in (one, other) for word in source.visible.split()[1:] if word.istitle()}
@@ -43,6 +43,7 @@ def _is_copy(one: Source, other: Source) -> bool:
         and not any(term[0].isdigit() for term in differing)
         and differing.isdisjoint(terms(" ".join(capitalised)))
         and one.private == other.private
+        and (one.said.date() == other.said.date() or not (one.dated and other.dated))
     )
 
 
