@@ -45,7 +45,7 @@ class Shelf:
     def __init__(self, folder, index=None, embedder=None):
         memory = Memory(SqliteStore(folder / "store.db"), FolderBlobs(folder / "blobs"), "brain")
         index = index or LocalIndex(folder / "index.db")
-        self.brain = Brain(memory, index, None, None, ZoneInfo("UTC"), "Robin Vale", embedder)
+        self.brain = Brain(memory, index, None, None, ZoneInfo("UTC"), "Robin Vale", embedder=embedder)
 
     def use(self, **changes):
         self.brain = replace(self.brain, **changes)
