@@ -157,4 +157,5 @@ def test_every_message_is_there_once_nothing_forgotten_returns_and_the_index_con
         keys = {passage.key for section in sections for passage in section.content.passages}
         assert brain.index.meanings(brain.id, brain.embedder.space, list(keys)).keys() == keys
         for word in sorted(kept)[:5]:
-            assert word in searching.search(brain, now, query=word).results[0].snippet
+            results = searching.search(brain, now, query=word).results
+            assert [word in one.snippet for one in results if "words" in one.why] == [True]
