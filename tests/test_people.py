@@ -136,3 +136,33 @@ def test_tags_are_normalised_and_one_can_stand_for_another(plain_bot):
 
     assert len(run_json("list", "--tag", "ML")["pages"]) == 2
     assert len(run_json("list", "--tag", "machine-learning")["pages"]) == 2
+
+
+def test_a_name_that_comes_up_never_retitles_or_moves_an_imported_page(plain_bot, tmp_path):
+    notes = {
+        "companies/acme.md": "# Acme\n\nBuilds robots.",
+        "companies/orbital.md": "# ORBITAL\n\nBuilds rockets.",
+        "companies/tern-1.md": "# Tern Solutions\n\nBuilds boats.",
+        "people/teo.md": "# Teo\n\nTeo works at Acme.",
+    }
+    for name, text in notes.items():
+        (path := tmp_path / "notes" / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+    run_json("import", tmp_path / "notes")
+
+    for note in ("Teo Marchetti works at Acme Solutions.", "Ana Ruiz left Orbital and joined Tern."):
+        plain_bot.say(note)
+    plain_bot.say("Bo Lind works at Acme Labs.")
+
+    titles = {page.slug: page.title for page in plain_bot.pages() if page.type != "note"}
+    assert [titles.get(name[:-3]) for name in notes] == ["Acme", "ORBITAL", "Tern Solutions", "Teo"]
+    assert "Teo Marchetti works at Acme Solutions." in sentences_on(plain_bot, "people/teo")
+    assert "Teo Marchetti works at Acme Solutions." in sentences_on(plain_bot, "companies/acme")
+    assert titles["companies/acme-labs"] == "Acme Labs"
+
+
+def test_the_old_name_does_not_undo_a_renaming(plain_bot):
+    plain_bot.say("Ana Ruiz works at Tern Systems.")
+    plain_bot.say("Rename Tern Systems to Tern.")
+    plain_bot.say("Bo Lind joined Tern Systems.")
+    assert plain_bot.titles("company") == ["Tern"]

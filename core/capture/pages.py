@@ -63,6 +63,14 @@ def renamed(brain: Brain, page: Page, title: str, aliases: Iterable[str] = ()) -
     return page.but(title=title, slug=slug, aliases=others, handles=handles_for(title, page.type, others))
 
 
+def better_named(brain: Brain, page: Page, name: str) -> Page:
+    """Under a fuller name that has come up. Where somebody chose the title, it only answers to that too."""
+    if name == page.title or name in page.aliases:
+        return page
+    has_a_file = any(one.form == "markdown" and one.live for one in brain.memory.sources_of(page.id))
+    return renamed(brain, page, page.title, [name]) if has_a_file else renamed(brain, page, name)
+
+
 def titled_by(brain: Brain, page: Page, source: Source, title: str = "") -> Page:
     """The note under its first words that aren't forgotten, so that no label gives the others away."""
     title = title or title_from(source.visible) or "Note"

@@ -4,7 +4,7 @@ import re
 from datetime import datetime
 
 from core.brain import Brain
-from core.capture.pages import adopt_mentions, handles_for, owner_page, renamed, slug_for
+from core.capture.pages import adopt_mentions, better_named, handles_for, owner_page, slug_for
 from core.language.handles import handle
 from core.language.tokens import is_han
 from core.memory.change import retrying
@@ -67,7 +67,7 @@ def with_party(brain: Brain, page: Page, party: Party) -> Page:
     if not party.name or page.id == OWNER:
         return page
     fuller = {*handle(page.title).split()} < {*handle(party.name).split()} and " " not in page.title
-    return renamed(brain, page, name_for(party)) if fuller or _is_stand_in(page) else page
+    return better_named(brain, page, name_for(party)) if fuller or _is_stand_in(page) else page
 
 
 def _create(brain: Brain, party: Party, now: datetime) -> Page:

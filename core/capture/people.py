@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from core.brain import Brain
 from core.capture.context import name_of
 from core.capture.namesakes import employers, narrowed, partial_namesakes
-from core.capture.pages import adopt_mentions, handles_for, owner_page, renamed, slug_for
+from core.capture.pages import adopt_mentions, better_named, handles_for, owner_page, renamed, slug_for
 from core.language.handles import handle
 from core.language.lexing import MESSAGE
 from core.language.parse import Sentence
@@ -132,7 +132,7 @@ class Cast:
         }
         for page in partial_namesakes(self.brain, name.handle) if stated else ():
             if stated & employers(self.brain, page):
-                return self.memory.update(Page, page.id, lambda old: renamed(self.brain, old, name.text))
+                return self.memory.update(Page, page.id, lambda old: better_named(self.brain, old, name.text))
         return None
 
     def _created(self, name: Name, namesakes: list[Page]) -> Page:
@@ -172,12 +172,14 @@ class Cast:
             return page
         title = name.text if page.id != self.home.id and _spells_better(name, page) else page.title
         pronoun = page.pronoun or (name.gender if name.gender != name_of(page).gender else "")
-        if (title, pronoun) == (page.title, page.pronoun) and set(name.aliases) <= {*page.aliases, title}:
+        if pronoun == page.pronoun and {title, *name.aliases} <= {page.title, *page.aliases}:
             return page
-        learned = self.memory.update(
-            Page, page.id, lambda old: renamed(self.brain, old, title, name.aliases).but(pronoun=pronoun)
-        )
-        return learned or page
+
+        def learned(old: Page) -> Page:
+            new = better_named(self.brain, old, title)
+            return renamed(self.brain, new, new.title, name.aliases).but(pronoun=pronoun)
+
+        return self.memory.update(Page, page.id, learned) or page
 
 
 def _spells_better(name: Name, page: Page) -> bool:

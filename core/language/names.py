@@ -103,7 +103,8 @@ class NameFinder:
             end = self.run_from(i + 2)
             return not at.has(i + 2, "pronoun") and at.surely_finite(end + at.has(end, "floating"))
         if not (at.capital(i + 1) and at.usable(i + 1)) or at.common_noun(i + 1):
-            return at.after_subject(i + 1) or self.past_legal_form(i + 1) > i + 1
+            was_left = at.has(i + 1, "alumnus") and at.norm(i) in companies()  # Google alum Ana Ruiz
+            return was_left or at.after_subject(i + 1) or self.past_legal_form(i + 1) > i + 1
         if self.begins_own_name(i + 1):
             return False
         end = self.run_from(i + 1)
@@ -253,7 +254,7 @@ class NameFinder:
         """Tern Systems also finds a company that is so far known only as Tern."""
         stem = company_stem(key)
         shorter = (page for page in self.known.get(stem, ()) if page.type == "company")
-        return self.known.get(key) or [page for page in shorter if page.handles[0] == stem]
+        return self.known.get(key) or [page for page in shorter if _only_as(stem, page)]
 
     def guess(self, where: range, key: str) -> str:
         at, first, last = self.at, where[0], where[-1]
@@ -274,6 +275,10 @@ class NameFinder:
         shouted = at.token(first).text.isupper() or at.token(last).text.isupper()
         full = 1 < len(where) < 5 and at.unusual(first) and (at.unusual(last) or at.norm(last) in surnames())
         return "person" if full and not shouted and at.language.has_grammar else ""
+
+
+def _only_as(stem: str, page: Page) -> bool:
+    return page.handles[0] == stem and not any(other.startswith(f"{stem} ") for other in page.handles)
 
 
 def _only_as_surname(key: str, page: Page) -> bool:
