@@ -163,3 +163,70 @@ def test_forgetting_that_a_promise_was_kept_opens_it_again(plain_bot):
     plain_bot.say("undo")
 
     assert [one.status for one in plain_bot.say("what's open?").commitments] == ["open"]
+
+
+@pytest.mark.parametrize(
+    ("note", "request_"),
+    [
+        ("Mia Chen's phone is 415 555 0134 and her email is mia@acme.com.", "forget her phone number"),
+        ("Mia Chen's number is 555 0134 and email mia@acme.com", "forget her phone number"),
+        ("You can reach Mia Chen on +1 415 555 0134 or at mia@acme.com.", "forget Mia's number"),
+        ("Mia Chen: 415-555-0134, mia@acme.com", "forget her phone number"),
+        ("Met Mia Chen (mia@acme.com, (415) 555-0134) at the fair.", "forget Mia's mobile"),
+        ("Mia Chen's phone and email are 415 555 0134 and mia@acme.com.", "forget her phone"),
+        ("Mia Chen is at mia@acme.com, 415 555 0134.", "forget 415 555 0134"),
+        ("王丽的电话是13800130134，邮箱是mia@acme.com。", "忘掉王丽的电话"),
+    ],
+)
+def test_a_phone_number_goes_and_the_email_beside_it_stays(plain_bot, note, request_):
+    plain_bot.say(note)
+    [page] = [page for page in plain_bot.pages() if page.type == "person" and page.slug != "people/me"]
+
+    reply = plain_bot.say(request_).text
+
+    assert ("0134" in reply, "mia@acme.com" in reply) == (True, False)
+    shown = plain_bot.show(page.slug)
+    assert ("0134" in shown, "mia@acme.com" in shown) == (False, True)
+
+
+def test_a_contact_detail_goes_wherever_it_was_said_and_nobody_elses_does(plain_bot):
+    bot = plain_bot
+    bot.say("Gina Ito's cell is 415 555 0102 and Hugo Judd's is 415 555 0103.")
+    bot.say("Call Hugo on +1 415 555 0103, or write to hugo@judd.io.")
+    bot.say("Hugo's passport number is 5550199887.")
+    bot.say("My number is 415 555 0106, email sam@home.org")
+
+    bot.say("forget Hugo's phone number")
+    mine = bot.say("forget my phone number").text
+
+    shown = bot.show("people/hugo-judd") + bot.show("people/gina-ito")
+    assert [part in shown for part in ("0103", "0102", "hugo@judd.io", "5550199887")] == [False, *[True] * 3]
+    assert ("0106" in mine, "sam@home.org" in mine) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("between", "after", "phone_is_back"),
+    [
+        ("thanks", "thanks", False),
+        ("erase it now", "erase it now", False),
+        ("thanks", "bring back 0134", True),
+    ],
+)
+def test_two_forgettings_in_a_sentence_outlast_a_revision(plain_bot, tmp_path, between, after, phone_is_back):
+    note = tmp_path / "mia.md"
+    note.write_text("Mia Chen works at Acme, phone 415 555 0134, email mia@acme.com.")
+    run("import", note)
+    for message in ("forget Mia's phone number", between, "forget Mia's email", after):
+        plain_bot.say(message)
+
+    note.write_text(f"A new first line.\n\n{note.read_text()}")
+    run("import", note)
+
+    shown = plain_bot.show("mia")
+    assert [part in shown for part in ("at Acme", "0134", "mia@acme.com")] == [True, phone_is_back, False]
+
+
+def test_a_number_keeps_its_plus_when_the_email_before_it_goes(plain_bot):
+    plain_bot.say("Nora Oak: nora@oak.io, +1 415 555 0108")
+    plain_bot.say("forget Nora's email")
+    assert ": +1 415 555 0108" in plain_bot.show("people/nora-oak")

@@ -6,9 +6,8 @@ from collections.abc import Iterable
 from core.brain import Brain
 from core.capture.hiding import hide
 from core.capture.lineage import inherit_tombstones
-from core.capture.tombstones import fingerprint
-from core.language.sentences import sentences
-from core.memory.records import Hidden, Repair, Source, Span, Tombstone
+from core.capture.tombstones import buried_in
+from core.memory.records import Hidden, Repair, Source, Span
 
 
 class Forgetting:
@@ -45,15 +44,11 @@ class Forgetting:
         if not self._repairs:
             return
         inherit_tombstones(self._brain, source.text)
-        said = [(span, fingerprint(self._brain, span.of(source.text))) for span in sentences(source.text)]
-        stones = self._brain.memory.get_many(Tombstone, [id for _, id in said])
-        for span, id in said:
-            if not ((stone := stones.get(id)) and (repair := self._repairs.get(stone.repair))):
-                continue
+        for part in buried_in(self._brain, source.text):
+            repair = self._repairs.get(part.repair)
             # Saying a thing again after forgetting it is meant. A file that brings it back is not.
-            if source.origin or source.learned <= repair.at:
-                part = Span(span.start + stone.part.start, span.start + stone.part.end)
-                yield Hidden(part if stone.length == span.end - span.start else span, repair.id)
+            if repair and (source.origin or source.learned <= repair.at):
+                yield part
 
 
 def hides_words(repair: Repair) -> bool:

@@ -31,7 +31,7 @@ def hide(brain: Brain, repair: Repair) -> None:
         marks = [Hidden(span, repair.id) for span in spans]
         if not (source := _rehidden(brain, id, marks)):
             continue
-        memory.add_missing(Tombstone, tombstones_for(brain, source, spans, repair.id))
+        memory.add_missing(Tombstone, tombstones_for(brain, source, repair.id))
         for fact in memory.facts_of(id):
             if not fact.hidden_by and any(span.overlaps(fact.span) for span in spans):
                 _set_hidden(brain, fact, repair.id)
@@ -56,14 +56,26 @@ def restore(brain: Brain, repair: Repair) -> None:
         covering = (one.repair for id, one in others if id == fact.source and one.span.overlaps(fact.span))
         _set_hidden(brain, fact, next(covering, ""))
     for source in sources:
-        spans = [one.span for one in source.hidden if one.repair == repair.id]
-        stones = memory.get_many(Tombstone, [stone.id for stone in tombstones_for(brain, source, spans, "")])
-        for stone in (stone for stone in stones.values() if stone.repair == repair.id):
-            memory.delete(Tombstone, stone.id)
+        _lift_tombstones(brain, source, repair.id)
         if restored := _rehidden(brain, source.id, [], without=repair.id):
             _relabel(brain, restored, "")
     run_steps(brain, [source.id for source in sources], QUICK_STEPS)
     memory.update(Repair, repair.id, lambda old: old.but(state="undone"))
+
+
+def _lift_tombstones(brain: Brain, source: Source, repair: str) -> None:
+    """Those of later repairs are of what this one left, so they are made again."""
+    memory, repairs = brain.memory, list(dict.fromkeys(one.repair for one in source.hidden))
+    lifted = repairs[repairs.index(repair) :] if repair in repairs else []
+    left = source.but(hidden=tuple(one for one in source.hidden if one.repair != repair))
+    wanted = [stone for later in lifted[1:] for stone in tombstones_for(brain, left, later)]
+    stale = [
+        stone.id for one in lifted for stone in tombstones_for(brain, source, one) if stone not in wanted
+    ]
+    for stone in memory.get_many(Tombstone, stale).values():
+        if stone.repair in lifted:
+            memory.delete(Tombstone, stone.id)
+    memory.add_missing(Tombstone, wanted)
 
 
 def _hide_unfounded(brain: Brain, pages: set[str], repair: str) -> None:

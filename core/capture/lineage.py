@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from core.brain import Brain
-from core.capture.tombstones import fingerprint
+from core.capture.tombstones import buried_in, fingerprint
 from core.language.sentences import sentences
-from core.memory.records import Tombstone
+from core.memory.records import Tombstone, blank
 
 STATE = "lineage"
 
@@ -21,10 +21,17 @@ def descend_from(brain: Brain, ids: list[str]) -> None:
 
 def inherit_tombstones(brain: Brain, text: str) -> None:
     """A fingerprint depends on its brain's id, so it can be converted only once its sentence is seen."""
-    memory = brain.memory
+    while _converted(brain, text):
+        text = blank(text, [part.span for part in buried_in(brain, text)])
+
+
+def _converted(brain: Brain, text: str) -> bool:
+    memory, found = brain.memory, False
     for id in former_ids(brain):
         former = replace(brain, memory=memory.beside(id))
         said = {fingerprint(former, span.of(text)): span.of(text) for span in sentences(text)}
         for stone in memory.get_many(Tombstone, said).values():
             memory.add_missing(Tombstone, [stone.but(id=fingerprint(brain, said[stone.id]))])
             memory.delete(Tombstone, stone.id)
+            found = True
+    return found

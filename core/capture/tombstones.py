@@ -1,6 +1,6 @@
 """Keeping forgotten sentences out when a file brings them back. A tombstone holds no text."""
 
-from collections.abc import Iterable
+from itertools import takewhile
 
 from core.brain import Brain
 from core.language.sentences import sentences
@@ -12,10 +12,12 @@ def fingerprint(brain: Brain, text: str) -> str:
     return derived_id(brain.id, "forgotten", *words(text))
 
 
-def tombstones_for(brain: Brain, source: Source, spans: Iterable[Span], repair: str) -> list[Tombstone]:
-    """One for each sentence that the spans touch, with the part of it that went."""
-    spans, found = list(spans), []
-    for sentence in sentences(blank(source.text, [Span(0, source.start)])):
+def tombstones_for(brain: Brain, source: Source, repair: str) -> list[Tombstone]:
+    """One for each sentence that the repair hides a part of, as the earlier repairs left that sentence."""
+    earlier = (one.span for one in takewhile(lambda one: one.repair != repair, source.hidden))
+    text = blank(source.text, [Span(0, source.start), *earlier])
+    spans, found = [one.span for one in source.hidden if one.repair == repair], []
+    for sentence in sentences(text):
         if touched := [span for span in spans if span.overlaps(sentence)]:
             start, end = (
                 max(sentence.start, min(touched).start),
@@ -24,7 +26,7 @@ def tombstones_for(brain: Brain, source: Source, spans: Iterable[Span], repair: 
             part = Span(start - sentence.start, end - sentence.start)
             found.append(
                 Tombstone(
-                    id=fingerprint(brain, sentence.of(source.text)),
+                    id=fingerprint(brain, sentence.of(text)),
                     repair=repair,
                     part=part,
                     length=sentence.end - sentence.start,
@@ -33,25 +35,32 @@ def tombstones_for(brain: Brain, source: Source, spans: Iterable[Span], repair: 
     return found
 
 
+def buried_in(brain: Brain, text: str) -> list[Hidden]:
+    """Its forgotten parts. What one forgetting left of a sentence may have been forgotten since."""
+    found: list[Hidden] = []
+    tried: set[tuple[Span, str]] = set()
+    while True:
+        said = {(span, fingerprint(brain, span.of(text))) for span in sentences(text)} - tried
+        stones = brain.memory.get_many(Tombstone, [id for _, id in said])
+        parts = [_part(stones[id], span) for span, id in sorted(said) if id in stones]
+        if not parts:
+            return found
+        found += parts
+        tried |= said
+        text = blank(text, [part.span for part in parts])
+
+
 def with_forgotten_hidden(brain: Brain, source: Source) -> Source:
     """Erased words are blanked before they are stored. Those that can still be undone are hidden."""
-    memory = brain.memory
-    if not memory.has_any(Tombstone):
+    if not brain.memory.has_any(Tombstone):
         return source
-    spans = [(span, fingerprint(brain, span.of(source.text))) for span in sentences(source.text)]
-    found = memory.get_many(Tombstone, [id for _, id in spans])
-    undoable = {repair.id for repair in memory.erasable()} if found else set()
-    hidden = []
-    for span, id in spans:
-        if stone := found.get(id):
-            same_spelling = stone.length == span.end - span.start
-            hidden.append(
-                Hidden(
-                    Span(span.start + stone.part.start, span.start + stone.part.end)
-                    if same_spelling
-                    else span,
-                    stone.repair,
-                )
-            )
+    hidden = buried_in(brain, source.text)
+    undoable = {repair.id for repair in brain.memory.erasable()} if hidden else set()
     text = blank(source.text, [one.span for one in hidden if one.repair not in undoable])
     return source.but(text=text, hidden=tuple(one for one in hidden if one.repair in undoable))
+
+
+def _part(stone: Tombstone, sentence: Span) -> Hidden:
+    """In another spelling the offsets mean nothing, so the whole sentence goes."""
+    part = Span(sentence.start + stone.part.start, sentence.start + stone.part.end)
+    return Hidden(part if stone.length == sentence.end - sentence.start else sentence, stone.repair)

@@ -21,7 +21,7 @@ from core.language.reading import read
 from core.language.sentences import sentences, trimmed
 from core.language.tense import date_told
 from core.language.tokens import URL, opening
-from core.language.words import Claim, Name
+from core.language.words import Claim, Name, Word
 from core.memory.records import OWNER, PROMISE, Fact, Page, Source, Span, blank
 
 READ_LIMIT = 300_000  # characters of a source that are read for facts; all of it is searchable
@@ -65,6 +65,11 @@ def _readable(source: Source) -> str:
     if source.kind not in ("note", "forward") or len(part := opening(text, MESSAGE_TOKENS)) == len(text):
         return text
     return part[: max((span.start for span in sentences(part)), default=0)]  # half a sentence may mislead
+
+
+def _is_a_joiner(word: Word, text: str) -> bool:
+    is_a_sign = word.norm == "+" and text[word.span.end : word.span.end + 1].isdigit()  # +44 20 7946 0958
+    return (word.has("and") or word.norm == "or") and not is_a_sign
 
 
 def _revisit_later_notes(brain: Brain, source: Source, promises: list[Fact]) -> None:
@@ -129,12 +134,9 @@ class _Understanding:
     def visible_parts(self, sentence: Sentence) -> Iterator[Span]:
         text, (start, end) = self.source.text, sentence.span
         cuts = sorted(hidden.span for hidden in self.source.hidden if hidden.span.overlaps(sentence.span))
+        links = [word.span for word in sentence.words if _is_a_joiner(word, text)] if cuts else []
         for cut in [*cuts, Span(end, end)]:
-            joiners = (
-                word.span.end
-                for word in sentence.words
-                if word.has("and") and 0 < word.span.start - start < 3
-            )
+            joiners = (span.end for span in links if 0 <= span.start - start < 3)
             start = next(joiners, start) if start > sentence.span.start else start
             part = trimmed(text, Span(start, max(start, cut.start)), ",;，" if cuts else "")
             if any(character.isalnum() for character in URL.sub("", part.of(text))):

@@ -135,5 +135,5 @@ def hidden_words(turn: Turn, spans: Sequence[Place]) -> str:
 def _parts(turn: Turn, spans: Sequence[Place]) -> list[str]:
     spans = spans[:SEARCHED]
     texts = {id: one.text for id, one in turn.brain.memory.get_many(Source, [id for id, _ in spans]).items()}
-    parts = (trimmed(texts[id], span, ",;，").of(texts[id]) for id, span in spans if id in texts)
-    return list(dict.fromkeys(filter(None, parts)))
+    parts = (trimmed(texts[id], span, ",;:，").of(texts[id]) for id, span in spans if id in texts)
+    return list(dict.fromkeys(part.removeprefix("'s ") for part in parts if part))

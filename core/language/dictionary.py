@@ -94,6 +94,12 @@ def companies() -> frozenset[str]:
 
 
 @cache
+def schools() -> frozenset[str]:
+    """Their names, and the words that mark a name as one's."""
+    return frozenset(entries(_names()["schools"]))
+
+
+@cache
 def places() -> frozenset[str]:
     zones = files("tzdata")
     cities = [zone.rpartition("/")[2] for zone in (zones / "zones").read_text().split() if "/" in zone]

@@ -39,7 +39,7 @@ class Lexer:
         self.setting, self.language, self.is_message = setting, language_of(text), len(text.strip()) < MESSAGE
         self.text, self.links = labels_only(text)
         lines = ((span, self.language.tokens(self.text, span)) for span in sentences(text))
-        self.lines = [(span, kept) for span, tokens in lines if (kept := _without_emphasis(tokens))]
+        self.lines = [(span, kept) for span, tokens in lines if (kept := self.cleaned(tokens))]
         self.known = setting.look_up(self.possible_handles())
         inner = (
             token for _, tokens in self.lines for before, token in pairwise(tokens) if before.norm.isalnum()
@@ -52,6 +52,18 @@ class Lexer:
 
     def sentences(self) -> Iterator[tuple[Span, list[Word]]]:
         return ((span, self.words(self.with_apostrophes(tokens))) for span, tokens in self.lines)
+
+    def cleaned(self, tokens: Sequence[Token]) -> list[Token]:
+        """Without marks of emphasis, and with the "ex" of "ex-Google" as a word of its own."""
+        kept: list[Token] = []
+        for token in (token for token in tokens if token.norm not in EMPHASIS):
+            prefix, _, rest = token.norm.partition("-")
+            if rest and "ex" in self.language.classes(prefix):
+                (start, end), cut = token.span, len(prefix) + 1
+                kept.append(Token(prefix, Span(start, start + len(prefix)), prefix))
+                token = Token(token.text[cut:], Span(start + cut, end), rest)
+            kept.append(token)
+        return kept
 
     def possible_handles(self) -> set[str]:
         """Every run of words that could be a known name, so that one request finds them all."""
@@ -188,7 +200,3 @@ def _first_tag(word: Word) -> Tag:
     if word.has("grammar_words"):
         return "function"
     return "noun" if word.norm[0].isalpha() else "mark"
-
-
-def _without_emphasis(tokens: list[Token]) -> list[Token]:
-    return [token for token in tokens if token.norm not in EMPHASIS]

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from core.language.affiliations import Affiliation, take_affiliations, take_past_employers
 from core.language.chinese_clauses import chinese_clauses, tag_chinese_verbs
 from core.language.clauses import Clause
 from core.language.english_clauses import english_clauses
 from core.language.lexicon import Language
 from core.language.lexing import Lexer, Setting
 from core.language.pronouns import Discourse, Topic
-from core.language.roles import Affiliation, RolePhrase, role_phrases, take_affiliations, take_appositions
+from core.language.roles import RolePhrase, role_phrases, take_appositions
 from core.language.tagging import tag_verbs
 from core.language.tokens import is_han
 from core.language.words import Claim, Name, Word, extent, phrases, word_at
@@ -91,7 +92,9 @@ def _mark_clauses(sentence: Sentence, body: list[Word], discourse: Discourse, se
         tag_verbs(body, sentence.language)
     discourse.resolve(body)
     sentence.roles = role_phrases(body, setting.vocabulary)
-    sentence.core, sentence.affiliations = take_affiliations(take_appositions(body, sentence.roles))
+    core, ties = take_affiliations(take_appositions(body, sentence.roles))
+    sentence.core, past_ties = take_past_employers(core)
+    sentence.affiliations = ties + past_ties
     if chinese:
         sentence.clauses = chinese_clauses(sentence.core, sentence.speaker)
     else:

@@ -10,7 +10,7 @@ from core.language.roles import WORKS_AT, RolePhrase, may_employ
 from core.language.slots import fill
 from core.language.tense import dated, is_asserted, is_over, phase_of
 from core.language.vocabulary import Frame, Vocabulary
-from core.language.words import NOTHING, Claim, Name, Word, extent, word_at
+from core.language.words import NOTHING, Claim, Name, extent, word_at
 from core.memory.records import Phase
 
 IS = "is"
@@ -147,12 +147,13 @@ class _Relations:
             yield from claims or self.describe(phrase, holder, clause)
 
     def relate(self, phrase: RolePhrase, holder: Name, owner: Name, clause: Clause | None) -> Iterator[Claim]:
-        title = self.sentence.wording([word for word in phrase.title if not word.has("newly", "former")])
         for role in phrase.roles:
             predicate = self.predicates[role.predicate]
+            phased = ("newly", "former") if predicate.state else ("newly",)  # an ex-wife stays one
+            title = self.sentence.wording([word for word in phrase.title if not word.has(*phased)])
             subject, target = (owner, holder) if role.inverted else (holder, owner)
             if subject is not target and fill(predicate, subject, target):
-                stated = _stated_phase(phrase.title) if predicate.state else "holds"
+                stated = _stated_phase(phrase) if predicate.state else "holds"
                 claim = Claim(
                     role.predicate, subject, target, extent(phrase.words), title, None, stated, self.alongside
                 )
@@ -168,7 +169,7 @@ class _Relations:
             holder.kind = "company"
         if not holder.kind and not any(word.has("company_noun") for word in phrase.title):
             holder.kind = "person"
-        phase: Phase = "ended" if _stated_phase(phrase.title) == "ended" else "holds"
+        phase: Phase = "ended" if _stated_phase(phrase) == "ended" else "holds"
         span = clause.span if clause else extent(phrase.words)
         return [Claim(IS, holder, None, span, self.sentence.wording(phrase.words), phase=phase)]
 
@@ -194,10 +195,10 @@ def _sounds_like_a_firm(name: Name) -> bool:
     return not (name.kind or name.guess or name.pages) and is_ordinary(last) and last not in surnames()
 
 
-def _stated_phase(title: Sequence[Word]) -> Phase:
-    if any(word.has("former") or word.norm.startswith("ex-") for word in title):
+def _stated_phase(phrase: RolePhrase) -> Phase:
+    if any(word.has("former") for word in phrase.words):
         return "ended"
-    return "begins" if any(word.has("newly") for word in title) else "holds"
+    return "begins" if any(word.has("newly") for word in phrase.title) else "holds"
 
 
 def _parties(clause: Clause, frame: Frame) -> tuple[list[Name], list[Name]]:

@@ -6,13 +6,12 @@ from dataclasses import dataclass, field
 from core.language.dictionary import lemmas
 from core.language.tokens import is_han
 from core.language.vocabulary import Role, Vocabulary
-from core.language.words import NOTHING, Name, Word, extent, word_at
-from core.memory.records import Phase, Span
+from core.language.words import NOTHING, Name, Word, word_at
 
 WORKS_AT = "works_at"
 MODIFIERS = 4  # words before the role itself
 _AGENT_ENDINGS = ("er", "or", "ist", "ant", "ian")
-_OPENS_ASIDE = frozenset(",(-:")
+OPENS_ASIDE = frozenset(",(-:")
 
 
 @dataclass(slots=True)
@@ -22,14 +21,6 @@ class RolePhrase:
     roles: list[Role]
     owners: list[Word]  # whose it is, where that is said
     holders: list[Name] = field(default_factory=list)
-
-
-@dataclass(frozen=True, slots=True)
-class Affiliation:
-    person: Name
-    company: Name
-    span: Span
-    phase: Phase = "holds"
 
 
 def role_phrases(words: Sequence[Word], vocabulary: Vocabulary) -> list[RolePhrase]:
@@ -66,7 +57,7 @@ class _RoleFinder:
         # Any trade will do in "Ana is a sommelier at Noma".
         start = next((j for j in range(i, -1, -1) if self.words[j].tag != "noun"), -1)
         lead = start - self.at(start).has("determiner")
-        after_name = self.at(lead).norm in _OPENS_ASIDE and self.at(lead - 1).name is not None
+        after_name = self.at(lead).norm in OPENS_ASIDE and self.at(lead - 1).name is not None
         introduced = (lead < start or word.norm.endswith(_AGENT_ENDINGS)) and (
             self.at(lead).has("be", "as") or after_name
         )
@@ -112,7 +103,9 @@ class _RoleFinder:
         if before.has("possessive") or (before.has("pronoun") and is_han(before.norm)):
             return first - 1, [before]
         # "Acme CEO Ana Ruiz"; but "an Android developer" names no employer.
-        is_one_of_many = self.at(first - 2).has("determiner") and not self.at(first - 2).has("article")
+        start = first - 1 - self.at(first - 2).has("former")
+        lead = self.at(start - 1)
+        is_one_of_many = lead.has("determiner") and not lead.has("article") and not self.at(start).has("ex")
         is_a_tool = is_one_of_many and self.at(first).has("works_a_tool")  # a Salesforce admin
         if (
             before.name
@@ -121,7 +114,7 @@ class _RoleFinder:
                 before.name.seems("company") or not (before.name.guess or before.name.weak or is_one_of_many)
             )
         ):
-            return first - 1 - self.at(first - 2).has("determiner"), [before]
+            return start - lead.has("determiner"), [before]
         return first - before.has("determiner"), []
 
     def owners_after(self, last: int, unowned: bool) -> tuple[int, list[Word]]:
@@ -174,14 +167,14 @@ def _name_before(words: Sequence[Word], start: int, end: int) -> tuple[Word, lis
     """ "Ana, CFO at Acme,": the name and the punctuation. Not "Met Ana, her boss is Tom"."""
     name, opener, following = word_at(words, start - 2), word_at(words, start - 1), word_at(words, end)
     is_subject = following.tag == "verb" or following.has("be", "have", "modal")
-    if not _can_hold(name) or opener.norm not in _OPENS_ASIDE or _can_hold(following) or is_subject:
+    if not _can_hold(name) or opener.norm not in OPENS_ASIDE or _can_hold(following) or is_subject:
         return None
     return name, [opener, *([following] if following.norm in (",", ")") else [])]
 
 
 def _name_after(words: Sequence[Word], start: int, end: int) -> tuple[Word, list[Word]] | None:
     """ "Acme's CFO, Ana," and "my sister Ana". Not "Ana is our CFO, Tom said"."""
-    opener = [word for word in words[end : end + 1] if word.norm in _OPENS_ASIDE or word.has("naming")]
+    opener = [word for word in words[end : end + 1] if word.norm in OPENS_ASIDE or word.has("naming")]
     at = end + len(opener)
     is_predicate = bool(opener) and word_at(words, start - 1).has("be", "as")
     if not _can_hold(word_at(words, at)) or word_at(words, at + 1).has("genitive") or is_predicate:
@@ -200,51 +193,5 @@ def _can_hold(word: Word) -> bool:
     return word.name is not None and word.name.may_be("person", "company") and not word.name.seems("place")
 
 
-def take_affiliations(words: Sequence[Word]) -> tuple[list[Word], list[Affiliation]]:
-    """ "Ana from Acme", "Ana (Acme)", "..., now at Acme": the sentence without these, and each of them."""
-    aside: set[Word] = set()
-    found, person = [], None
-    for i, word in enumerate(words):
-        if word.name and may_employ(word.name) and person and not word_at(words, i + 1).has("genitive"):
-            taken, phase = _link_to_employer(words, i, person)
-            if taken:
-                found.append(Affiliation(person.refers[0], word.name, extent([person, word]), phase))
-                aside.update(taken)
-                continue
-        if word.name and word.name.may_be("person") and word.name.guess not in ("company", "place"):
-            person = word
-    return [word for word in words if word not in aside], found
-
-
 def may_employ(name: Name) -> bool:
     return name.kind == "company" or (name.may_be("company") and name.guess in ("", "company"))
-
-
-def _link_to_employer(words: Sequence[Word], i: int, person: Word) -> tuple[list[Word], Phase]:
-    """The words that tie the company at this position to the person, if any do."""
-    company, link, before, following = (
-        words[i],
-        word_at(words, i - 1),
-        word_at(words, i - 2),
-        word_at(words, i + 1),
-    )
-    if (
-        link.has("at", "of", "company")
-        and before.has("still", "newly", "former")
-        and word_at(words, i - 3).tag == "mark"
-    ):
-        phase: Phase = "ended" if before.has("former") else "begins" if before.has("newly") else "holds"
-        return list(words[i - 3 : i + 1]), phase
-    is_a_handle = link.norm == "@" and link.span.end == company.span.start
-    if before is not person or is_han(link.norm) or is_a_handle:
-        return [], "holds"
-    if link.norm == "(":
-        return [link, company, following] if following.norm == ")" else [], "holds"
-    if following.tag == "noun" or any(word.has("recruit") for word in words[max(0, i - 5) : i - 2]):
-        return [], "holds"
-    # "Dinner with Ana at Noma" says where, and not whom she works for.
-    employs = link.has("at") and (
-        company.refers[0].seems("company") or not any(w.has("venue") for w in words[:i])
-    )
-    belongs = link.has("from") or (link.has("of") and person.refers[0].seems("person"))
-    return [link, company] if employs or belongs else [], "holds"

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from core.language.affiliations import Affiliation
 from core.language.parse import Sentence
-from core.language.roles import Affiliation, may_employ
+from core.language.roles import may_employ
 from core.language.words import word_at
 
 
