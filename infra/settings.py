@@ -138,6 +138,14 @@ class Settings(BaseSettings):
     llm_output_price: float = Field(10, ge=0, description="Dollars for a million tokens that it writes.")
     embed_price: float = Field(0.12, ge=0, description="Dollars for a million tokens that Cohere embeds.")
     rerank_price: float = Field(0.002, ge=0, description="Dollars for one reranking by Cohere.")
+    speech_price: float = Field(
+        0.006,
+        ge=0,
+        description="Dollars for a minute transcribed by Cohere, or by a server that takes a key.",
+    )
+    picture_price: float = Field(
+        0.01, ge=0, description="Dollars for a picture or scanned page that either reads."
+    )
     search_price: float = Field(0.008, ge=0, description="Dollars for one web search.")
 
     search_key: SecretStr | None = Field(

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from core.channels.admitting import accept
 from core.errors import BadInput
 from core.memory.directory import Directory
-from core.ports.documents import Document, Reader
+from core.ports.documents import Document, Once, Reader, at_once
 from core.ports.feeds import Feed
 from core.ports.models import Prices
 from core.ports.queue import Queue
@@ -281,11 +281,17 @@ class Farley:
         settings = self.settings
         # A server that asks for no key is taken to be the owner's own.
         paid_model = settings.llm_key if settings.llm_url else settings.cohere_key
+        paid_ears = settings.speech_key if settings.speech_url else settings.cohere_key
+        paid_eyes = (
+            settings.llm_key if settings.llm_url and settings.llm_vision_model else settings.cohere_key
+        )
         return Prices(
             read=settings.llm_input_price if paid_model else 0,
             written=settings.llm_output_price if paid_model else 0,
             embedded=settings.embed_price if settings.cohere_key else 0,
             reranked=settings.rerank_price if settings.cohere_key else 0,
+            heard=settings.speech_price if paid_ears else 0,
+            seen=settings.picture_price if paid_eyes else 0,
         )
 
     @cached_property
@@ -332,12 +338,12 @@ class _LazyWeb:
     def __init__(self, farley: Farley) -> None:
         self._farley = farley
 
-    def read(self, url: str) -> Document:
+    def read(self, url: str, once: Once = at_once) -> Document:
         from infra.readers.web import WebReader
 
         farley = self._farley
         allow_private = farley.settings.fetch_private_addresses
-        return WebReader(allow_private, lambda: farley.transcriber, vision=farley.vision).read(url)
+        return WebReader(allow_private, lambda: farley.transcriber, vision=farley.vision).read(url, once)
 
 
 def _text_of(path: Path) -> str:

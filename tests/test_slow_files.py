@@ -4,7 +4,6 @@ from base64 import b64decode
 from io import BytesIO
 
 import av
-import numpy as np
 import pytest
 from PIL import Image
 
@@ -13,10 +12,10 @@ from core.memory.records import State
 from infra.readers import stretches, vision
 from tests.support.bot import Bot
 from tests.support.cohere import KEY, Cohere
-from tests.support.files import bring, slugs
+from tests.support.files import bring, picture, slugs
 from tests.support.loopback import Loopback, Response, as_json
 from tests.support.meeting import where
-from tests.support.speech import wav
+from tests.support.speech import hum, wav
 from tests.support.world import Laptop
 
 WORDS = ["The word is alder.", "The word is birch.", "The word is cedar."]
@@ -28,22 +27,12 @@ def no_extras(monkeypatch):
         monkeypatch.setattr(module, "find_spec", lambda _: None)
 
 
-def hum(seconds, rate=8000):
-    return (9000 * np.sin(np.arange(seconds * rate) / 5)).astype(np.int16)
-
-
 def mp3(seconds, rate):
     frame = av.AudioFrame.from_ndarray(hum(seconds, rate)[None], "s16", "mono")
     frame.rate = rate
     with av.open(buffer := BytesIO(), "w", "mp3") as output:
         stream = output.add_stream("libmp3lame", rate, layout="mono")
         output.mux([*stream.encode(frame), *stream.encode(None)])
-    return buffer.getvalue()
-
-
-def picture(kind, pages=1):
-    first, *others = (Image.new("RGB", (120, 160), (shade, 0, 0)) for shade in range(250, 250 - pages, -1))
-    first.save(buffer := BytesIO(), kind, **({"save_all": True, "append_images": others} if others else {}))
     return buffer.getvalue()
 
 

@@ -6,13 +6,17 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from core.capture import pieces
 from core.memory.records import Task
 from core.upkeep.enrichment.rounds import enrich
 from core.upkeep.spending import Meter, OverBudget, spent
 from handlers.cli.files import import_paths
 from tests.support.bot import Bot
 from tests.support.cohere import KEY, Cohere
+from tests.support.files import bring, picture, slugs
 from tests.support.lookups import Lookups
+from tests.support.site import Site
+from tests.support.speech import Transcription, hum, wav
 from tests.support.world import Laptop
 
 NO_MODELS = {"embedding_model": "off", "rerank_model": "off"}
@@ -117,3 +121,71 @@ def test_racing_jobs_cannot_overspend():
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(call, [Meter(bot.brain, bot.now)] * 16))
     assert len(calls) == 3
+
+
+@pytest.fixture
+def next_day(monkeypatch):
+    """Files are charged by the clock, whatever time a message gives."""
+
+    class Tomorrow(datetime):
+        @classmethod
+        def now(cls, tz=None):
+            return datetime.now(tz) + timedelta(days=1)
+
+    return lambda: monkeypatch.setattr(pieces, "datetime", Tomorrow)
+
+
+def seeing(cohere, monkeypatch, **settings):
+    monkeypatch.setattr("infra.readers.vision.find_spec", lambda _: None)
+    cohere.script("The word is alder.", "The word is birch.")
+    free = {"embed_price": 0, "llm_input_price": 0, "llm_output_price": 0}
+    return {"cohere_key": KEY, "cohere_url": cohere.url, "daily_budget": 0.02} | free | settings
+
+
+def pages_seen(cohere):
+    return sum("vision" in call["model"] for call in cohere.calls("chat"))
+
+
+def test_a_scan_stops_at_the_cap_and_no_page_is_paid_for_twice(cohere, monkeypatch, next_day):
+    bot, scan = Bot(**seeing(cohere, monkeypatch)), {"scan.pdf": picture("PDF", pages=3)}
+    for _ in range(2):
+        assert "FARLEY_DAILY_BUDGET" in bring(bot, scan).skipped[0].reason
+        assert pages_seen(cohere) == 2
+
+    next_day()
+    assert (slugs(bring(bot, scan)), pages_seen(cohere)) == (["scan.pdf"], 3)
+
+
+def test_a_linked_scan_waits_for_the_budget_and_is_no_failure(cohere, monkeypatch, next_day):
+    bot = Bot(**seeing(cohere, monkeypatch, fetch_private_addresses=True))
+    with Site() as site:
+        assert (
+            "budget"
+            in bot.say(site.serve("/scan.pdf", picture("PDF", pages=3), content_type="application/pdf")).text
+        )
+        for _ in range(6):
+            bot.dream()
+        assert pages_seen(cohere) == 2
+
+        next_day()
+        cohere.script("The word is cedar.")
+        bot.dream()
+    assert "cedar" in bot.show("articles/scan")
+
+
+def test_a_picture_in_a_chat_past_the_cap_is_refused_plainly(cohere, monkeypatch):
+    with Laptop() as world:
+        world.start(**seeing(cohere, monkeypatch, daily_budget=0.01))
+        sent = world.telegram.push_file("document", picture("PDF", pages=2), file_name="scan.pdf")
+        assert "I couldn't read scan.pdf: the day's budget" in world.on_telegram(sent)
+        assert (pages_seen(cohere), world.farley.jobs.dead_count()) == (1, 0)
+
+
+@pytest.mark.parametrize(("key", "kept", "dollars"), [("secret", [], 0.006), (None, ["talk.wav"], 0)])
+def test_a_recording_is_charged_by_the_minute_where_the_server_takes_a_key(monkeypatch, key, kept, dollars):
+    monkeypatch.setattr("infra.readers.stretches.find_spec", lambda _: None)
+    with Transcription() as speech:
+        speech.script = ["One.", "Two.", "Three."]
+        bot = Bot(**NO_MODELS, speech_url=speech.url, speech_key=key, daily_budget=0.007)
+        assert slugs(bring(bot, {"talk.wav": wav(hum(90))})) == kept
+    assert spent(bot.brain, datetime.now(bot.brain.zone).date()) == pytest.approx(dollars)

@@ -12,6 +12,7 @@ from core.capture.subscriptions import Subscription
 from core.errors import BadInput, Unavailable
 from core.ports.documents import Reader
 from core.ports.feeds import Arrival, Arrivals, Feed, Listing
+from core.upkeep.spending import OverBudget
 
 POLL_SECONDS = 240  # shared among the feeds, which leaves the hour's other work time on Lambda
 MAX_TRIES = 6  # polls for which a scan or a recording that fails may hold up its folder
@@ -62,7 +63,7 @@ class _Poll:
         for arrival in files:
             try:
                 self.take_file(arrival)
-            except Unfinished:
+            except (Unfinished, OverBudget):
                 return
             except Unavailable:
                 state = memory.state(self.state)
@@ -79,7 +80,7 @@ class _Poll:
         if data := arrival.read():
             file = File("", "", f"{self.feed.id}/{arrival.position}", lambda: data)
             failures = self.brain.memory.state(self.state).get("failures", 0)
-            pieces = Pieces(self.brain.memory, self.is_late, last_try=failures + 1 >= MAX_TRIES)
+            pieces = Pieces(self.brain, self.is_late, last_try=failures + 1 >= MAX_TRIES)
             imported, sources = save_file(self.brain, self.reader, file, self.now, pieces)
             finish(self.brain, sources)
             self.kept += bool(imported.slugs)

@@ -87,7 +87,7 @@ class _Saver:
         self.notes: list[tuple[File, Document, Pieces]] = []
 
     def add(self, file: File) -> None:
-        pieces = Pieces(self.brain.memory, tick=self.tick)
+        pieces = Pieces(self.brain, tick=self.tick)
         with self.reporting(file):
             document = _read(self.reader, file, pieces)
             if is_plain_note(document):
@@ -130,11 +130,7 @@ class _Saver:
 
 
 def _read(reader: Reader, file: File, pieces: Pieces) -> Document:
-    try:
-        return reader.read(file.name, file.read(), pieces.once)
-    except BadInput:
-        pieces.discard()
-        raise
+    return pieces.read(lambda once: reader.read(file.name, file.read(), once))
 
 
 def _save(

@@ -7,6 +7,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from core.brain import Brain
 from core.capture.pages import handles_for, slug_for
+from core.capture.pieces import Pieces
 from core.language.labels import tags_from
 from core.language.sentences import sentences
 from core.language.tokens import URL
@@ -91,7 +92,8 @@ def article_id(page: str) -> str:
 
 def fetch(brain: Brain, source: Source, url: str) -> None:
     """Raises Unreadable or Unavailable, and then the page keeps only its link and comments."""
-    document = brain.web.read(url)
+    pieces = Pieces(brain)
+    document = pieces.read(lambda once: brain.web.read(url, once))
     memory, title = brain.memory, " ".join(document.title.split())
 
     def filled(page: Page) -> Page:
@@ -106,6 +108,7 @@ def fetch(brain: Brain, source: Source, url: str) -> None:
     memory.update(Page, source.page, filled)
     words = {"text": document.text, "marks": thinned(document.marks)}
     memory.update(Source, source.id, lambda old: old.but(**words, **provenance(brain, document, old.learned)))
+    pieces.discard()
 
 
 def provenance(brain: Brain, document: Document, otherwise: datetime) -> dict[str, object]:

@@ -2,12 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 
-from core.errors import FarleyError, Unavailable, Unreadable
+from core.brain import Brain
+from core.errors import BadInput, FarleyError, TooLarge, Unavailable, Unreadable
 from core.memory.records import State, derived_id
 from core.memory.repository import Memory
+from core.ports.documents import Document, Load, Once
+from core.ports.models import NotServed
+from core.upkeep.spending import Meter, OverBudget
 
 _PREFIX = "piece-"
+_SETTING = "FARLEY_DAILY_BUDGET sets the amount."
 
 
 class Unfinished(FarleyError):
@@ -16,33 +22,51 @@ class Unfinished(FarleyError):
 
 @dataclass(slots=True)
 class Pieces:
-    """Those of one file."""
+    """Those of one file. Each is paid for from the day's budget, and only once."""
 
-    memory: Memory
+    brain: Brain
     must_stop: Callable[[], bool] = bool
     last_try: bool = False  # a piece that fails now counts as unreadable, so that the rest can be kept
     tick: Callable[[], object] = bool  # shows progress
     used: list[str] = field(default_factory=list)
     added: int = 0
 
-    def once(self, name: str, work: Callable[[], str]) -> str:
+    def once(self, name: str, work: Callable[[], str], load: Load) -> str:
         id = _PREFIX + derived_id(name)
-        if not (known := self.memory.state(id)):
+        if not (known := self.brain.memory.state(id)):
             if self.added and self.must_stop():
                 raise Unfinished("The file is only partly read, and the next turn goes on with it.")
-            self.memory.set_state(id, known := {"words": self._done(work)})
+            self.brain.memory.set_state(id, known := {"words": self._done(work, load)})
             self.added += 1
         self.used.append(id)
         self.tick()
         return str(known["words"])
 
+    def read(self, reading: Callable[[Once], Document]) -> Document:
+        """What can never be read has no use for its pieces."""
+        try:
+            return reading(self.once)
+        except BadInput:
+            self.discard()
+            raise
+
     def discard(self) -> None:
         for id in self.used:
-            self.memory.delete(State, id)
+            self.brain.memory.delete(State, id)
 
-    def _done(self, work: Callable[[], str]) -> str:
+    def _done(self, work: Callable[[], str], load: Load) -> str:
+        prices, budget = self.brain.prices, self.brain.daily_budget
+        dollars = load.seconds / 60 * prices.heard + load.pictures * prices.seen
+        if dollars > budget:  # no other day would do either
+            raise TooLarge(f"reading it costs more than the daily budget of ${budget:.2f}. {_SETTING}")
         try:
-            return work()
+            with Meter(self.brain, datetime.now(UTC)).paying(dollars, free=(NotServed, BadInput)):
+                return work()
+        except OverBudget:
+            raise OverBudget(
+                f"the day's budget of ${budget:.2f} doesn't cover it. "
+                f"A try on another day goes on from where this one stopped. {_SETTING}"
+            ) from None
         except Unavailable as error:
             raise Unreadable(str(error)) if self.last_try else error from None
 

@@ -22,6 +22,7 @@ from core.ports.channel import Channel
 from core.ports.speech import Transcriber
 from core.replies import Reply
 from core.signals import Errand, Message, encode
+from core.upkeep.spending import OverBudget
 
 SHOWN = 1000  # characters of a transcript
 TURN_SECONDS = 480  # of reading one file, which leaves a Lambda function time to keep it
@@ -53,11 +54,9 @@ class Errands:
         self._channel(message).release(attachment)
 
     def _hear(self, brain: Brain, message: Message) -> Reply:
-        [attachment], transcriber, names = (
-            message.attachments,
-            self.transcriber(),
-            known_names(brain, message),
-        )
+        """Outside the daily budget, like a typed message: its speaker is waiting."""
+        [attachment], transcriber = message.attachments, self.transcriber()
+        names = known_names(brain, message)
         text = transcriber.transcribe(attachment.name, self._channel(message).download(attachment), names)
         if not any(letter.isalnum() for letter in text):
             return Reply(intent="chat", text=line("heard_nothing"))
@@ -87,10 +86,10 @@ class Errands:
 
     def _import(self, brain: Brain, file: File, message: Message) -> list[str]:
         deadline = time.monotonic() + TURN_SECONDS
-        pieces = Pieces(brain.memory, lambda: time.monotonic() >= deadline)
+        pieces = Pieces(brain, lambda: time.monotonic() >= deadline)
         try:
             imported, sources = save_file(brain, brain.reader(), file, message.at, pieces)
-        except BadInput as error:
+        except (BadInput, OverBudget) as error:
             raise Unreadable(str(error)) from None
         except Unavailable as error:
             # Under a rate limit a long file fails many times, so a try that got further uses up no attempt.

@@ -30,7 +30,7 @@ def open_parcel(brain: Brain, reader: Reader, parcel: Parcel) -> None:
         return
     try:
         _, sources = save_file(
-            brain, reader, File("", "", parcel.file, lambda: data), parcel.at, Pieces(brain.memory)
+            brain, reader, File("", "", parcel.file, lambda: data), parcel.at, Pieces(brain)
         )
     except BadInput:
         brain.memory.delete_file(parcel.file)

@@ -64,17 +64,25 @@ class Document:
     original: Original | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Load:
+    """What a piece of reading gives to a model that may charge for it."""
+
+    seconds: float = 0  # of speech
+    pictures: int = 0
+
+
 # Runs a slow piece of reading, such as a scanned page, unless its words are known from an earlier try.
 # It takes a name for the piece that is unique within the file, and may raise to end the reading for now.
-Once = Callable[[str, Callable[[], str]], str]
+Once = Callable[[str, Callable[[], str], Load], str]
 
 
-def at_once(name: str, work: Callable[[], str]) -> str:
+def at_once(name: str, work: Callable[[], str], load: Load) -> str:
     return work()
 
 
 class Web(Protocol):
-    def read(self, url: str) -> Document:
+    def read(self, url: str, once: Once = at_once) -> Document:
         """The article at the address. Raises Unreadable, or Unavailable where a later try may work."""
 
 

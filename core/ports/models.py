@@ -79,6 +79,8 @@ class Prices:
     written: float = 0  # a million that it writes
     embedded: float = 0  # a million that are embedded
     reranked: float = 0  # one question, against up to a hundred texts
+    heard: float = 0  # a minute of speech that is transcribed
+    seen: float = 0  # a picture or a scanned page that is read
 
 
 class NotServed(Unavailable):

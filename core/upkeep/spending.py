@@ -59,12 +59,12 @@ class Meter:
     now: datetime
 
     @contextmanager
-    def paying(self, dollars: float) -> Iterator[None]:
+    def paying(self, dollars: float, free: tuple[type[Exception], ...] = (NotServed,)) -> Iterator[None]:
         """Around one call. One that broke off stays paid for, since the service may have done the work."""
         self._add(round(dollars * MILLION))
         try:
             yield
-        except NotServed:
+        except free:
             self.refund(dollars)
             raise
 

@@ -85,6 +85,8 @@ def _fetch(brain: Brain, task: Task, progress: Progress) -> None:
         if source := brain.memory.get(Source, task.id):
             fetch(brain, source, task.url)
         progress.pending.remove("fetch")
+    except OverBudget as error:
+        progress.wait(error)
     except (BadInput, Unavailable) as error:
         if isinstance(error, Unavailable) and task.failures + 1 < FETCH_TRIES:
             progress.error = str(error)

@@ -89,8 +89,9 @@ def _read_scans(upload: Upload, pdf: Any, texts: list[str]) -> tuple[str, ...]:
             raise TooLarge(f"it has more than {pictures.MAX_SCANNED_PAGES} scanned pages. Split it.")
         for number in scans:
             with closing(pdf[number]) as page:
+                read = partial(pictures.words_on, page, upload)
                 texts[number] = (
-                    upload.slowly(number, partial(pictures.words_on, page, upload)) or texts[number]
+                    upload.slowly(number, read, pictures=1 if upload.vision else 0) or texts[number]
                 )
     except (TooLarge, Unreadable) as error:
         if len(scans) == len(texts):

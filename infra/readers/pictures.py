@@ -40,7 +40,7 @@ def kind_of(upload: Upload) -> str:
 def read(upload: Upload) -> Document:
     kind, vision = kind_of(upload), upload.vision
     if vision and kind in _HOSTED_KINDS:
-        pages = [upload.slowly(0, lambda: vision.words_in(upload.data, f"image/{kind}"))]
+        pages = [upload.slowly(0, lambda: vision.words_in(upload.data, f"image/{kind}"), pictures=1)]
     elif vision and not find_spec("rapidocr"):
         raise Unreadable(f"the vision model takes no {kind.upper()}. Save it as PDF, PNG or JPEG.")
     else:

@@ -39,9 +39,9 @@ def read(upload: Upload) -> Document:
     if upload.transcriber is None:
         raise Unreadable("it is a recording, and nothing is set up to transcribe it. Send its transcript.")
     transcriber, pieces = upload.transcriber(), []
-    for start, kind, audio in stretches(upload.data, kind_of(upload)):
+    for start, kind, audio, seconds in stretches(upload.data, kind_of(upload)):
         hear = partial(transcriber.transcribe, f"recording.{kind}", audio, ())
-        if words := clean(upload.slowly((kind, start), hear)):
+        if words := clean(upload.slowly((kind, start), hear, seconds)):
             pieces.append(("" if start is None else clock(start), f" {words}"))
     text, marks = marked(pieces)
     if not any(map(str.isalnum, text)):

@@ -21,6 +21,7 @@ BYTES_A_SECOND = 2 * RATE
 STRETCH = 30  # seconds, which is about 1 MB and far below any provider's limit
 PAUSE_SEARCH = 8  # a stretch ends at the quietest moment of its last seconds
 
+_USUAL_BYTES_A_SECOND = {"amr": 1600, "ogg": 4000, "webm": 4000, "flac": 32_000, "mp4": 16_000, "mov": 16_000}
 _MP3_FRAME = re.compile(rb"\xff[\xe2\xe3\xf2\xf3\xfa\xfb][\x10-\xeb]")
 _KILOBITS = (32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320)
 _LOW_KILOBITS = (8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160)
@@ -30,6 +31,7 @@ class Stretch(NamedTuple):
     start: float | None  # in seconds; None for a whole recording, within which no time is known
     kind: str
     audio: bytes
+    seconds: float  # for a whole recording, as its size suggests
 
 
 def stretches(data: bytes, kind: str) -> Iterator[Stretch]:
@@ -44,7 +46,7 @@ def stretches(data: bytes, kind: str) -> Iterator[Stretch]:
             f"over {MAX_WHOLE // 10**6} MB, only MP3 and WAV can be split without the speech extra. "
             "Save it as MP3, or import it where Farley is installed with: pip install '.[speech]'"
         )
-    return iter([Stretch(None, kind, data)])
+    return iter([Stretch(None, kind, data, len(data) / _USUAL_BYTES_A_SECOND.get(kind, 8000))])
 
 
 def _samples(data: bytes) -> Iterator[bytes]:
@@ -72,11 +74,11 @@ def _at_pauses(samples: Iterator[bytes]) -> Iterator[Stretch]:
             start = (STRETCH - PAUSE_SEARCH) * BYTES_A_SECOND
             tail = np.frombuffer(bytes(held[start : STRETCH * BYTES_A_SECOND]), np.int16).astype(np.float32)
             cut = start + int(np.abs(tail).reshape(PAUSE_SEARCH * 10, -1).mean(axis=1).argmin()) * tenth
-            yield Stretch(passed / BYTES_A_SECOND, "wav", _wav(bytes(held[:cut])))
+            yield Stretch(passed / BYTES_A_SECOND, "wav", _wav(bytes(held[:cut])), cut / BYTES_A_SECOND)
             passed += cut
             del held[:cut]
     if len(held) > tenth:
-        yield Stretch(passed / BYTES_A_SECOND, "wav", _wav(bytes(held)))
+        yield Stretch(passed / BYTES_A_SECOND, "wav", _wav(bytes(held)), len(held) / BYTES_A_SECOND)
 
 
 def _wav_stretches(data: bytes) -> Iterator[Stretch]:
@@ -84,7 +86,8 @@ def _wav_stretches(data: bytes) -> Iterator[Stretch]:
         channels, width, rate = file.getparams()[:3]
         _check_duration(len(data) / (channels * width * rate))
         for number, samples in enumerate(iter(lambda: file.readframes(STRETCH * rate), b"")):
-            yield Stretch(number * STRETCH, "wav", _wav(samples, channels, width, rate))
+            seconds = len(samples) / (channels * width * rate)
+            yield Stretch(number * STRETCH, "wav", _wav(samples, channels, width, rate), seconds)
 
 
 def _mp3_stretches(data: bytes) -> Iterator[Stretch]:
@@ -97,8 +100,8 @@ def _mp3_stretches(data: bytes) -> Iterator[Stretch]:
     _check_duration(elapsed)
     if len(cuts) > 1 and elapsed - cuts[-1][1] < 1:  # providers refuse a scrap
         cuts.pop()
-    for (offset, start), (end, _) in pairwise([*cuts, (len(data), elapsed)]):
-        yield Stretch(start, "mp3", data[offset:end])
+    for (offset, start), (end, until) in pairwise([*cuts, (len(data), elapsed)]):
+        yield Stretch(start, "mp3", data[offset:end], until - start)
 
 
 def _mp3_frames(data: bytes) -> Iterator[tuple[int, float]]:

@@ -13,7 +13,7 @@ from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from core.errors import TooLarge, Unreadable
 from core.memory.records import Mark
-from core.ports.documents import Document, Once, at_once
+from core.ports.documents import Document, Load, Once, at_once
 from core.ports.speech import Transcriber
 from infra.readers.decoding import Decoded, decode, looks_like_text
 
@@ -48,9 +48,9 @@ class Upload:
     def stem(self) -> str:
         return PurePosixPath(self.name).stem
 
-    def slowly(self, piece: object, work: Callable[[], str]) -> str:
+    def slowly(self, piece: object, work: Callable[[], str], seconds: float = 0, pictures: int = 0) -> str:
         """The words of one page or stretch, which an interrupted import needn't work out twice."""
-        return self.once(f"{self._digest} {piece}", work)
+        return self.once(f"{self._digest} {piece}", work, Load(seconds, pictures))
 
     @cached_property
     def _digest(self) -> str:

@@ -3,6 +3,8 @@
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from PIL import Image
+
 from core.capture.importing import File, import_files
 
 
@@ -86,3 +88,9 @@ def captions(*cues):
     """A WebVTT file with a cue a minute."""
     timed = (f"00:{n:02}:05.000 --> 00:{n:02}:09.000\n{cue}" for n, cue in enumerate(cues))
     return "\n\n".join(["WEBVTT", *timed]) + "\n"
+
+
+def picture(kind, pages=1):
+    first, *others = (Image.new("RGB", (120, 160), (shade, 0, 0)) for shade in range(250, 250 - pages, -1))
+    first.save(buffer := BytesIO(), kind, **({"save_all": True, "append_images": others} if others else {}))
+    return buffer.getvalue()

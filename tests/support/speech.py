@@ -82,3 +82,7 @@ class Transcription(Loopback):
         hints = form.get("prompt", b"").decode().split(", ")
         heard = self.script.pop(0) if self.script else whisper().transcribe("", form["file"], hints)
         return as_json({"text": heard}) if isinstance(heard, str) else heard
+
+
+def hum(seconds, rate=8000):
+    return (9000 * np.sin(np.arange(seconds * rate) / 5)).astype(np.int16)
