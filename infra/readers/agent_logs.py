@@ -14,7 +14,7 @@ from core.language.credentials import without_secrets
 from core.language.labels import title_from
 from core.ports.agent_logs import AgentLog, Remark, Transcript
 from core.ports.documents import Document
-from infra.readers.upload import Upload, clean
+from infra.readers.upload import Upload, clean, nothing_in
 
 LONGEST_LINE = 4_000_000  # characters; a longer one is a tool's output or a picture
 
@@ -74,7 +74,7 @@ def _transcript(lines: Iterable[str]) -> Transcript:
                 at = datetime.fromisoformat(entry["timestamp"])
                 remarks.append(Remark(by_user, at if at.tzinfo else at.replace(tzinfo=UTC), words))
     if not (heading and remarks):
-        raise Unreadable("nobody says anything in this log.")
+        raise nothing_in("nobody says anything in this log.")
     project = re.split(r"[/\\]", heading.folder.rstrip("/\\"))[-1]
     return Transcript(heading.agent, heading.session, clean(project), tuple(remarks))
 

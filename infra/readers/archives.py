@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from io import BytesIO
-from zipfile import BadZipFile
 
 from core.errors import BadInput, TooLarge, Unreadable
 from core.ports.documents import Document
@@ -38,8 +37,6 @@ def read(upload: Upload) -> Document:
             documents.append(replace(document, repairs=tuple(f"{name}: {one}" for one in document.repairs)))
         except BadInput as error:
             repairs.append(f"Left out {name}: {error}")
-        except (BadZipFile, zlib.error, EOFError, NotImplementedError):
-            repairs.append(f"Left out {name}: it is damaged, or packed in a way that Farley can't undo.")
     documents.sort(key=lambda document: not document.messages)  # a chat comes before its photos
     return together(documents, repairs, empty="the archive holds nothing that Farley can read.")
 
@@ -74,5 +71,7 @@ def _gunzipped(upload: Upload) -> bytes:
         unpacked += chunk
         rest = inflater.unconsumed_tail
         upload.check(len(unpacked), len(upload.data))
+        if inflater.eof and inflater.unused_data.startswith(_GZIP):  # more was appended to the file
+            inflater, rest = zlib.decompressobj(zlib.MAX_WBITS | 16), inflater.unused_data
     upload.allowance.bytes -= len(unpacked)
     return bytes(unpacked)

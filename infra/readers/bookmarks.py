@@ -19,19 +19,22 @@ def recognises(upload: Upload) -> bool:
 
 def read(upload: Upload) -> Document:
     parser = _Bookmarks()
-    parser.feed(upload.decoded.text)
+    parser.feed(upload.decoded.text.replace("<![", "<!"))
     parser.close()
+    found = [
+        replace(link, title="".join(words["a"]), text="".join(words["dd"])) for link, words in parser.found
+    ]
     links = [
         replace(one, title=clean(one.title)[:300], text=clean(one.text))
-        for one in parser.found
+        for one in found
         if len(one.url) <= MAX_URL and canonical(one.url)
     ]
-    others = [one for one in parser.found if one.text.strip() and not canonical(one.url)]
+    others = [one for one in found if one.text.strip() and not canonical(one.url)]
     notes = [
         Document(clean(one.text), clean(one.title), written=one.written, tags=one.tags) for one in others
     ]
     notes = [replace(one, path=f"notes/{one.title}") for one in notes]
-    count = len(parser.found) - len(links) - len(notes)
+    count = len(found) - len(links) - len(notes)
     repairs = [f"Left out the bookmarks that aren't web addresses ({count})."] if count else []
     return together([*links, *notes], [*upload.decoded.repairs, *repairs], empty="it holds no bookmarks.")
 
@@ -41,7 +44,7 @@ class _Bookmarks(HTMLParser):
 
     def __init__(self) -> None:
         super().__init__()
-        self.found: list[Document] = []
+        self.found: list[tuple[Document, dict[str, list[str]]]] = []  # with the words in each of its tags
         self._folders: list[str] = []
         self._heading = ""
         self._within = ""
@@ -52,7 +55,8 @@ class _Bookmarks(HTMLParser):
         if tag == "a" and self._within != "dd":
             tags = tuple(filter(None, [*self._folders, *map(str.strip, about.get("tags", "").split(","))]))
             url, added = about.get("href", "").strip(), _added(about.get("add_date", ""))
-            self.found.append(Document("", url=url, written=added, tags=tags, form="bookmark"))
+            link = Document("", url=url, written=added, tags=tags, form="bookmark")
+            self.found.append((link, {"a": [], "dd": []}))
             self._within, self._after_link = tag, True
         elif tag == "h3":
             self._heading, self._after_link = "", False
@@ -72,10 +76,8 @@ class _Bookmarks(HTMLParser):
     def handle_data(self, data: str) -> None:
         if self._within == "h3":
             self._heading += data
-        elif self._within == "a":
-            self.found[-1] = replace(self.found[-1], title=self.found[-1].title + data)
-        elif self._within == "dd":
-            self.found[-1] = replace(self.found[-1], text=self.found[-1].text + data)
+        elif self._within in ("a", "dd"):
+            self.found[-1][1][self._within].append(data)
 
 
 def _added(stamp: str) -> datetime | None:

@@ -1,6 +1,7 @@
 """Time zones that a calendar uses without defining them, as Outlook's "(UTC+01:00) Amsterdam, Berlin"."""
 
 import re
+from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
@@ -15,15 +16,21 @@ def zone_names() -> frozenset[str]:
 
 
 def with_known_zones(calendar: str) -> tuple[str, list[str]]:
-    """The calendar with such zones under their standard names, and those that have none."""
-    from icalendar.timezone import tzp
-
-    calendar = re.sub(r"\n[ \t]", "", calendar)
+    """The unfolded calendar with such zones under their standard names, and the zones that have none."""
     defined = {name.replace("\\", "").strip('" ') for name in re.findall(r"(?m)^TZID[^:\n]*:(.*)", calendar)}
     used = {name.strip('"') for name in _USE.findall(calendar)} - defined
-    standard = {name: _standard_name(name) for name in used if name and not tzp.timezone(name)}
-    renamed = _USE.sub(lambda use: f";TZID={standard.get(use[1].strip(chr(34))) or use[1]}", calendar)
+    standard = {name: _standard_name(name) for name in used if name and not _is_known(name)}
+    uses = {name: f";TZID={found}" if found else "" for name, found in standard.items()}
+    renamed = _USE.sub(lambda use: uses.get(use[1].strip('"'), use[0]), calendar)
     return renamed, sorted(name for name, found in standard.items() if not found)
+
+
+def _is_known(name: str) -> bool:
+    from icalendar.timezone import tzp
+
+    with suppress(OSError, ValueError):  # it is looked up as a file
+        return tzp.timezone(name) is not None
+    return False
 
 
 def _standard_name(label: str) -> str:
@@ -33,8 +40,9 @@ def _standard_name(label: str) -> str:
     offset *= -1 if stated and stated[1] == "-" else 1
     for name in sorted(zone_names(), key=lambda name: (not name.startswith("US/"), name)):
         region, _, place = name.rpartition("/")
-        is_named = region not in ("", "Etc") and re.search(
-            rf"\b{re.escape(place.replace('_', ' '))}\b", label
+        place = place.replace("_", " ")
+        is_named = (
+            region not in ("", "Etc") and place in label and re.search(rf"\b{re.escape(place)}\b", label)
         )
         if is_named and (not stated or _standard_offset(name) == offset):
             return name

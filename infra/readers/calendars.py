@@ -1,7 +1,6 @@
 """iCalendar files. An event with other people in it is a meeting, and so is each time that it recurs."""
 
 import re
-import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,7 +10,8 @@ from zoneinfo import ZoneInfo
 
 from core.memory.records import derived_id
 from core.ports.documents import Document, Party
-from infra.readers.calendar_zones import with_known_zones, zone_names
+from infra.readers.calendar_parsing import UNITS, parsed
+from infra.readers.calendar_zones import zone_names
 from infra.readers.decoding import decode
 from infra.readers.parties import is_robot, mail_party
 from infra.readers.plain_html import plain_text
@@ -20,9 +20,10 @@ from infra.readers.upload import Upload, clean, together
 
 SOON = timedelta(days=15)
 
-_UNITS = ("VEVENT", "VTODO", "VJOURNAL")
 # What Meet and Teams add to every invitation, between rules of their own.
-_JOINING_DETAILS = re.compile(r"-::~[:~]{20,}-.*-::~[:~]{20,}-|_{40,}\s+Microsoft Teams.*_{40,}", re.DOTALL)
+_JOINING_DETAILS = re.compile(
+    r"-::~[:~]{20,}-.*-::~[:~]{20,}-|(?<!_)_{40,}+\s+Microsoft Teams.*_{40,}", re.DOTALL
+)
 
 
 def recognises(upload: Upload) -> bool:
@@ -44,30 +45,23 @@ def events_in(data: bytes, around: datetime | None = None) -> Events:
     """A series gives its dates around a time, or else around when it was saved. Raises ValueError."""
     # Some programs fold a line in the middle of a character.
     unfolded = decode(re.sub(rb"\r?\n[ \t](?=[\x80-\xbf])", b"", data))
-    documents, repairs, whole = [], list(unfolded.repairs), True
-    text, unknown = with_known_zones(unfolded.text)
+    calendars, unknown, damaged = parsed(unfolded.text)
+    documents, repairs, whole = [], list(unfolded.repairs), not damaged
+    repairs += [f"Left out the events that are damaged or cut short ({damaged})."] if damaged else []
     repairs += [
         f'The time zone "{name[:60]}" is unknown, so its times were read as yours.' for name in unknown
     ]
-    for calendar in _calendars(text):
+    for calendar in calendars:
         series = defaultdict(list)
-        for event in (one for one in calendar.walk() if one.name in _UNITS):
+        for event in (one for one in calendar.walk() if one.name in UNITS):
             series[_text(event, "UID") or derived_id(event.to_ical())].append(event)
         for uid, events in series.items():
             try:
                 documents += _Series(calendar, uid, events).documents(around)
-            except (ValueError, TypeError, KeyError, AttributeError, OverflowError):
+            except (ValueError, TypeError, LookupError, AttributeError, OverflowError):
                 repairs.append(f'Left out "{_text(events[0], "SUMMARY")[:60]}", whose dates can\'t be read.')
                 whole = False
     return Events(documents, repairs, whole)
-
-
-def _calendars(text: str) -> list[Any]:
-    from icalendar import Calendar
-
-    trimmed = "\n".join(line.rstrip() for line in text.strip().split("\n"))
-    with warnings.catch_warnings(action="ignore"):
-        return list(Calendar.from_ical(trimmed.encode(), multiple=True))
 
 
 class _Series:

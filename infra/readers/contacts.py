@@ -11,7 +11,10 @@ from core.memory.records import derived_id
 from core.ports.documents import Document, Party
 from infra.readers.dates import MONTHS
 from infra.readers.decoding import decode
+from infra.readers.parties import MAX_ADDRESS
 from infra.readers.upload import Upload, clean, together
+
+MAX_ALIAS = 200  # characters
 
 _CARD = re.compile(r"^BEGIN:VCARD *$", re.IGNORECASE | re.MULTILINE)
 _PROPERTY = re.compile(r'(?:[\w-]+\.)?([\w-]+)((?:;(?:"[^"]*"|[^":])*)?):(.*)', re.DOTALL)
@@ -73,8 +76,8 @@ def _unfolded(card: str) -> Iterator[str]:
     """A line goes on after a space, or in quoted-printable after an equals sign."""
     pieces = [""]
     for line in card.split("\n"):
-        if pieces[-1].endswith("=") and "quoted-printable" in pieces[0].partition(":")[0].lower():
-            pieces[-1:] = [pieces[-1][:-1], line]
+        if pieces[-1].rstrip().endswith("=") and "quoted-printable" in pieces[0].partition(":")[0].lower():
+            pieces[-1:] = [pieces[-1].rstrip()[:-1], line]
         elif line.startswith((" ", "\t")):
             pieces.append(line[1:])
         else:
@@ -101,7 +104,7 @@ def _card(card: dict[str, list[Property]]) -> Document | None:
         for one in card["TEL"]
         if "cell" in one.parameters or not re.search("work|fax|main", one.parameters)
     ]
-    addresses = tuple(_bare(one.text) for one in (*card["EMAIL"], *phones))
+    addresses = tuple(_bare(one.text) for one in (*card["EMAIL"], *phones) if len(one.text) <= MAX_ADDRESS)
     if not (title := company if is_company else name or next(iter(addresses), "")):
         return None
     lines = [f"Organisation: {first('ORG')}"] if first("ORG") != company else []
@@ -114,7 +117,9 @@ def _card(card: dict[str, list[Property]]) -> Document | None:
         "\n".join([*dict.fromkeys(lines), *(f"\n{note.text}" for note in card["NOTE"])]).strip(),
         title=title,
         type="company" if is_company else "person",
-        aliases=tuple(alias for alias in (*nicknames, first("FN")) if alias and alias != title),
+        aliases=tuple(
+            alias for alias in (*nicknames, first("FN")) if 0 < len(alias) <= MAX_ALIAS and alias != title
+        ),
         tags=tuple(tag for tag in first("CATEGORIES").split(",") if tag and "contacts" not in tag.lower()),
         form="contact",
         key=f"card {first('UID') or derived_id(title, *addresses[:1])}",

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
-from xml.etree.ElementTree import Element, fromstring
+from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from core.errors import TooLarge, Unreadable
 from core.ports.documents import Document
 from infra.readers import transcripts
-from infra.readers.upload import MEGABYTE, Upload, clean
+from infra.readers.upload import MEGABYTE, Upload, clean, nothing_in
 
 MAX_XML = 100 * MEGABYTE
 _SPACING = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -23,20 +23,30 @@ def recognises(upload: Upload) -> bool:
 
 
 def read(upload: Upload) -> Document:
+    repairs = []
+
+    def optional(name: str) -> Element:
+        try:
+            return part(upload, name)
+        except (ParseError, Unreadable, LookupError, ValueError):  # the last two for an unknown encoding
+            repairs.append(f"Left out its part {name}, which is damaged.")
+            return Element("")
+
     styles = {
         _attribute(style, "styleId"): _attribute(style.find("{*}name"), "val").lower()
-        for style in part(upload, "word/styles.xml").iterfind("{*}style")
+        for style in optional("word/styles.xml").iterfind("{*}style")
     }
     blocks = list(_blocks(part(upload, _main_part(upload)), styles))
     if transcripts.is_transcript(spoken := clean("\n\n".join(blocks))):
         return transcripts.read_text(spoken, upload.name)
     for name in ("footnotes", "endnotes", "comments"):
-        if notes := list(_notes(part(upload, f"word/{name}.xml"))):
+        if notes := list(_notes(optional(f"word/{name}.xml"))):
             blocks += [f"## {name.title()}", *notes]
     if not (text := clean("\n\n".join(blocks))):
-        raise Unreadable("the document has no words in it.")
-    about, heading = part(upload, "docProps/core.xml"), re.match(r"#+ (.+)", text)
-    document = Document(text, title=heading[1] if heading else clean(about.findtext("{*}title") or ""))
+        raise nothing_in("the document has no words in it.")
+    about, heading = optional("docProps/core.xml"), re.match(r"#+ (.+)", text)
+    title = heading[1] if heading else clean(about.findtext("{*}title") or "")
+    document = Document(text, title=title, repairs=tuple(repairs))
     with suppress(ValueError):
         # A document's creation date is often its template's.
         return replace(document, written=datetime.fromisoformat(about.findtext("{*}modified") or ""))

@@ -12,7 +12,7 @@ from infra.readers.bylines import split_names
 from infra.readers.decoding import decode
 from infra.readers.docx import part
 from infra.readers.plain_html import plain_text
-from infra.readers.upload import Upload, clean, marked
+from infra.readers.upload import Upload, clean, marked, nothing_in
 
 _CONTAINER = "META-INF/container.xml"
 
@@ -43,7 +43,7 @@ def read(upload: Upload) -> Document:
         pieces.append((chapter, f"\n\n{piece}"))
     text, marks = marked(pieces)
     if not text:
-        raise Unreadable("the book has no words in it.")
+        raise nothing_in("the book has no words in it.")
 
     def stated(field: str) -> list[str]:
         return [clean(one.text) for one in package.iterfind(f"{{*}}metadata//{{*}}{field}") if one.text]

@@ -9,6 +9,7 @@ from email import message_from_bytes
 from email.errors import MessageError
 from email.header import decode_header
 from email.message import Message
+from email.policy import Compat32
 from email.utils import getaddresses, parsedate_to_datetime
 
 from core.errors import BadInput
@@ -23,11 +24,20 @@ from infra.readers.upload import Upload, clean, safe_path, together
 
 MAX_RECIPIENTS = 10  # a mail to more people is a circular, and makes no pages for them
 MAX_FORWARDS = 5  # within one another
+MAX_PARAMETERS = 4000  # characters
 
 _HEADER = re.compile(r"([!-9;-~]+):")
 _SEPARATOR = re.compile(rb"^From \S[^\n]{0,200}\d\d:\d\d[^\n]{0,40}\n(?=[!-9;-~]+:)", re.MULTILINE)
 _BULK_HEADERS = ("List-Id", "List-Unsubscribe", "List-Post", "X-Campaign", "X-Campaignid", "Feedback-ID")
 _NOT_DOCUMENTS = ("signature", "pgp-keys", "ms-tnef", "delivery-status")
+
+
+class _Bounded(Compat32):
+    """The library's time for a header's parameters grows with the square of their number."""
+
+    def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
+        name, value = super().header_source_parse(sourcelines)
+        return name, value[:MAX_PARAMETERS] if name.lower().startswith("content-") else value
 
 
 def recognises(upload: Upload) -> bool:
@@ -53,7 +63,7 @@ def read(upload: Upload) -> Document:
     for number, piece in enumerate(filter(bytes.strip, pieces), 1):
         try:
             unescaped = re.sub(rb"(?m)^>(>*From )", rb"\1", piece) if len(pieces) > 1 else piece
-            documents.append(_mail(upload, message_from_bytes(unescaped)))
+            documents.append(_mail(upload, message_from_bytes(unescaped, policy=_Bounded())))
         except (MessageError, ValueError, LookupError, RecursionError):
             repairs.append(f"Left out message {number}, which is damaged.")
     return together(documents, repairs, empty="the mailbox holds no mail that can be read.")

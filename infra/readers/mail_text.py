@@ -93,7 +93,7 @@ def _without_signature(lines: list[str]) -> list[str]:
     # Higher up, a rule divides the mail's own sections.
     last = [n for n, line in enumerate(lines) if line][-FOOTER_LINES:]
     end = next((n for n in last if re.fullmatch("--|_{20,}", lines[n])), len(lines))
-    for number in range(1, end):
+    for number in [n for n in range(1, end) if lines[n].strip()][-SIGNATURE_LINES - 1 :]:
         if lines[number].lower().strip(" ,.!") in _words("sign_offs") and _is_signature(
             lines[number + 1 : end]
         ):

@@ -1,18 +1,20 @@
 """A meeting as a note-taker sends it, in Circleback's shape. The sender may leave out any part."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from core.errors import Unreadable
 from core.ports.documents import Document, Party
 from infra.readers.parties import is_robot, mail_party, person_name
 from infra.readers.transcripts import Cue, is_named, laid_out
 from infra.readers.upload import Upload, clean, marked
+
+LONGEST_SECONDS = 1000 * 3600
 
 _PARTS = re.compile(r'"(?:notes|actionItems|transcript|attendees)"\s*:')
 _CLOSED = {"DONE": "Done", "CANCELED": "Dropped"}
@@ -50,6 +52,13 @@ class _Segment(_Shape):
     text: str = ""
     timestamp: float = 0  # in seconds
 
+    @field_validator("timestamp", mode="wrap")
+    @classmethod
+    def _unreadable_is_absent(cls, given: Any, validate: Callable[[Any], float]) -> float:
+        with suppress(ValidationError):
+            return min(validate(given), LONGEST_SECONDS)
+        return 0
+
 
 class _Meeting(_Shape):
     id: str
@@ -67,7 +76,8 @@ def recognises(upload: Upload) -> bool:
         return False
     with suppress(ValidationError):
         return bool(_Meeting.model_validate_json(upload.decoded.text))
-    return False
+    # A damaged one is reported as that, and doesn't pass for a note.
+    return all(f'"{name}"' in upload.head for name in ("createdAt", "attendees", "actionItems"))
 
 
 def read(upload: Upload) -> Document:

@@ -6,6 +6,8 @@ from core.ports.documents import Party
 from infra.readers.upload import clean
 from infra.readers.web_words import web_words
 
+MAX_ADDRESS = 254  # characters, as in SMTP
+
 _PHONE = re.compile(r"\+?[\d(][\d ().‑-]{5,}")
 _SECOND_LEVELS = ("co", "com", "org", "net", "ac", "edu", "gov", "or", "ne")
 
@@ -26,7 +28,7 @@ def chat_party(name: str) -> Party:
 
 
 def mail_party(name: str, address: str) -> Party:
-    address = address.strip().lower()
+    address = address.strip().lower() if len(address) <= MAX_ADDRESS else ""
     local, at, domain = address.partition("@")
     name = "" if "@" in name else person_name(name)
     if not name and not is_robot(address) and re.fullmatch(r"[^\W\d_]{2,}[._][^\W\d_]{2,}", local):

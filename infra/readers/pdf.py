@@ -1,6 +1,7 @@
 """A PDF's text, with its chapters as headings and the place where each page begins."""
 
 import re
+import sys
 import threading
 import unicodedata
 from collections import defaultdict
@@ -11,9 +12,9 @@ from typing import Any
 
 from core.errors import TooLarge, Unreadable
 from core.ports.documents import Document
-from infra.readers import pictures
+from infra.readers import pictures, right_to_left
 from infra.readers.bylines import people_in
-from infra.readers.upload import Upload, clean, marked
+from infra.readers.upload import Upload, clean, marked, nothing_in
 
 MAX_PAGES = 5000
 BOOK_PAGES = 80  # with chapters and this many pages, it was written for the world
@@ -45,7 +46,7 @@ def read(upload: Upload) -> Document:
         if (page := _laid_out(words, chapters.get(number, [])))
     )
     if not text:
-        raise Unreadable("the PDF has no words in it.")
+        raise nothing_in("the PDF has no words in it.")
     title = clean(about.get("Title", ""))
     is_paper = re.search(r"arXiv:\d{4}\.\d{4,5}v\d+ +\[", texts[0]) is not None
     return Document(
@@ -78,7 +79,23 @@ def _page_text(pdf: Any, number: int) -> str:
         with closing(pdf[number]) as page:
             page.flatten()
     with closing(pdf[number]) as page, closing(page.get_textpage()) as text:
-        return clean(_LIGATURES.sub(lambda one: unicodedata.normalize("NFKC", one[0]), text.get_text_range()))
+        words = text.get_text_range()
+        if right_to_left.LETTER.search(words):
+            words = "\n".join(map(right_to_left.in_reading_order, _placed_lines(text)))
+        return clean(_LIGATURES.sub(lambda one: unicodedata.normalize("NFKC", one[0]), words))
+
+
+def _placed_lines(text: Any) -> list[list[right_to_left.Glyph]]:
+    from pypdfium2.raw import FPDFText_GetUnicode  # type: ignore[import-untyped, unused-ignore]
+
+    lines: list[list[right_to_left.Glyph]] = [[]]
+    for number in range(text.count_chars()):
+        character = chr(min(FPDFText_GetUnicode(text, number), sys.maxunicode))
+        if character == "\n":
+            lines.append([])
+        elif character != "\r":
+            lines[-1].append(right_to_left.Glyph(character, *text.get_charbox(number, loose=True)))
+    return lines
 
 
 def _read_scans(upload: Upload, pdf: Any, texts: list[str]) -> tuple[str, ...]:

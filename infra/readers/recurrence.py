@@ -1,7 +1,7 @@
 """The dates on which a calendar event recurs."""
 
 import re
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import MAXYEAR, UTC, date, datetime, time, timedelta
 from itertools import islice, takewhile
 from typing import Any
 
@@ -11,6 +11,7 @@ Moment = datetime | date
 PAST, FUTURE = 100, 30
 HORIZON = timedelta(days=366)
 MAX_STEPS = 40_000
+CYCLE = 400  # years, after which dates fall on the same weekdays again
 
 _UNITS = {"DAILY": "day", "WEEKLY": "week", "MONTHLY": "month", "YEARLY": "year"}
 
@@ -60,13 +61,18 @@ def _by_rule(rule: Any, start: Moment, horizon: datetime) -> list[Moment]:
 
     if rule.get("FREQ", [""])[0] not in _UNITS:
         return []
+    if rule.get("INTERVAL", [1])[0] < 1:
+        raise ValueError("The rule never moves on.")
     until = rule.get("UNTIL", [horizon])[0]
     zone = start.tzinfo if isinstance(start, datetime) else None
     if not isinstance(until, datetime):
         until = datetime.combine(until, time.max)
     end = min(horizon, instant(until.replace(tzinfo=until.tzinfo or zone)))
     endless = re.sub(r"UNTIL=[^;]*;?", "", rule.to_ical().decode()).rstrip(";")
-    steps = islice(rrulestr(endless, dtstart=_wall_clock(start)), MAX_STEPS)
+    # dateutil seeks a date such as 30 February until the year 9999, so it is set to work in the last cycle.
+    ahead, first = max(0, MAXYEAR - 1 - horizon.year) // CYCLE * CYCLE, _wall_clock(start)
+    late = islice(rrulestr(endless, dtstart=first.replace(year=first.year + ahead)), MAX_STEPS)
+    steps = (one.replace(year=one.year - ahead) for one in late)
     moments = (one.replace(tzinfo=zone) if isinstance(start, datetime) else one.date() for one in steps)
     return list(takewhile(lambda one: instant(one) <= end, moments))
 

@@ -4,17 +4,27 @@ import html
 import json
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
+from core.errors import Unreadable
 from core.ports.documents import Document, Party, Utterance
 from infra.readers.decoding import decode
+from infra.readers.entries import Read, Sieve, plausible
 from infra.readers.parties import person_name
 from infra.readers.upload import Upload, clean, together
 
 _DAY = re.compile(r"(.*/)?([^/]+)/\d{4}-\d\d-\d\d\.json")
 _SPOKEN = ("", "file_share", "thread_broadcast", "reply_broadcast", "me_message", "file_comment")
 _REFERENCE = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
+
+
+class _Room(NamedTuple):
+    folder: str
+    id: str
+    members: tuple[str, ...] = ()
+    is_named: bool = True
 
 
 def recognises(upload: Upload) -> bool:
@@ -27,34 +37,36 @@ def read(upload: Upload) -> Document:
     days = [
         day for name in sorted(upload.members) if (day := _DAY.fullmatch(name)) and "__MACOSX" not in name
     ]
-    root, repairs = days[0][1] or "", list[str]()
+    root, repairs, sieve = days[0][1] or "", list[str](), Sieve()
 
-    def listed(name: str) -> list[dict[str, Any]]:
+    def listed(name: str, read: Callable[[dict[str, Any]], Read | None]) -> list[Read]:
         try:
             entries = json.loads(decode(upload.member(name)).text) if name in upload.members else []
-            return [entry for entry in entries or [] if isinstance(entry, dict)]
-        except ValueError:
+        except (ValueError, RecursionError):
             repairs.append(f"Left out {name}, which is damaged.")
             return []
+        except Unreadable as error:
+            repairs.append(f"Left out {name}: {error}")
+            return []
+        return sieve.each(entries, read)
 
-    users = {user["id"]: _party(user) for user in listed(f"{root}users.json")}
+    users = dict(listed(f"{root}users.json", lambda user: (str(user["id"]), _party(user))))
     kinds = ("channels", "groups", "mpims", "dms")
-    rooms = {room.get("name") or room["id"]: room for kind in kinds for room in listed(f"{root}{kind}.json")}
+    rooms = {room.folder: room for kind in kinds for room in listed(f"{root}{kind}.json", _room)}
     said: dict[str, list[Utterance]] = defaultdict(list)
     for day in days:
-        said[day[2]] += [one for message in listed(day[0]) if (one := _utterance(message, users))]
+        said[day[2]] += listed(day[0], lambda message: _utterance(message, users))
     chats = [
-        Document(
-            "",
-            title=_title(folder, rooms.get(folder, {}), users),
-            form="chat",
-            key=f"slack {rooms.get(folder, {}).get('id', folder)}",
-            messages=tuple(sorted(messages, key=lambda one: one.at)),
-        )
+        _chat(rooms.get(folder) or _Room(folder, folder), messages, users)
         for folder, messages in said.items()
         if messages
     ]
-    return together(chats, repairs, empty="the export holds no messages.")
+    return together(chats, [*repairs, *sieve.repairs], empty="the export holds no messages.")
+
+
+def _room(room: dict[str, Any]) -> _Room:
+    folder, members = str(room.get("name") or room["id"]), tuple(map(str, room.get("members") or []))
+    return _Room(folder, str(room.get("id", folder)), members, is_named=bool(room.get("name")))
 
 
 def _party(user: dict[str, Any]) -> Party:
@@ -62,13 +74,19 @@ def _party(user: dict[str, Any]) -> Party:
     name = (
         profile.get("real_name") or user.get("real_name") or profile.get("display_name") or user.get("name")
     )
-    return Party(person_name(name or ""), (profile["email"],) if profile.get("email") else ())
+    return Party(person_name(name or ""), (clean(profile["email"]),) if profile.get("email") else ())
 
 
-def _title(folder: str, room: dict[str, Any], users: dict[str, Party]) -> str:
-    if (room and not room.get("name")) or folder.startswith("mpdm-"):
-        return f"Slack chat with {', '.join(users[id].name for id in room.get('members', []) if id in users)}"
-    return f"#{folder}"
+def _chat(room: _Room, messages: list[Utterance], users: dict[str, Party]) -> Document:
+    names = ", ".join(users[id].name for id in room.members if id in users)
+    is_channel = room.is_named and not room.folder.startswith("mpdm-")
+    return Document(
+        "",
+        title=f"#{room.folder}" if is_channel else f"Slack chat with {names}",
+        form="chat",
+        key=f"slack {room.id}",
+        messages=tuple(sorted(messages, key=lambda one: one.at)),
+    )
 
 
 def _utterance(message: dict[str, Any], users: dict[str, Party]) -> Utterance | None:
@@ -89,4 +107,5 @@ def _utterance(message: dict[str, Any], users: dict[str, Party]) -> Utterance | 
 
     files = [f"(file {one['name']})" for one in message.get("files") or [] if one.get("name")]
     words = clean(" ".join([html.unescape(_REFERENCE.sub(spelled, message.get("text") or "")), *files]))
-    return Utterance(users[id], datetime.fromtimestamp(float(message["ts"]), UTC), words) if words else None
+    at = plausible(datetime.fromtimestamp(float(message["ts"]), UTC))
+    return Utterance(users[id], at, words) if words else None

@@ -4,9 +4,11 @@ import json
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
 from core.ports.documents import Document, Party, Utterance
+from infra.readers.entries import Sieve, plausible
 from infra.readers.parties import chat_party
 from infra.readers.upload import Upload, clean, together
 
@@ -21,35 +23,40 @@ def recognises(upload: Upload) -> bool:
 
 
 def read(upload: Upload) -> Document:
-    export = json.loads(upload.decoded.text, strict=False)
-    owner = f"user{export.get('personal_information', {}).get('user_id')}"
-    lists = (export.get(name, {}).get("list", []) for name in ("chats", "left_chats"))
-    chats = [export] if "messages" in export else [chat for chats in lists for chat in chats]
-    found = [_chat(chat, owner) for chat in chats]
-    return together(
-        [one for one in found if one.messages], upload.decoded.repairs, empty="it holds no messages."
+    export, sieve = json.loads(upload.decoded.text, strict=False), Sieve()
+    ids = sieve.each([export.get("personal_information", {})], lambda about: about.get("user_id"))
+    owner = f"user{ids[0]}" if ids else None
+    lists = sieve.each(
+        [export.get(name, {}) for name in ("chats", "left_chats")], lambda one: one.get("list")
     )
+    chats = [
+        chat
+        for listed in ([[export]] if "messages" in export else lists)
+        for chat in sieve.each(listed, partial(_chat, owner=owner, sieve=sieve))
+        if chat.messages
+    ]
+    return together(chats, [*upload.decoded.repairs, *sieve.repairs], empty="it holds no messages.")
 
 
-def _chat(chat: dict[str, Any], owner: str) -> Document:
-    kind = chat.get("type", "")
-    published = kind.endswith("channel")
+def _chat(chat: dict[str, Any], owner: str | None, sieve: Sieve) -> Document:
+    kind = str(chat.get("type", ""))
+
+    def utterance(message: dict[str, Any]) -> Utterance | None:
+        words = clean("\n".join(filter(None, _lines(message)))) if message.get("type") == "message" else ""
+        return Utterance(_author(message, owner, kind), plausible(_sent(message)), words) if words else None
+
     return Document(
         "",
-        title=clean(chat.get("name") or "")
+        title=clean(str(chat.get("name") or ""))
         or ("Saved messages" if kind == "saved_messages" else "Telegram chat"),
         form="chat",
         key=f"telegram {chat.get('id') or chat.get('name')}",
-        messages=tuple(
-            Utterance(_author(one, owner, kind), _sent(one), words)
-            for one in chat.get("messages", [])
-            if one.get("type") == "message" and (words := clean("\n".join(filter(None, _lines(one)))))
-        ),
-        published=published,
+        messages=tuple(sieve.each(chat.get("messages"), utterance)),
+        published=kind.endswith("channel"),
     )
 
 
-def _author(message: dict[str, Any], owner: str, kind: str) -> Party:
+def _author(message: dict[str, Any], owner: str | None, kind: str) -> Party:
     """Forwarded words are those of whoever first wrote them."""
     if "forwarded_from" in message:
         return chat_party(message["forwarded_from"] or "")

@@ -9,12 +9,11 @@ from datetime import date, datetime
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from core.errors import Unreadable
 from core.memory.records import derived_id
 from core.ports.documents import Document, Party
 from infra.readers.dates import date_in_name, read_date, without_date
 from infra.readers.parties import person_name
-from infra.readers.upload import Upload, clock, marked
+from infra.readers.upload import Upload, clock, marked, nothing_in
 
 PREAMBLE_LINES = 12
 PARAGRAPH = 600  # characters, after which captions without speakers start a new line
@@ -23,7 +22,7 @@ _TIME = r"(?:\d{1,3}:)?\d{1,2}:\d{1,2}"
 _NAME = r"[^\W\d][^\n:：<>\[\]]{0,60}?"
 _TIMING = re.compile(rf"^ *({_TIME})(?:[.,:]\d+)? *--> *{_TIME}.*", re.MULTILINE)
 # Teams and Otter write "Name  0:03" above the words. Zoom's saved captions have "[Name] 14:05:01".
-_HEADING = re.compile(rf"^(?:\[({_NAME})\] |({_NAME})(?: {{2,}}|\t)) *({_TIME}) *$", re.MULTILINE)
+_HEADING = re.compile(rf"^(?:\[({_NAME})\] |({_NAME})(?:  |\t)) *+({_TIME}) *$", re.MULTILINE)
 _VOICE = re.compile(r"<v(?:\.[^\s>]*)? +([^>]{1,80})>")
 _LABEL = re.compile(rf"(?:>> *)?({_NAME})(?:: |：)(.*)", re.DOTALL)
 _MARKUP = re.compile(r"</?[a-zA-Z\d][^<>]{0,200}>|\{\\[^{}]{0,80}\}")
@@ -73,7 +72,7 @@ def read_text(text: str, name: str) -> Document:
     cues = _with_labels(list(_timed_cues(text))) if timed else list(_headed_cues(text))
     words, marks = marked(laid_out(cues))
     if not words:
-        raise Unreadable("the transcript has no words in it.")
+        raise nothing_in("the transcript has no words in it.")
     speakers = list(dict.fromkeys(cue.speaker for cue in cues if cue.speaker))
     named = [speaker for speaker in speakers if is_named(speaker)]
     preamble = [] if timed else _preamble(text)

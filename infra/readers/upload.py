@@ -71,7 +71,7 @@ class Upload:
         """The files in it, if it is a ZIP archive, under names that can't lead out of a folder."""
         if not self.data.startswith(b"PK\x03\x04"):
             return {}
-        members = [one for one in self._zip.infolist() if not one.is_dir()]
+        members = [one for one in self._zip.infolist() if one.filename[-1:] not in ("", "/")]
         if len(members) > MAX_MEMBERS:
             raise TooLarge(f"it holds more than {MAX_MEMBERS:,} files. Split it.")
         return {safe_path(_member_name(one)): one for one in members}
@@ -82,8 +82,13 @@ class Upload:
             raise Unreadable("it is protected by a password. Unpack it first.")
         self.check(member.file_size, member.compress_size)
         self.allowance.bytes -= member.file_size
-        with self._zip.open(member) as file:
-            return file.read(member.file_size)
+        try:
+            with self._zip.open(member) as file:
+                return file.read(member.file_size)
+        except Exception:  # each way of packing has errors of its own
+            raise Unreadable(
+                "it is damaged, or packed in a way that Farley can't undo. Save or download it again."
+            ) from None
 
     def check(self, size: int, packed: int) -> None:
         """Refuses before anything is unpacked."""
@@ -108,6 +113,7 @@ class Upload:
 
 
 def safe_path(name: str) -> str:
+    name = re.sub("[\x00-\x1f\x7f]", "", name)  # it is shown in a terminal
     parts = unicodedata.normalize("NFC", name).replace("\\", "/").split("/")
     return "/".join(part for part in parts if part not in ("", ".", ".."))
 
@@ -122,7 +128,7 @@ def together(documents: Sequence[Document], repairs: Iterable[str] = (), *, empt
     """The first is the file's main page. `empty` completes "I couldn't read it: ..." when there is none."""
     notes = tuple(dict.fromkeys([*repairs, *(repair for one in documents for repair in one.repairs)]))
     if not documents:
-        raise Unreadable(" ".join([empty, *notes[:3]]))
+        raise nothing_in(" ".join([empty, *notes[:3]]))
     first, *others = documents
     return replace(first, parts=(*first.parts, *others), repairs=notes)
 
@@ -147,6 +153,10 @@ def clean(text: str) -> str:
     """Text that a library has decoded, with the same line ends and normal form as any other."""
     text = re.sub("[\ud800-\udfff\ufffd\ufffe\x00]", "", text)
     return decode(text.encode()).text.strip()
+
+
+def nothing_in(cause: str) -> Unreadable:
+    return Unreadable(f"{cause} If that is unexpected, save or export it again.")
 
 
 def missing_extra(what: str, extra: str) -> Unreadable:

@@ -6,11 +6,10 @@ from contextlib import suppress
 from datetime import date, datetime, time
 from itertools import pairwise
 
-from core.errors import Unreadable
 from core.memory.records import derived_id
 from core.ports.documents import Document, Utterance
 from infra.readers.parties import chat_party
-from infra.readers.upload import Upload
+from infra.readers.upload import Upload, nothing_in
 
 _HALF = r"[ap]\.? ?m\.?|上午|下午|中午|晚上|凌晨|清晨|傍晚|午前|午後"
 _STAMP = re.compile(
@@ -40,7 +39,9 @@ def read(upload: Upload) -> Document:
     text = upload.decoded.text.strip()
     stamps = list(_STAMP.finditer(text))
     moments, repairs = _moments(stamps)
-    messages, at = [], next(filter(None, moments.values()))
+    if not (at := next(filter(None, moments.values()), None)):
+        raise ValueError("None of its dates is possible.")
+    messages = []
     for stamp, end in zip(stamps, [*(one.start() for one in stamps[1:]), len(text)], strict=True):
         at = moments[stamp] or at
         line = re.fullmatch(r"([^:\n\"“]{1,60}): (.*)", text[stamp.end() : end].strip(), re.DOTALL)
@@ -50,7 +51,7 @@ def read(upload: Upload) -> Document:
                 Utterance(chat_party(author), at, re.sub(r" ?<This message was edited>$", "", words))
             )
     if not messages:
-        raise Unreadable("the chat holds no messages.")
+        raise nothing_in("the chat holds no messages.")
     names = list(dict.fromkeys(one.author.name for one in messages if one.author.name))[:3]
     title = (
         upload.stem
