@@ -61,6 +61,7 @@ class Excerpt(Part):
 
     quotes: tuple[Quote, ...]
     url: str = ""
+    cut: bool = False  # the thread goes on past what was fetched
 
 
 # edit, delete: of the message at `origin`. keep: save the message `reply_to`.

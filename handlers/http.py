@@ -53,7 +53,7 @@ NOT_QUEUED = Response(503, "It wasn't saved. Send it again.")
 
 def respond(webhook: Webhook, farley: Farley, request: Request) -> Response:
     """Whatever wasn't queued gets a status that makes its provider send it again."""
-    if len(request.body) > MAX_BODY_BYTES:
+    if len(request.body.encode(errors="replace")) > MAX_BODY_BYTES:
         return TOO_LARGE
     try:
         response = webhook(farley, request)

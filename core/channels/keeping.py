@@ -38,18 +38,20 @@ class Keeper:
             return Reply(intent="chat", text=line("nothing_to_keep"))
         message, name = as_message(request, quotes), trace_name(request.origin, how, trace.id)
         source, earlier = source_from(self.brain, message), self.directory.get(Trace, name)
+        is_cut = excerpt.cut or len(_words(quotes)) > MAX_MESSAGE
+        in_part = line("kept_in_part") if is_cut else ""
         old = self.brain.memory.get(Source, earlier.source) if earlier else None
         if old and old.live and old.id != source.id:
             pending = revise(self.brain, old, source)
             self.directory.update(
                 Trace, name, lambda _: trace.but(source=(old if pending is None else source).id)
             )
-            return Reply(intent="remember", text=line("kept_again"), unfinished=pending or [])
+            return Reply(intent="remember", text=in_part or line("kept_again"), unfinished=pending or [])
         self._save(source, excerpt.url)
         self.directory.update(Trace, name, lambda _: trace.but(source=source.id))
         reply = handle(self.brain, message, QUICK_STEPS)
-        opening = [line("kept_thread", count=len(quotes))] if len(quotes) > 1 else []
-        return reply.model_copy(update={"text": "\n".join([*opening, reply.text, excerpt.url]).strip()})
+        opening = in_part or (line("kept_thread", count=len(quotes)) if len(quotes) > 1 else "")
+        return reply.model_copy(update={"text": "\n".join([opening, reply.text, excerpt.url]).strip()})
 
     def look_up(self, message: Message, trace: Trace) -> Excerpt | None:
         return self.channel.excerpt(message.origin.room, trace.id, whole_thread=trace.how == "thread")
@@ -68,12 +70,16 @@ def worth_keeping(excerpt: Excerpt, trace: Trace) -> list[Quote]:
 
 
 def as_message(request: Message, quotes: list[Quote]) -> Message:
-    """A forward, so that it is content. Each message takes one line, so none can pose as another."""
-    first = quotes[0]
+    """A forward, so that it is content."""
+    forward = Forward(author=quotes[0].author if len(quotes) == 1 else "", at=quotes[0].at)
+    return request.but(text=_words(quotes)[:MAX_MESSAGE], forward=forward)
+
+
+def _words(quotes: list[Quote]) -> str:
+    """Each message of several takes one line, so none can pose as another."""
     if len(quotes) == 1:
-        return request.but(text=first.text[:MAX_MESSAGE], forward=Forward(author=first.author, at=first.at))
-    lines = (f"{quote.author}: {' '.join(quote.text.split())}" for quote in quotes)
-    return request.but(text="\n".join(lines)[:MAX_MESSAGE], forward=Forward(at=first.at))
+        return quotes[0].text
+    return "\n".join(f"{quote.author}: {' '.join(quote.text.split())}" for quote in quotes)
 
 
 def _is_bare_request(text: str) -> bool:

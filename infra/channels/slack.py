@@ -79,12 +79,13 @@ class SlackChannel(Channel):
         return self._with_audience(message, user)
 
     def excerpt(self, room: str, id: str, *, whole_thread: bool) -> Excerpt:
+        messages = self._messages(room, id, whole_thread=whole_thread)
         quotes = [
             Quote(author=self._author(one), text=self._plain(one.get("text", "")), at=_moment(one["ts"]))
-            for one in self._messages(room, id, whole_thread=whole_thread)
+            for one in messages[:MAX_THREAD]
             if one.get("user") != self._identity["user_id"] and one.get("subtype") != "tombstone"
         ]
-        return Excerpt(quotes=tuple(quotes), url=self._permalink(room, id))
+        return Excerpt(quotes=tuple(quotes), url=self._permalink(room, id), cut=len(messages) > MAX_THREAD)
 
     def download(self, attachment: Attachment) -> bytes:
         require_size(attachment.size, MAX_ATTACHMENT_BYTES)
@@ -160,7 +161,11 @@ class SlackChannel(Channel):
             with _calling():
                 pages = self._client.conversations_replies(channel=room, ts=id, limit=200)
                 every: Iterator[Json] = (one for page in pages for one in page["messages"])
-                found = {one["ts"]: one for one in islice(every, MAX_THREAD if whole_thread else 2)}
+                found: dict[str, Json] = {}
+                for one in every:  # a page may open with the thread's first message again
+                    found[one["ts"]] = one
+                    if len(found) > (MAX_THREAD if whole_thread else 1):
+                        break
         except NotFound:
             return []
         return [one for ts, one in found.items() if whole_thread or ts == id]

@@ -57,7 +57,8 @@ class CalendarFeed:
             return abs(instant(event.written or now) - now) if is_dated else timedelta()
 
         near = sorted((event for event in found.events if distance(event) <= HORIZON), key=distance)
-        return Listing(near[:MAX_EVENTS], whole=found.whole)
+        # An event that nearer ones have crowded out is not cancelled.
+        return Listing(near[:MAX_EVENTS], whole=found.whole and len(near) <= MAX_EVENTS)
 
     def _download(self) -> bytes:
         url = re.sub(r"(?i)^webcals?:", "https:", self.url)

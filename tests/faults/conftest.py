@@ -1,3 +1,3 @@
-from tests.handlers.conftest import world
+from tests.handlers.conftest import served, world
 
-__all__ = ["world"]
+__all__ = ["served", "world"]

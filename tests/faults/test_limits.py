@@ -11,6 +11,7 @@ import wave
 import zipfile
 import zlib
 
+from tests.faults.samples import TEXTS
 from tests.support.agents import NO_MODELS
 from tests.support.files import calendar, card, docx, mail, pdf, zipped
 
@@ -62,6 +63,8 @@ def test_a_file_just_past_any_limit_is_refused_by_name_and_the_rest_go_on(tmp_pa
         "bookmarks.html": ("<!DOCTYPE NETSCAPE-Bookmark-file-1>\n<DL>", 100),
         "people.vcf": (card("FN:Ana Ruiz"), 200),
         "chat.txt": ("[01/02/2026, 10:00:00] Ana: Hello\n" * 9, 200),
+        "log.jsonl": (TEXTS["log.jsonl"], 200),
+        "meeting.json": (TEXTS["meeting.json"], 25),
         "book.pdf": (pdf("A page."), 500),
     }.items():
         put(name, opening, f"{megabytes} MB", megabytes)
