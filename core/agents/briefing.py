@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 from itertools import islice
 
-from core.agents import PREAMBLE
+from core.agents import for_an_agent
 from core.agents.hints import current, line
 from core.brain import Brain
 from core.language.handles import handle
@@ -38,8 +38,7 @@ def briefing(brain: Brain, folder: str, now: datetime) -> str:
         ],
         "Farley needs attention; tell the user": [f"- {trouble}" for trouble in troubles(brain, now)],
     }
-    blocks = ["\n".join([f"{heading}:", *lines[:LINES]]) for heading, lines in sections.items() if lines]
-    return "\n".join([PREAMBLE, *blocks]) if blocks else ""
+    return for_an_agent({heading: lines[:LINES] for heading, lines in sections.items()})
 
 
 def _newest(brain: Brain, facts: list[Fact], now: datetime) -> list[Claim]:

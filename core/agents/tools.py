@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from core.agents.tokens import Grant
 from core.brain import Brain
-from core.capture.publishing import public
+from core.capture.visibility import public
 from core.channels.faults import report
 from core.errors import BadInput, FarleyError, NotFound
 from core.operations import facts, pages, repairs, searching

@@ -3,8 +3,9 @@
 from datetime import datetime
 
 from core.brain import Brain
-from core.capture.links import article_id, canonical, provenance
+from core.capture.links import article_id, canonical
 from core.capture.pages import slug_for, standing_id
+from core.capture.provenance import provenance
 from core.capture.saving import steps_for
 from core.capture.tombstones import with_forgotten_hidden
 from core.language.labels import tags_from

@@ -11,8 +11,8 @@ from core.capture.bare_facts import identified, sentence_fact
 from core.capture.context import setting_of
 from core.capture.pages import MAX_ABOUT
 from core.capture.people import Cast
-from core.capture.publishing import as_its_author_sees
 from core.capture.understanding import MAX_VALUE
+from core.capture.visibility import as_its_author_sees
 from core.errors import Unavailable
 from core.language.clauses import Clause
 from core.language.contact import MET

@@ -3,39 +3,25 @@
 import unicodedata
 from dataclasses import fields, is_dataclass, replace
 from datetime import datetime, time
-from pathlib import PurePosixPath
 
 from core.brain import Brain
 from core.capture import attendance, meetings, parties
 from core.capture.chats import laid_out
+from core.capture.file_labels import NOTE_FORMS, title_in, type_of
 from core.capture.lineage import inherit_tombstones
-from core.capture.links import provenance, summary_of, thinned, time_of
 from core.capture.pages import adopt_mentions, handles_for, owner_page, titled_by
+from core.capture.provenance import provenance, summary_of, thinned, time_of
 from core.capture.saving import queue_steps, steps_for
 from core.capture.tombstones import with_forgotten_hidden
 from core.language.handles import handle
-from core.language.labels import hashtags, slugify, tags_from
+from core.language.labels import hashtags, tags_from
 from core.memory.change import retrying
 from core.memory.records import OWNER, OWNER_SLUG, Mark, Page, Receipt, Source, Task, derived_id
 from core.ports.documents import Document, Party
 
-MAX_SLUG = 200
 MAX_TITLE = 300
 MAX_ALIASES = 50
 MAX_CAST = 200
-_NOTES = ("", "markdown")
-
-
-def slug_of(path: str) -> str:
-    """A file's slug is its path in the folder, less `.md`."""
-    path = unicodedata.normalize("NFC", path).encode("utf-8", "replace").decode()
-    slug = path[:-3] if path.lower().endswith(".md") else path
-    return slug if len(slug) <= MAX_SLUG else f"{slug[: MAX_SLUG - 21]}-{derived_id(slug)}"
-
-
-def folder_name(path: str) -> str:
-    """The top folder as a schema names it: "20 Book Notes" is book-notes."""
-    return slugify(path.partition("/")[0]).lstrip("0123456789-")
 
 
 def origin_id(brain: Brain, origin: str) -> str:
@@ -74,7 +60,7 @@ def keep_document(
     page, sources = retrying(lambda: keeper.keep(onto.id if onto else "", latest))
     if page and sources and page.handles:
         adopt_mentions(brain, page)
-    if page and page.type == "meeting" and document.form in _NOTES and meetings.listing(document.text):
+    if page and page.type == "meeting" and document.form in NOTE_FORMS and meetings.listing(document.text):
         sources += attendance.defer_to_notes(brain, page)
     return page, sources
 
@@ -83,8 +69,8 @@ class Keeper:
     def __init__(self, brain: Brain, slug: str, document: Document, now: datetime, origin: str) -> None:
         self.brain, self.memory, self.document, self.now = brain, brain.memory, document, now
         self.slug, self.origin = slug, origin_id(brain, document.key or origin)
-        self.title = " ".join(document.title.split())[:MAX_TITLE] or _title_in(slug)
-        self.type = _type_of(brain, slug, document)
+        self.title = " ".join(document.title.split())[:MAX_TITLE] or title_in(slug)
+        self.type = type_of(brain, slug, document)
         self.said = time_of(brain, document)
         self.day = self.said.astimezone(brain.zone).date() if self.said else None
         self.content = content_of(document)
@@ -166,7 +152,7 @@ class Keeper:
 
     def card(self) -> Party | None:
         people = self.document.people if self.type == "person" else ()
-        if people and self.document.form in _NOTES:
+        if people and self.document.form in NOTE_FORMS:
             return replace(people[0], name=self.title)
         return people[0] if people else None
 
@@ -270,23 +256,3 @@ def _scheduled(source: Source, document: Document) -> Source:
 
 def _name(party: Party, cast: dict[Party, Page]) -> str:
     return cast[party].title if party in cast else parties.name_for(party) or "Somebody"
-
-
-def _title_in(slug: str) -> str:
-    path = PurePosixPath(slug)
-    return (
-        path.stem
-        if path.suffix[1:].isalpha() and path.suffix.islower() and len(path.suffix) < 6
-        else path.name
-    )
-
-
-def _type_of(brain: Brain, slug: str, document: Document) -> str:
-    types = brain.schema.types
-    by_folder = {folder: type for type, folder in types.items()}
-    for stated in map(str.lower, (document.type, *document.categories)):
-        if stated in types or stated in by_folder:
-            return by_folder.get(stated, stated)
-    if "/" in slug and (type := by_folder.get(folder_name(slug))):
-        return type
-    return "meeting" if document.form in _NOTES and meetings.is_minutes(document) else "note"

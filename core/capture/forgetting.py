@@ -6,12 +6,11 @@ from datetime import datetime
 
 from core.brain import Brain
 from core.capture.context import sentence_at
-from core.language.contact_details import KINDS, Detail, details_in, is_needed, kinds_named
-from core.language.parse import Sentence
+from core.capture.forgetting_details import details_asked_for, details_worded
 from core.language.pieces import pieces
 from core.language.sentences import sentences
 from core.language.terms import terms
-from core.memory.records import OWNER, Page, Source, Span
+from core.memory.records import Page, Source, Span
 from core.recall.evidence import Candidate, gather
 from core.recall.inquiry import Inquiry
 from core.recall.relevance import Scored, score
@@ -50,8 +49,10 @@ def find_target(inquiry: Inquiry, strict: bool = False) -> Target:
     if not topic and len(inquiry.named) == 1 and pages and not question.says("whole_note", "wh", "a_link"):
         return Target(unclear=pages) if pages[1:] else everything_on(inquiry.brain, pages[0], inquiry.now)
     candidates = gather(inquiry, pages).candidates if topic or inquiry.named else []
-    if not (strict or question.says("whole_note")) and (places := _contact_details(inquiry, candidates)):
-        return Target(places)
+    if not (strict or question.says("whole_note")) and (
+        places := details_asked_for(inquiry, candidates, _FRAMING)
+    ):
+        return Target(tuple(places))
     scored = score(inquiry, candidates, inquiry.by_text, topic) if candidates else []
     if not scored or not _is_meant(scored[0], strict):
         return Target()
@@ -69,52 +70,6 @@ def find_target(inquiry: Inquiry, strict: bool = False) -> Target:
     )
 
 
-def _contact_details(inquiry: Inquiry, candidates: Sequence[Candidate]) -> tuple[Place, ...]:
-    """For "her phone number" or "Tom's email": each of theirs, known by its shape however it was put."""
-    question, whose = inquiry.question, _only_person(inquiry)
-    kinds = kinds_named(question.language, question.words)
-    if not (kinds and whose) or question.topic(*_FRAMING, *KINDS):
-        return ()
-    found: list[Place] = []
-    for one in candidates:
-        is_theirs = not whose.isdisjoint(one.about) or OWNER in whose
-        if is_theirs and (sentence := sentence_at(inquiry.brain, one.source, one.fact.span)):
-            details = (detail for detail in details_in(sentence) if detail.kind in kinds)
-            meant = [detail for detail in details if whose & _owners(detail, one)]
-            found += [(one.source.id, span) for span in _narrowed(sentence, meant)]
-    return tuple(found)
-
-
-def _only_person(inquiry: Inquiry) -> set[str]:
-    """The ids of the one page that is named, or the asker's for "my"."""
-    if not inquiry.named:
-        return {inquiry.asker} if inquiry.question.says("speaker") else set()
-    return set(inquiry.pages[0].ids) if len(inquiry.named) == len(inquiry.pages) == 1 else set()
-
-
-def _owners(detail: Detail, candidate: Candidate) -> set[str]:
-    """With nobody named before it, it belongs to whomever its sentence is filed under."""
-    if not (name := detail.owner):
-        return candidate.about
-    return {OWNER} if name.is_owner else {id for page in name.pages for id in page.ids}
-
-
-def _details_meant(sentence: Sentence, wanted: set[str]) -> list[Detail]:
-    """Those that hold every wanted word that the sentence has: "work phone", or the number itself."""
-    present = wanted.intersection(terms(sentence.span.of(sentence.source)))
-    details = details_in(sentence) if present else []
-    return [detail for detail in details if present <= set(terms(detail.span.of(sentence.source)))]
-
-
-def _narrowed(sentence: Sentence, details: Sequence[Detail]) -> list[Span]:
-    """Each detail alone, or with its clause where that says nothing else."""
-    spans: list[Span] = []
-    for part in pieces(sentence) if details else ():
-        if inside := [one for one in details if part.start < one.span.end <= part.end]:
-            spans += [one.span for one in inside] if is_needed(sentence, part, details) else [part]
-    return spans
-
-
 def _is_meant(best: Scored, strict: bool) -> bool:
     return best.cover > 0.99 if strict else best.chance >= LIKELY or best.cover >= 0.75
 
@@ -130,7 +85,7 @@ def _parts_meant(brain: Brain, candidate: Candidate, wanted: set[str]) -> Iterat
     """The clauses that hold the words, and a next sentence whose "it" would give them away."""
     source, span = candidate.source, candidate.fact.span
     sentence = sentence_at(brain, source, span)
-    parts = _narrowed(sentence, _details_meant(sentence, wanted)) if sentence else []
+    parts = details_worded(sentence, wanted) if sentence else []
     if sentence and not parts:
         parts = [part for part in pieces(sentence) if wanted & set(terms(part.of(source.text)))]
     yield from parts or [span]

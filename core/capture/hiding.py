@@ -5,10 +5,10 @@ from datetime import timedelta
 
 from core.brain import Brain
 from core.capture.pages import handles_for, titled_by
-from core.capture.publishing import discreet
 from core.capture.saving import queue_steps
 from core.capture.settling import refresh_promise
 from core.capture.tombstones import tombstones_for
+from core.capture.visibility import discreet
 from core.language.labels import hashtags, tags_from
 from core.language.tokens import fold
 from core.memory.change import retrying

@@ -10,18 +10,15 @@ from pydantic import BaseModel
 from core.brain import Brain
 from core.capture.bookmarks import keep_bookmark
 from core.capture.chats import days_of
-from core.capture.files import Keeper, keep_document, slug_of
-from core.capture.links import time_of
+from core.capture.file_labels import slug_in
+from core.capture.files import Keeper, keep_document
 from core.capture.new_notes import is_plain_note, keep_new_notes
 from core.capture.pieces import Pieces
 from core.errors import BadInput, Unavailable
-from core.language.labels import slugify
-from core.memory.records import OWNER_SLUG, Page
+from core.memory.records import Page
 from core.ports.documents import Document, Reader
 from core.upkeep.spending import metered
 from core.upkeep.tasks import BATCH, run_steps
-
-_FOLDERS = {"event": "events", "mail": "mail", "chat": "chats", "contact": "people"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -175,17 +172,3 @@ def _keep(brain: Brain, file: File, document: Document, now: datetime) -> tuple[
     return keep_document(
         brain, slug_in(brain, file.name, document), document, now, file.origin + document.path
     )
-
-
-def slug_in(brain: Brain, name: str, document: Document) -> str:
-    """A file is named for its path. What has none, or shares one, is named for its date and title."""
-    if document.form not in _FOLDERS and (path := document.path or name):
-        return slug_of(path)
-    folder = _FOLDERS.get(document.form, "notes")
-    if document.type in ("person", "company", "meeting"):
-        folder = brain.schema.folder(document.type)
-    said = time_of(brain, document)
-    day = str(said.date()) if said and document.form != "contact" else ""
-    title = slugify(document.title.replace(day, "")) or "untitled"
-    slug = f"{folder}/{day}-{title}" if day else f"{folder}/{title}"
-    return f"{slug}-2" if slug == OWNER_SLUG else slug

@@ -6,8 +6,9 @@ from datetime import datetime
 from functools import partial
 
 from core.brain import Brain
+from core.capture.file_labels import slug_in
 from core.capture.files import content_of, keep_document, origin_id
-from core.capture.importing import finish, slug_in
+from core.capture.importing import finish
 from core.capture.saving import queue_steps
 from core.memory.change import retrying
 from core.ports.feeds import Listing
@@ -27,17 +28,16 @@ class Subscription:
         """How many events were new, changed or called off, and how many there was no time for."""
         brain, known = self.brain, self._known(self.id)
         listed = {origin_id(brain, event.key): event for event in listing.events}
-        changed = [origin for origin, event in listed.items() if known.get(origin) != content_of(event)]
+        contents = {origin: content_of(event) for origin, event in listed.items()}
+        changed = [origin for origin in listed if known.get(origin) != contents[origin]]
         count = self._call_off(known.keys() - listed.keys()) if listing.whole else 0
         known = {origin: content for origin, content in known.items() if origin in listed}
         while changed:
             batch, changed, sources = changed[:BATCH], changed[BATCH:], list[str]()
             for origin in batch:
-                event = listed[origin]
-                sources += keep_document(brain, slug_in(brain, "", event), event, self.now, "", latest=True)[
-                    1
-                ]
-                known[origin] = content_of(event)
+                event, known[origin] = listed[origin], contents[origin]
+                _, kept = keep_document(brain, slug_in(brain, "", event), event, self.now, "", latest=True)
+                sources += kept
             finish(brain, sources)
             count += len(batch)
             if is_late():

@@ -10,9 +10,9 @@ from core.capture.bare_facts import SHORT, identified, sentence_fact
 from core.capture.context import name_of, setting_of
 from core.capture.pages import MAX_ABOUT, titled_by
 from core.capture.people import Cast
-from core.capture.publishing import as_its_author_sees, list_as_changed, unseen
 from core.capture.settling import PARTIES, promise_updates, promises_before, refresh_promise
 from core.capture.tags import retag
+from core.capture.visibility import as_its_author_sees, list_as_changed, unseen
 from core.language.contact import MET
 from core.language.deeds import keys_of, read_deed
 from core.language.minutes import ATTENDED
@@ -59,7 +59,7 @@ def understand(brain: Brain, source: Source, look_ahead: bool = True) -> None:
         _revisit_later_notes(brain, source, promises)
 
 
-def _readable(source: Source) -> str:
+def _part_to_read(source: Source) -> str:
     """Reading costs by the token, and Chinese or punctuation has five times as many to the character."""
     text = source.text[:READ_LIMIT]
     if source.kind not in ("note", "forward") or len(part := opening(text, MESSAGE_TOKENS)) == len(text):
@@ -97,7 +97,7 @@ class _Understanding:
         if home.handles and source.kind == "file":
             setting = replace(setting, earlier=[name_of(home)])
         # Hidden words are read too, since a later "she" may need them. No fact is made of them.
-        parsed = parse(blank(_readable(source), [Span(0, source.start)]), setting)
+        parsed = parse(blank(_part_to_read(source), [Span(0, source.start)]), setting)
         self.cast = Cast(brain, source, home, parsed, {id for fact in existing for id in fact.about})
         self.cast.type_links()
         self.reading = read(parsed, setting)

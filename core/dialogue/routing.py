@@ -74,12 +74,8 @@ def _answer_to_question(turn: Turn) -> Reply | None:
     which, same, thread.asked_which, thread.asked_same = thread.asked_which, thread.asked_same, "", []
     if turn.message.forward:
         return None
-    if turn.intent.kind in (
-        "ask",
-        "thanks",
-        "chat",
-        "okay",
-    ):  # asking something else first doesn't withdraw it
+    # Asking something else first doesn't withdraw it.
+    if turn.intent.kind in ("ask", "thanks", "chat", "okay"):
         thread.asked_which, thread.asked_same = which, same
     may_answer = turn.intent.kind in ("remember", "correct") or turn.intent.tentative
     chosen = answer_to_which(turn, which) if which and may_answer else None

@@ -1,6 +1,7 @@
 """What a message is for: something to keep, a question, a repair, or small talk."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal
 
 from core.language.asking import asks
@@ -30,6 +31,7 @@ class Intent:
     for_good: bool = False
 
 
+@lru_cache(maxsize=4)  # a channel looks at a message before the dialogue does
 def classify(text: str, besides_look_up: bool = False) -> Intent:
     message = _Message(text)
     is_short = len(text) <= COMMAND

@@ -168,6 +168,15 @@ class Source(Record):
         return blank(self.text, [Span(0, self.start), *(hidden.span for hidden in self.hidden)])
 
     @property
+    def readable(self) -> str:
+        """The text with those spans closed up."""
+        kept, position = [], self.start
+        for start, end in sorted(one.span for one in self.hidden):
+            kept.append(self.text[position : max(position, start)])
+            position = max(position, end)
+        return " ".join(filter(None, (part.strip() for part in [*kept, self.text[position:]])))
+
+    @property
     def live(self) -> bool:
         return not self.replaced_by and bool(self.visible.strip())
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from core.brain import Brain
 from core.capture.expiring import expire_due
-from core.capture.publishing import whole
+from core.capture.visibility import whole
 from core.errors import BadInput
 
 In = TypeVar("In", bound=BaseModel)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
-from core.agents import PREAMBLE
+from core.agents import for_an_agent
 from core.operations.values import spending, tokens_in
 
 T = TypeVar("T")
@@ -17,12 +17,12 @@ class Packet:
 
     @property
     def text(self) -> str:
-        return _rendered(self._sections)
+        return for_an_agent(self._sections)
 
     def add(self, heading: str, line: str) -> bool:
         """Once one line hasn't fitted, no later one is taken."""
         grown = self._sections | {heading: [*self._sections.get(heading, []), line]}
-        if self.dropped or 0 < self._budget < tokens_in(_rendered(grown)):
+        if self.dropped or 0 < self._budget < tokens_in(for_an_agent(grown)):
             self.dropped += 1
             return False
         self._sections = grown
@@ -33,8 +33,3 @@ class Packet:
 
     def totals(self) -> dict[str, Any]:
         return {"text": self.text, **spending(self._budget, tokens_in(self.text), self.dropped)}
-
-
-def _rendered(sections: dict[str, list[str]]) -> str:
-    blocks = ["\n".join([f"{heading}:", *lines]) for heading, lines in sections.items()]
-    return "\n".join([PREAMBLE, *blocks]) if blocks else ""

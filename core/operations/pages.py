@@ -6,10 +6,10 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from core.brain import Brain
-from core.capture.files import slug_of
+from core.capture.file_labels import slug_of
 from core.capture.pages import owner_page
-from core.capture.publishing import whole
 from core.capture.tags import canonical_tags
+from core.capture.visibility import whole
 from core.errors import BadInput, NotFound
 from core.language.labels import tag as normal_tag
 from core.memory.records import OWNER_SLUG, Page

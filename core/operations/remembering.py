@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field
 
 from core.brain import Brain
 from core.capture.pages import UNNAMED_TYPES, owner_page
-from core.capture.publishing import public, whole
 from core.capture.stating import filed_under, page_to_file_under, save_statement
+from core.capture.visibility import public, whole
 from core.language.handles import MAX_NAME, handle
 from core.language.tokens import URL
 from core.memory.records import AGENT, Category, Page, Receipt, Source, derived_id

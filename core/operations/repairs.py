@@ -7,9 +7,9 @@ from pydantic import BaseModel, Field
 
 from core.brain import Brain
 from core.capture.forgetting import Place
-from core.capture.publishing import whole
 from core.capture.retracting import place_of, repair_for, retract, stands
 from core.capture.stating import save_statement
+from core.capture.visibility import whole
 from core.memory.records import AGENT, Repair, Source, derived_id
 from core.operations.defining import Refusal, operation
 from core.operations.finishing import finish_soon

@@ -7,9 +7,10 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from core.brain import Brain
-from core.capture.files import MAX_SLUG, keep_document, slug_of
-from core.capture.publishing import public, whole
+from core.capture.file_labels import MAX_SLUG, slug_of
+from core.capture.files import keep_document
 from core.capture.saving import save
+from core.capture.visibility import public, whole
 from core.language.intents import classify
 from core.memory.records import AGENT, CAPTURE, OWNER, Page, Source, derived_id, new_id
 from core.operations.defining import Refusal, operation

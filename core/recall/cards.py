@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from core.brain import Brain
-from core.language.contact import MET
 from core.language.voice import clipped
-from core.memory.records import PROMISE, Page
+from core.memory.records import Page
 from core.recall.claims import Claim, claims_from, superseded
 from core.recall.commitments import Promise, open_with
-from core.recall.truth import Tenure, relations_from, relations_to
+from core.recall.truth import Tenure, relations_of
 
 READ = 50  # the newest facts of a page
 TIES = 10
@@ -31,12 +30,7 @@ def card_of(brain: Brain, page: Page, now: datetime) -> Card:
     said = claims_from(memory, memory.timeline_until(page, today, READ))
     over = superseded(brain, said, now)
     claims = [claim for claim in said if claim.id not in over]
-    related = [
-        name for name, one in brain.schema.predicates.items() if one.object and name not in (MET, PROMISE)
-    ]
-    tenures = [one for name in related for one in relations_from(brain, page, name)]
-    tenures += [one for name in related for one in relations_to(brain, page, name, TIES)]
-    ties = [one for one in tenures if not one.ended_by(today)][:TIES]
+    ties = [one for one in relations_of(brain, page, TIES) if not one.ended_by(today)][:TIES]
     own = [source for id in page.ids for source in memory.sources_of(id, 5) if source.live]
     # The owner's words come before the web's.
     lines = [

@@ -4,15 +4,14 @@ from collections.abc import Iterable, Iterator
 from datetime import date, datetime
 
 from core.brain import Brain
-from core.language.contact import MET
 from core.language.dates import find_dates
 from core.language.tokens import URL
 from core.language.voice import clipped, voice
-from core.memory.records import OWNER, PROMISE, Fact, Page, Source, When
+from core.memory.records import OWNER, Fact, Page, Source, When
 from core.recall.citing import distinct
 from core.recall.commitments import open_with
 from core.recall.summaries import archived, summarised
-from core.recall.truth import Tenure, relations_from, relations_to
+from core.recall.truth import Tenure, relations_of
 from core.recall.web_findings import lines_of
 from core.upkeep.enrichment.addresses import host
 from core.upkeep.enrichment.trail import trail
@@ -46,7 +45,7 @@ def render(brain: Brain, page: Page, now: datetime) -> str:
 def revision(brain: Brain, page: Page, number: int) -> str | None:
     """The words of an earlier revision, counting from 1 for the oldest."""
     earlier = [source for source in reversed(brain.memory.sources_of(page.id)) if source.replaced_by]
-    return _readable(earlier[number - 1]) if 0 < number <= len(earlier) else None
+    return earlier[number - 1].readable if 0 < number <= len(earlier) else None
 
 
 def _link(page: Page) -> str:
@@ -55,15 +54,6 @@ def _link(page: Page) -> str:
 
 def _links(pages: Iterable[Page]) -> list[str]:
     return list(dict.fromkeys(map(_link, pages)))
-
-
-def _readable(source: Source) -> str:
-    """Its text with the hidden spans closed up."""
-    kept, position = [], source.start
-    for start, end in sorted(one.span for one in source.hidden):
-        kept.append(source.text[position : max(position, start)])
-        position = max(position, end)
-    return " ".join(filter(None, (part.strip() for part in [*kept, source.text[position:]])))
 
 
 def _web_link(source: Source) -> str:
@@ -96,11 +86,7 @@ class PageView:
         self.summarised = summarised(self.memory, page)
         own = {source.id for source in self.sources}
         self.mentions = [fact for fact in self.memory.timeline(page, limit) if fact.source not in own]
-        related = [
-            name for name, one in self.schema.predicates.items() if one.object and name not in (MET, PROMISE)
-        ]
-        self.tenures = [one for name in related for one in relations_from(brain, page, name)]
-        self.tenures += [one for name in related for one in relations_to(brain, page, name)]
+        self.tenures = relations_of(brain, page)
         self.open = open_with(self.memory, [page]) if page.handles or page.id == OWNER else []
         cited = [*self.mentions, *(one.best for one in self.tenures), *(one.fact for one in self.open)]
         origins = self.memory.get_many(Source, {fact.source for fact in [*cited, *self.summarised]})
@@ -122,7 +108,7 @@ class PageView:
         # A summary may repeat words that have been forgotten.
         if page.summary and not any(source.hidden or page.summary in source.text for source in main):
             yield f"> {page.summary}"
-        yield from map(_readable, main)
+        yield from (source.readable for source in main)
 
     def truth(self, current: bool) -> Iterator[str]:
         for tenure in self.tenures:
@@ -156,7 +142,7 @@ class PageView:
     def comments(self) -> Iterator[str]:
         for source in self.live if self.page.url else ():
             if source.kind in ("note", "forward") and (
-                words := " ".join(URL.sub("", _readable(source)).split())
+                words := " ".join(URL.sub("", source.readable).split())
             ):
                 yield f"{', '.join(filter(None, [str(source.said.date()), source.author]))}: {words}"
 
@@ -165,7 +151,7 @@ class PageView:
 
     def from_the_web(self) -> Iterator[str]:
         for source in sorted(self.attached, key=lambda one: (one.form != "profile", one.form, one.found_at)):
-            yield f"{' '.join(_readable(source).split())} ({_web_link(source)})"
+            yield f"{' '.join(source.readable.split())} ({_web_link(source)})"
 
     def timeline(self) -> list[str]:
         events = [*self.told_events(), *(event for source in self.attached for event in _web_events(source))]

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 
 from core.brain import Brain
-from core.memory.records import Fact, Page, When
+from core.language.contact import MET
+from core.memory.records import PROMISE, Fact, Page, When
 
 NEWS = timedelta(days=30)  # two bare statements further apart than this are a change; closer, a disagreement
 LAG = timedelta(days=90)  # how out of date a bare "works at" may have been when it was said
@@ -39,6 +40,14 @@ class Tenure:
         """The newest fact that states it, and of those one that gives the role."""
         stating = [fact for fact in self.facts if fact.phase != "ends"] or self.facts
         return max(reversed(stating), key=lambda fact: (fact.origin == "said", bool(fact.value)))
+
+
+def relations_of(brain: Brain, page: Page, limit: int = EDGES) -> list[Tenure]:
+    """Of every kind: its own, and then others' to it, of which `limit` facts are read for each kind."""
+    predicates = brain.schema.predicates.items()
+    related = [name for name, one in predicates if one.object and name not in (MET, PROMISE)]
+    own = [one for name in related for one in relations_from(brain, page, name)]
+    return own + [one for name in related for one in relations_to(brain, page, name, limit)]
 
 
 def relations_from(brain: Brain, page: Page, predicate: str) -> list[Tenure]:

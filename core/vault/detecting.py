@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from pydantic import BaseModel
 
-from core.capture.files import folder_name
+from core.capture.file_labels import folder_name
 from core.language.dictionary import lemmas
 from core.memory.schema import Schema
 

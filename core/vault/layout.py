@@ -79,11 +79,11 @@ def own_part(page: Page, source: Source | None) -> bytes:
     header = "".join(
         f"{name}: {json.dumps(value, ensure_ascii=False)}\n" for name, value in fields.items() if value
     )
-    return f"---\n{header}---\n{_readable(source)}".rstrip().encode() + b"\n"
+    return f"---\n{header}---\n{source.readable if source else ''}".rstrip().encode() + b"\n"
 
 
 def generated_part(brain: Brain, page: Page, source: Source | None, now: datetime) -> str:
-    shown, words = render(brain, page, now), _readable(source)
+    shown, words = render(brain, page, now), source.readable if source else ""
     others = [one for one in brain.memory.sources_of(page.id) if one.live and one != source]
     if words and not others:
         shown = shown.partition(words)[2]
@@ -102,16 +102,6 @@ def without_forgotten(own: bytes, source: Source) -> bytes | None:
             return None
         own = own.replace(words, b"")
     return own if source.hidden else None
-
-
-def _readable(source: Source | None) -> str:
-    if not source:
-        return ""
-    kept, position = [], source.start
-    for start, end in sorted(one.span for one in source.hidden):
-        kept.append(source.text[position : max(position, start)])
-        position = max(position, end)
-    return " ".join(filter(None, (part.strip() for part in [*kept, source.text[position:]])))
 
 
 def _line_print(line: str) -> str:

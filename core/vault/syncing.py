@@ -12,7 +12,8 @@ from itertools import count
 from pydantic import BaseModel
 
 from core.brain import Brain
-from core.capture.files import keep_document, origin_id, slug_of
+from core.capture.file_labels import slug_of
+from core.capture.files import keep_document, origin_id
 from core.capture.importing import Skipped, finish
 from core.capture.lineage import former_ids
 from core.capture.saving import queue_steps

@@ -11,12 +11,12 @@ from dataclasses import dataclass
 from difflib import unified_diff
 from functools import partial
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import Any
 
 import tomlkit
 
 from core.errors import BadInput
+from handlers.cli.folder import writing_whole
 from handlers.cli.hooks import PATIENCE
 from infra.settings import Settings
 
@@ -69,18 +69,9 @@ class Edit:
 
     def apply(self) -> None:
         """It reads the file anew: an agent that is running may have written it meanwhile."""
-        path, text = self.path.resolve(), self._texts()[1]
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with NamedTemporaryFile("wb", dir=path.parent, prefix=f"{path.name}.", delete=False) as draft:
-                draft.write(text.encode("utf-8", "backslashreplace"))
-            if path.exists():
-                shutil.copymode(path, draft.name)
-            Path(draft.name).replace(path)
-        except OSError as error:
-            raise BadInput(
-                f"{self.path} can't be written: {error.strerror}. Check its permissions."
-            ) from None
+        text = self._texts()[1]
+        with writing_whole(self.path.resolve()) as file:
+            file.write(text.encode("utf-8", "backslashreplace"))
 
     def _texts(self) -> tuple[str, str]:
         try:

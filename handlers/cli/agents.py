@@ -106,9 +106,8 @@ def setup_agents(
     from infra.settings import load_settings, save_settings
 
     settings = load_settings(backend="local")
-    if not (
-        agents := list(dict.fromkeys(names)) or [one for one in AGENTS if remove or folder_of(one).is_dir()]
-    ):
+    agents = list(dict.fromkeys(names)) or [one for one in AGENTS if remove or folder_of(one).is_dir()]
+    if not agents:
         raise BadInput(f"No coding agent was found in your home folder. Name one of: {', '.join(AGENTS)}.")
     edits = [
         edit
@@ -118,12 +117,7 @@ def setup_agents(
     changes = [(edit, preview) for edit in edits if (preview := edit.preview())]
     before = list(filter(None, settings.agent_logs.split(os.pathsep)))
     theirs = [str(folder) for agent in agents for folder in logs_of(agent)]
-    stops = remove or harvest is False
-    after = (
-        [one for one in before if one not in theirs]
-        if stops
-        else list(dict.fromkeys(before + theirs * bool(harvest)))
-    )
+    after = _harvested(before, theirs, False if remove else harvest)
     for edit, preview in changes:
         click.echo(f"{edit.path}\n{preview}\n")
     if after != before:
@@ -140,6 +134,13 @@ def setup_agents(
     if after != before:
         save_settings({"agent_logs": os.pathsep.join(after)})
     click.echo("Done. It takes effect when the agents, and `farley serve`, next start.")
+
+
+def _harvested(before: list[str], theirs: list[str], wanted: bool | None) -> list[str]:
+    """The folders of logs that the night reads from now on. None neither adds theirs nor drops them."""
+    if wanted is False:
+        return [one for one in before if one not in theirs]
+    return list(dict.fromkeys([*before, *(theirs if wanted else ())]))
 
 
 COMMANDS = (mcp, token, hook)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, TypeVar
 
-from core.capture.links import YEARS
+from core.capture.provenance import YEARS
 
 Read = TypeVar("Read")
 

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from core.brain import Brain
 from core.capture.parties import fingerprints
 from core.capture.publications import AUTHORED
-from core.capture.publishing import public
+from core.capture.visibility import public
 from core.language.handles import MAX_NAME, company_stem, handle
 from core.language.roles import WORKS_AT
 from core.language.tokens import URL, is_han

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from core.brain import Brain
 from core.capture.agenda import events_on
 from core.capture.publications import AUTHORED
-from core.capture.publishing import public
+from core.capture.visibility import public
 from core.language.handles import handle, spellings
 from core.language.tokens import split
 from core.memory.change import retrying
