@@ -118,9 +118,8 @@ class _Matcher:
             for word in self.sentence.words
             if word.tag == "noun" and word.has("deed_noun") and self.people
         )
-        names_thing = names_thing or any(
-            keys_of(word.text) == (deed.verb,) for word in nouns
-        )  # made the intro
+        # "made the intro"
+        names_thing = names_thing or any(keys_of(word.text) == (deed.verb,) for word in nouns)
         if names_thing or (shared and not deed.thing and self.people):  # the last: "call Ana", "called Ana"
             return NAMED + len(shared) / len(deed.keys) + bool(self.people)
         language = self.sentence.language

@@ -22,9 +22,8 @@ class Follower:
 
     def follow(self, change: Message, trace: Trace) -> list[str] | None:
         """The sources that still have steps pending, or None if there is no new revision."""
-        change = change.but(
-            id=f"{change.id}:{trace.how}"
-        )  # one change may reach a note, a quote and a thread
+        # One change may reach a note, a quote and a thread.
+        change = change.but(id=f"{change.id}:{trace.how}")
         if change.action == "delete" and trace.how != "thread":
             sources = self.brain.memory.get_many(Source, [trace.source, *trace.attached])
             withdraw(self.brain, sources.values(), self._cause(change), change.at)

@@ -44,9 +44,8 @@ def chinese_clauses(words: Sequence[Word], speaker: Name) -> list[Clause]:
         previous, start = None, 0
         for at, end in zip(verbs, [*verbs[1:], len(segment)], strict=False):
             opens = previous is None or previous.reports or previous.verb.has("request", "remind")
-            if (
-                previous and previous.verb.has("commit") and word_at(segment, start).refers
-            ):  # 答应他: he is promised
+            # 答应他: he is promised
+            if previous and previous.verb.has("commit") and word_at(segment, start).refers:
                 start += 1
             clause = _clause(segment[start:at] if opens else [], segment[at], segment[at + 1 : end])
             clause.helpers += [word for word in segment[at + 1 :] if word.has("past")]

@@ -105,7 +105,6 @@ def _head(piece: list[Word]) -> Word:
     if first.refers and (two_objects or (first.has("pronoun") and not first.has("possessive"))):
         return first
     before_last = word_at(piece, len(piece) - 2)
-    is_participles_object = before_last.tag == "noun" and before_last.norm.endswith(
-        "ing"
-    )  # a post praising Acme
+    # "a post praising Acme"
+    is_participles_object = before_last.tag == "noun" and before_last.norm.endswith("ing")
     return NOTHING if is_participles_object or (len(piece) > 1 and piece[-1].has("possessive")) else piece[-1]

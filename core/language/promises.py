@@ -288,9 +288,8 @@ class _Promise:
         is_musing = any(
             word.has("speakers") or word.norm == "should" for word in [*clause.subject, *clause.helpers]
         )
-        if (
-            is_musing and not reported
-        ):  # "we should", "we'll": a plan, until it has a date or somebody waiting
+        # "we should", "we'll": a plan, until it has a date or somebody waiting
+        if is_musing and not reported:
             return self.by_deadline or (delivers and _recipient(self.words, self.speaker) is not None)
         return delivers or self.by_deadline or reported or clause.helped_by("obligation")
 

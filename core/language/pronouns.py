@@ -31,9 +31,8 @@ class Discourse:
         here: list[Name] = []
         subject = None
         for i, word in enumerate(words):
-            if (
-                word.norm == "one" and word_at(words, i - 1).norm == "this"
-            ):  # "a different Tom, this one is a vet"
+            # "a different Tom, this one is a vet"
+            if word.norm == "one" and word_at(words, i - 1).norm == "this":
                 word.refers = [
                     name for name in [*here, *self.recent] if name.seems("person") and not name.is_owner
                 ][:1]

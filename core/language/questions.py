@@ -70,9 +70,8 @@ class Question:
         if self.is_yes_or_no:
             return ""
         roles = {word for sentence in self.sentences for phrase in sentence.roles for word in phrase.title}
-        if word_at(words, at).norm == "which" and roles.intersection(
-            words[at : at + 4]
-        ):  # which of my candidates
+        # "which of my candidates"
+        if word_at(words, at).norm == "which" and roles.intersection(words[at : at + 4]):
             return "person"
         nouns = [word for word in self.topic() if self.is_focus(word)]
         implied = (wanted for wanted in _IMPLIED_BY_NOUN for word in nouns if word.has(f"{wanted}_noun"))

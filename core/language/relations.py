@@ -178,9 +178,8 @@ def _is_no_job(clause: Clause, frame: Frame) -> bool:
     """A degree, a joint project, a change of supplier or a visit, in the words of a job."""
     if clause.tense == "past" and word_at(clause.rest, 1).has("degree"):  # did her MBA at Wharton
         return True
-    if frame.preposition == "with" and any(
-        word.norm == "on" for word in clause.rest
-    ):  # works with Acme on it
+    # "works with Acme on it"
+    if frame.preposition == "with" and any(word.norm == "on" for word in clause.rest):
         return clause.verb.lemma in ("work", "be")
     if frame.vague and any(word.has("speakers") for word in clause.subject):  # we moved to Stripe
         return True

@@ -44,9 +44,8 @@ class _RoleFinder:
         if word.tag != "noun":
             return []
         noun = lemmas(word.norm).get("NOUN") or word.norm.removesuffix("s")
-        endings = (
-            [word.norm[cut:] for cut in range(2, len(word.norm) - 2, 2)] if is_han(word.norm) else []
-        )  # 市场总监
+        # 市场总监
+        endings = [word.norm[cut:] for cut in range(2, len(word.norm) - 2, 2)] if is_han(word.norm) else []
         for spelling in (f"{self.at(i - 1).norm} {noun}", word.norm, noun, *endings):
             if spelling in self.listed:
                 # In "investor update" the role only describes the next noun.
@@ -129,9 +128,8 @@ class _RoleFinder:
         if self.at(link).has("role_link") and self.is_owner(named):
             also = self.at(named + 1).has("and") and self.is_owner(named + 2) and self.ends_clause(named + 3)
             return named + 1 + 2 * also, [self.at(named), *([self.at(named + 2)] if also else [])]
-        listed = (
-            self.at(last + 1).name if unowned and self.at(last).norm == "," else None
-        )  # "Head of Sales, Acme"
+        # "Head of Sales, Acme"
+        listed = self.at(last + 1).name if unowned and self.at(last).norm == "," else None
         if listed and (listed.seems("company") or (may_employ(listed) and self.ends_clause(last + 2))):
             return last + 2, [self.at(last + 1)]
         return last, []

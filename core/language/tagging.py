@@ -140,9 +140,8 @@ class _Position:
         rest = takewhile(
             lambda later: not _opens_clause(later) and not later.has("nominative"), self.words[self.i :]
         )
-        if not self.has_object and any(
-            later.has("copula", "be") for later in rest
-        ):  # "Engineers at Acme are"
+        # "Engineers at Acme are"
+        if not self.has_object and any(later.has("copula", "be") for later in rest):
             return False
         if self.shape == "ing":
             return (self.has_object and following.tag != "number") or following.has("preposition")
@@ -163,9 +162,8 @@ class _Position:
         named = previous.tag == "name" or previous.has("pronoun")
         if following.has("be", "have", "modal") and not (self.only_verb or self.lemma in ("say", "think")):
             return False
-        if (
-            named and self.shape == "s" and word_at(self.words, self.i - 2).has("ditransitive")
-        ):  # give Ana comments
+        # "give Ana comments"
+        if named and self.shape == "s" and word_at(self.words, self.i - 2).has("ditransitive"):
             return False
         if self.shape == "past" and all(
             word_at(self.words, self.i - n).has(kind) for n, kind in _HAS_IT_DONE

@@ -116,9 +116,8 @@ def _start(request: Changed, session: SessionNote | None, latest: int) -> Positi
         stamp = max(0, (request.since - _EPOCH) // _TICK)
         if within := _WITHIN.fullmatch(request.since_slug):
             return Position(stamp + 1, int(within[1]), within[2])
-        return Position(
-            max(0, stamp - bool(request.since_slug))
-        )  # a page's slug: its whole commit comes again
+        # A page's slug: its whole commit comes again.
+        return Position(max(0, stamp - bool(request.since_slug)))
     if session:
         return Position(*session.read().get("position", [latest]))
     raise Refusal("delta needs a starting point.", "Give since, such as 2026-04-22T15:00Z, or a session_id.")

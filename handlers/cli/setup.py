@@ -78,9 +78,8 @@ def set_up_aws(name: str, unattended: bool) -> bool:
     """Before the stack exists it stores the secrets. Afterwards it also registers the webhooks."""
     # The laptop's file is left out: its bot would stop working there once it had a webhook.
     stack, base = stack_named(name), {"stack": "", "_env_file": None}
-    load_settings(
-        **base | {"stack": name, "backend": "local"}
-    )  # refuses a bad name before anything is stored
+    # Refuses a bad name before anything is stored.
+    load_settings(**base | {"stack": name, "backend": "local"})
     stored = {setting: value for setting, value in stack.secrets(STACK_SECRETS).items() if value}
     try:
         deployed = stack.settings(Settings.model_fields)
