@@ -99,10 +99,12 @@ def everything_on(brain: Brain, page: Page, now: datetime) -> Target:
     memory = brain.memory
     sources = [source for id in page.ids for source in memory.sources_of(id)]
     spans = [whole(source) for source in sources if not source.found_at]
-    facts = [*memory.timeline(page, MAX_SPANS), *memory.loose(page.handles[:1])]
+    facts = [*memory.timeline(page, 2 * MAX_SPANS), *memory.loose(page.handles[:1])]
     spans += [(fact.source, fact.span) for fact in facts]
     spans += [whole(source) for source in sources if source.found_at]
-    return Target(tuple(dict.fromkeys([*spans, *_unfiled_mentions(brain, page, now)]))[:MAX_SPANS], page)
+    places = tuple(dict.fromkeys([*spans, *_unfiled_mentions(brain, page, now)]))
+    # While some are left the page stays, so that asking again finds them.
+    return Target(places[:MAX_SPANS], None if places[MAX_SPANS:] else page)
 
 
 def _unfiled_mentions(brain: Brain, page: Page, now: datetime) -> Iterator[Place]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from core.capture.erasing import erase
-from core.capture.forgetting import Place, Target, find_target, whole_note, with_earlier_revisions
+from core.capture.forgetting import MAX_SPANS, Place, Target, find_target, whole_note, with_earlier_revisions
 from core.capture.hiding import hide
 from core.dialogue.turn import Turn
 from core.errors import Unavailable
@@ -65,6 +65,9 @@ def _carry_out(turn: Turn, repair: Repair) -> Reply:
     turn.thread.about = []
     if turn.intent.for_good:
         erase(brain, [repair])
+    if not page and len(repair.spans) >= MAX_SPANS:
+        return turn.reply("forget", "forgot_some", count=MAX_SPANS)
+    if turn.intent.for_good:
         return turn.reply("forget", "erased")
     return (
         turn.reply("forget", "forgot_page", name=page.title, what=what)

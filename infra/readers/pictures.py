@@ -3,6 +3,7 @@
 import re
 import struct
 import threading
+import warnings
 import zlib
 from functools import cache, partial
 from importlib.util import find_spec
@@ -76,18 +77,26 @@ def _read_here(upload: Upload) -> list[str]:
     _engine()
     from PIL import Image, ImageOps
 
-    with Image.open(BytesIO(upload.data)) as picture:
+    too_large = TooLarge(
+        f"it has over {MAX_PIXELS // 10**6} megapixels or {MAX_SCANNED_PAGES} pages. Save a smaller copy."
+    )
+    try:
+        # Pillow has a lower limit at which it warns, and a higher one at which it raises.
+        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+            picture = Image.open(BytesIO(upload.data))
+    except Image.DecompressionBombError:
+        raise too_large from None
+    with picture:
 
         def frame(number: int) -> str:
             picture.seek(number)
+            if picture.width * picture.height > MAX_PIXELS:
+                raise too_large
             return _words_in(ImageOps.exif_transpose(picture))
 
         count = getattr(picture, "n_frames", 1) if picture.format == "TIFF" else 1
-        if picture.width * picture.height > MAX_PIXELS or count > MAX_SCANNED_PAGES:
-            raise TooLarge(
-                f"it has over {MAX_PIXELS // 10**6} megapixels or {MAX_SCANNED_PAGES} pages. "
-                "Save a smaller copy."
-            )
+        if count > MAX_SCANNED_PAGES:
+            raise too_large
         return [upload.slowly(number, partial(frame, number)) for number in range(count)]
 
 

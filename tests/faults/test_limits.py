@@ -10,9 +10,11 @@ import sys
 import wave
 import zipfile
 import zlib
+from io import BytesIO
 
 from tests.faults.samples import TEXTS
 from tests.support.agents import NO_MODELS
+from tests.support.bot import run
 from tests.support.files import calendar, card, docx, mail, pdf, zipped
 
 MEGABYTE = 2**20
@@ -39,6 +41,23 @@ def png(width, height):
         + chunk(b"IDAT", zlib.compress(b""))
         + chunk(b"IEND", b"")
     )
+
+
+def scans(count):
+    from PIL import Image
+
+    page, packed = Image.new("L", (8, 8)), BytesIO()
+    page.save(packed, "PDF", save_all=True, append_images=[page] * (count - 1))
+    return packed.getvalue()
+
+
+def said_to_hold(size, members):
+    """A ZIP file whose directory gives this size for its last member."""
+    with zipfile.ZipFile(packed := BytesIO(), "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+        archive.infolist()[-1].file_size = size
+    return packed.getvalue()
 
 
 def test_a_file_just_past_any_limit_is_refused_by_name_and_the_rest_go_on(tmp_path):
@@ -71,6 +90,9 @@ def test_a_file_just_past_any_limit_is_refused_by_name_and_the_rest_go_on(tmp_pa
     put("mail.mbox", f"From ana Mon Feb  2 10:00:00 2026\n{mail('Hello.')}", "2048 MB", 2048)
     put("long.pdf", pdf(*["A page."] * 5001), "5,000")
     put("wide.png", png(12_000, 10_001), "120")
+    put("wider.png", png(16_320, 12_240), "120")
+    put("scans.pdf", scans(301), "300 scanned")
+    put("large.zip", said_to_hold(2048 * MEGABYTE + 1, {"a.txt": b"a" * 11 * MEGABYTE}), "2048 MB")
     put("bomb.gz", gzip.compress(b"a" * 300 * MEGABYTE, 1), "unpack")
     put("bomb.docx", docx(" " * (100 * MEGABYTE + 1)), "100 MB")
     nested = b"A note."
@@ -91,6 +113,14 @@ def test_a_file_just_past_any_limit_is_refused_by_name_and_the_rest_go_on(tmp_pa
     reasons |= {one["path"].rpartition("/")[2]: " ".join(one["repairs"]) for one in report["imported"]}
     assert {name: reasons[name] for name, says in expected.items() if says not in reasons[name]} == {}
     assert "marzipan" in capped("search", "gate word").stdout
+
+
+def test_an_export_past_its_limit_is_refused_before_it_is_unpacked(tmp_path):
+    run("export", file := tmp_path / "brain.zip")
+    with zipfile.ZipFile(file) as export:
+        members = {name: export.read(name) for name in export.namelist()}
+    file.write_bytes(said_to_hold(4096 * MEGABYTE + 1, members | {"more.jsonl": b""}))
+    assert "limit of 4 GB" in run("restore", file).stderr
 
 
 def test_a_message_at_its_limit_is_saved_and_one_past_it_is_refused():

@@ -1,13 +1,19 @@
 """Each limit on what a chat, a link or a feed brings, at its edge and just past it."""
 
+from unittest.mock import patch
+
 import pytest
 
+from core.capture import forgetting
 from core.capture.feeds import poll_feeds
+from core.dialogue import forgetting as forgetting_dialogue
+from core.errors import Unavailable
 from core.memory.records import Source
 from infra.feeds import calendar as calendar_feed
+from infra.readers import stretches
 from tests.support import slack
 from tests.support.bot import Bot
-from tests.support.files import calendar
+from tests.support.files import bring, calendar
 from tests.support.site import Site, article
 
 
@@ -49,6 +55,23 @@ def test_a_thread_that_is_saved_in_part_says_so(world, monkeypatch, count, lengt
     assert ("Saved the thread" in receipt, "only how it begins" in receipt) == (is_whole, not is_whole)
 
 
+def test_a_forgetting_that_leaves_some_says_so_and_can_be_finished(plain_bot, monkeypatch):
+    for module in (forgetting, forgetting_dialogue):
+        monkeypatch.setattr(module, "MAX_SPANS", 3)
+    for number in range(5):
+        plain_bot.say(f"Ana Ruiz works at Acme and counted crate {number}.")
+    assert "Some are left" in plain_bot.say("forget everything about Ana Ruiz").text
+    assert "all that I had" in plain_bot.say("forget everything about Ana Ruiz").text
+    assert plain_bot.search("crate") == []
+
+
+def test_undo_goes_back_twenty_steps(plain_bot):
+    for number in range(21):
+        plain_bot.say(f"Locker {number} holds an umbrella.")
+    *_, last, past = (plain_bot.say("undo").text for _ in range(21))
+    assert ("Locker 1 " in last, past) == (True, "There is nothing to undo.")
+
+
 def test_links_past_the_tenth_stay_in_the_note_unread(world):
     links = [world.site.serve(f"/{n}", f"Page {n}.", content_type="text/plain") for n in range(11)]
     world.tell(" ".join(links))
@@ -68,6 +91,21 @@ def test_a_link_to_too_large_a_file_is_kept_unread(world):
     link = world.site.serve("/large", b"a" * (50 * 2**20 + 1), content_type="text/plain")
     assert "50 MB" in world.tell(link)
     assert any(link in source.text for source in world.sources())
+
+
+def test_too_large_a_picture_or_recording_reaches_no_hosted_model(world):
+    world.start(llm_url=world.site.url, llm_model="any", llm_vision_model="any")
+    for opening, limit, says in ((b"\x89PNG", 14_000_000, "14 MB"), (b"OggS\0", 25_000_000, "25 MB")):
+        with patch.object(stretches, "find_spec", lambda name: None):
+            [skipped] = bring(world.bot, {"file": opening.ljust(limit + 1, b"\1")}).skipped
+        assert says in skipped.reason
+    assert world.site.requests == world.speech.requests == []
+
+
+def test_too_large_a_calendar_is_refused_by_its_number(world):
+    world.start(calendar_urls=world.site.serve("/a.ics", calendar().ljust(50 * 2**20 + 1)))
+    with pytest.raises(Unavailable, match="calendar 1: it is larger than 50 MB"):
+        poll_feeds(world.bot.brain, world.farley.feeds, world.farley.reader, world.bot.now)
 
 
 def test_an_event_that_is_crowded_out_of_a_feed_is_not_cancelled(monkeypatch):

@@ -43,7 +43,7 @@ def test_what_the_model_picks_is_kept_word_for_word_and_once(world, cohere, text
 def test_other_rooms_strangers_and_a_room_that_has_stopped_reach_no_model(world, cohere):
     slack = world.slack
     world.on_slack(slack.say(IDEA, room=RANDOM), slack.say(IDEA, room=GENERAL, user=STRANGER))
-    world.on_slack(slack.say("ok thanks", room=GENERAL))
+    world.on_slack(slack.say("ok thanks", room=GENERAL), slack.say((IDEA * 400)[:4001], room=GENERAL))
     assert "stopped" in world.on_slack(slack.mention("stop listening"))
     world.on_slack(slack.say(IDEA, room=GENERAL))
     assert (cohere.calls("chat"), kept(world)) == ([], [])
