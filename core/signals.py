@@ -9,6 +9,7 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, TypeAdapter, V
 from core.errors import BadInput, NewerFormat
 
 SIGNAL_FORMAT = 1
+MAX_PARTS = 10  # files, and forwarded messages, in one message
 
 
 class Part(BaseModel):
@@ -87,6 +88,7 @@ class Message(Part):
     enclosed: bool = False  # a forward that came inside the message at `origin`, beside its own words
     album: str = ""
     attachments: tuple[Attachment, ...] = ()
+    left_out: int = 0  # files and forwards past MAX_PARTS
 
     def but(self, **changes: object) -> Self:
         return self.model_copy(update=changes)

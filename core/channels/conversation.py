@@ -23,7 +23,7 @@ from core.language.voice import voice_for
 from core.memory.directory import Directory
 from core.memory.records import Receipt, Source, derived_id
 from core.replies import Reply
-from core.signals import Errand, Job, Message, encode
+from core.signals import MAX_PARTS, Errand, Job, Message, encode
 from core.upkeep.tasks import QUICK_STEPS
 
 
@@ -82,6 +82,8 @@ class Conversation:
             self.outbox.tell(message, access)
         elif message.text.strip() or _keeps_words(message):
             self.respond(brain, message.but(attachments=()), self._reply)
+        if message.left_out:
+            self.outbox.tell(message, line("left_out", limit=MAX_PARTS, count=message.left_out))
         for number, attachment in enumerate(message.attachments):
             part = message.but(id=f"{message.id}:{number}", text="", links=(), attachments=(attachment,))
             self.outbox.jobs.send(encode(Errand(message=part)), group=part.id, key=part.id)

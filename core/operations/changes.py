@@ -15,7 +15,7 @@ from core.brain import Brain
 from core.memory.records import Fact, Page
 from core.memory.repository import Memory
 from core.operations.defining import Refusal, operation
-from core.operations.entities import Entities, Thread, fact_text, names_in, threads_in
+from core.operations.entities import Entities, Thread, fact_text, names_in, names_left_out, threads_in
 from core.operations.packing import Packet
 from core.operations.recalling import Recalled, recalled
 from core.operations.values import Budget, Budgeted, Instant, Session, Since
@@ -107,6 +107,8 @@ def delta(brain: Brain, request: Changed, now: datetime) -> Delta:
     )
     if packet.dropped and not (pages or claims):
         result.degraded_reason = "budget_tokens is too small for the next change."
+    elif warning := names_left_out(request.entities):
+        result.degraded_reason = warning
     return result
 
 

@@ -179,6 +179,7 @@ class Pack(Budgeted):
     open_threads: list[Thread]
     facts: list[Recalled]
     text: str
+    degraded_reason: str | None = None
 
 
 @operation(Wanted, writes=False)
@@ -200,13 +201,25 @@ def context_pack(brain: Brain, request: Wanted, now: datetime) -> Pack:
     claims = {claim.id: claim for claim in (*_said_in(brain, request.session_id), *in_turns)}
     facts = packet.pack("Facts", list(map(recalled, islice(claims.values(), FACTS))), fact_text)
     threads = {thread.text: thread for card in packed for thread in card.open_threads}
-    return Pack(
+    result = Pack(
         entities=names, cards=packed, open_threads=list(threads.values()), facts=facts, **packet.totals()
     )
+    if warning := names_left_out(request.entities):
+        result.degraded_reason = warning
+    return result
 
 
 def names_in(listed: str) -> list[str]:
-    return list(dict.fromkeys(filter(None, (name.strip()[:250] for name in listed.split(",")))))[:ENTITIES]
+    return _all_names(listed)[:ENTITIES]
+
+
+def names_left_out(listed: str) -> str:
+    rest = ", ".join(_all_names(listed)[ENTITIES:])
+    return rest and f"A call takes {ENTITIES} entities. Call again for those that were left out: {rest}."
+
+
+def _all_names(listed: str) -> list[str]:
+    return list(dict.fromkeys(filter(None, (name.strip()[:250] for name in listed.split(",")))))
 
 
 def fact_text(fact: Recalled) -> str:

@@ -3,9 +3,10 @@
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
-from starlette.types import Receive, Scope, Send
+from starlette.types import Message, Receive, Scope, Send
 
-from handlers.web.bearer import MAX_BODY_BYTES, granted
+from handlers.web.bearer import MAX_BODY_BYTES, granted, too_large
+from handlers.web.guards import body_within
 from infra.wiring import Farley
 
 
@@ -21,6 +22,13 @@ class _Endpoint:
         grant = await granted(self._farley, Request(scope))
         if isinstance(grant, Response):
             return await grant(scope, receive, send)
+        if (body := await body_within(Request(scope, receive), MAX_BODY_BYTES)) is None:
+            return await too_large()(scope, receive, send)
+        unread: list[Message] = [{"type": "http.request", "body": body}]
+
+        async def replay() -> Message:
+            return unread.pop() if unread else await receive()
+
         # The SDK is slow to import, and most cold starts are for a page.
         from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
@@ -28,10 +36,7 @@ class _Endpoint:
 
         # One for each request: Lambda has no lifespan to keep one in, and no caller can meet another's.
         manager = StreamableHTTPSessionManager(
-            server_for(self._farley, grant),
-            json_response=True,
-            stateless=True,
-            max_request_body_size=MAX_BODY_BYTES,
+            server_for(self._farley, grant), json_response=True, stateless=True
         )
         async with manager.run():
-            return await manager.handle_request(scope, receive, send)
+            return await manager.handle_request(scope, replay, send)

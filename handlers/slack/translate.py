@@ -5,11 +5,10 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from core.signals import Address, Attachment, Excerpt, Forward, Message, Quote, Speaker
+from core.signals import MAX_PARTS, Address, Attachment, Excerpt, Forward, Message, Quote, Speaker
 
 CHANNEL = "slack"
 KEEP_REACTION = "brain"
-MAX_PARTS = 10  # files, and forwarded messages, in one message
 
 _SPOKEN_SUBTYPES = (None, "file_share", "thread_broadcast", "me_message")
 
@@ -61,6 +60,7 @@ def from_shortcut(body: Json) -> list[Message]:
             reply_to=target["ts"],
             quoted=Excerpt(quotes=() if ours else (quote,)),
             attachments=_files(target),
+            left_out=len(target.get("files", [])[MAX_PARTS:]),
         )
     ]
 
@@ -109,7 +109,8 @@ def _said(event: Json, bots: list[str]) -> list[Message]:
         )
         for number, share in enumerate(shares[:MAX_PARTS])
     ]
-    return [message, *forwards]
+    left_out = len(event.get("files", [])[MAX_PARTS:]) + len(shares[MAX_PARTS:])
+    return [message.but(left_out=left_out), *forwards]
 
 
 def _change(event: Json, target: Json) -> list[Message]:

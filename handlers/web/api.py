@@ -13,7 +13,8 @@ from starlette.routing import BaseRoute, Route
 
 from core.agents.tools import TOOLS, Tool, call, failure
 from core.operations.writing import capture
-from handlers.web.bearer import MAX_BODY_BYTES, granted, respond
+from handlers.web.bearer import MAX_BODY_BYTES, granted, respond, too_large
+from handlers.web.guards import body_within
 from handlers.web.openapi import FORM, document
 from infra.wiring import Farley
 
@@ -30,19 +31,17 @@ def routes(farley: Farley) -> list[BaseRoute]:
     ]
 
 
+def no_such_tool() -> Response:
+    return respond(failure("not_found", "There is no such tool.", f"POST to one of: {', '.join(ENDPOINTS)}."))
+
+
 async def _serve(farley: Farley, tool: Tool, request: Request) -> Response:
     """Even a read is a POST, which keeps questions out of the logs of addresses."""
     if isinstance(grant := await granted(farley, request), Response):
         return grant
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > MAX_BODY_BYTES:
-            return respond(
-                failure("invalid_params", f"A body holds at most {MAX_BODY_BYTES:,} bytes.", "Send less."),
-                413,
-            )
-    if (arguments := _arguments(tool, request.headers.get("content-type", ""), bytes(body))) is None:
+    if (body := await body_within(request, MAX_BODY_BYTES)) is None:
+        return too_large()
+    if (arguments := _arguments(tool, request.headers.get("content-type", ""), body)) is None:
         return respond(failure("invalid_params", "The body can't be read.", "Send a JSON object, in UTF-8."))
     return respond(await run_in_threadpool(call, tool, arguments, grant, farley.brain, datetime.now(UTC)))
 

@@ -30,6 +30,11 @@ async def granted(farley: Farley, request: Request) -> Grant | Response:
         return respond(failure("unavailable", str(error), fix), 429, {"Retry-After": str(error.wait)})
 
 
+def too_large() -> Response:
+    cause = f"A body holds at most {MAX_BODY_BYTES:,} bytes."
+    return respond(failure("invalid_params", cause, "Send less."), 413)
+
+
 def respond(outcome: Outcome, status: int | None = None, headers: dict[str, str] | None = None) -> Response:
     status = status or (_STATUS.get(outcome.error, 400) if outcome.error else 200)
     return JSONResponse(outcome.body, status, {"Cache-Control": "no-store", **(headers or {})})

@@ -34,6 +34,8 @@ def forget(visitor: Visitor) -> Response:
         repair = pointing.forget_source(brain, source, now)
     else:
         repair = pointing.forget_facts(brain, visitor.field("facts").split(), now)
+    if page and not repair.page:  # the page stays while some of its sentences are left
+        return redirect(f"{_path_of(visitor, page)}?forgot={repair.id}&some=1")
     return redirect(f"{_path_of(visitor, visitor.field('back'))}?forgot={repair.id}")
 
 

@@ -3,7 +3,7 @@
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
-from starlette.requests import ClientDisconnect
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -48,6 +48,16 @@ class QuietFaults:
             report(error)
             if not started:
                 await PlainTextResponse(_FAULT, 500)(scope, receive, send)
+
+
+async def body_within(request: Request, limit: int) -> bytes | None:
+    """None for a longer one, of which no more is read. Starlette's own refusal doesn't name the limit."""
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > limit:
+            return None
+    return bytes(body)
 
 
 def _name(host: str) -> str:

@@ -12,6 +12,7 @@ from starlette.routing import BaseRoute, Route
 from core.channels.faults import report
 from core.channels.parcels import post_parcel
 from core.errors import Unavailable
+from handlers.web.guards import body_within
 from infra.settings import revealed
 from infra.wiring import Farley
 
@@ -20,6 +21,7 @@ MAX_BYTES = 5_000_000  # a day of talk is about 1 MB, and Lambda takes 6
 _UNSIGNED = (
     "The x-signature header must be the body's HMAC-SHA256, in hex, keyed with FARLEY_MEETINGS_SECRET."
 )
+_TOO_LARGE = f"A meeting holds at most {MAX_BYTES:,} bytes. Send less, or give the file to `farley import`."
 _MISSHAPEN = 'Send one meeting as a JSON object, with its "id" and its "createdAt" as an ISO time.'
 
 
@@ -30,10 +32,11 @@ class _Envelope(BaseModel):
 
 def routes(farley: Farley) -> list[BaseRoute]:
     async def receive(request: Request) -> Response:
-        body, signature = await request.body(), request.headers.get("x-signature", "")
-        return await run_in_threadpool(_accept, farley, body, signature)
+        if (body := await body_within(request, MAX_BYTES)) is None:
+            return PlainTextResponse(_TOO_LARGE, 413)
+        return await run_in_threadpool(_accept, farley, body, request.headers.get("x-signature", ""))
 
-    return [Route("/meetings", receive, methods=["POST"], max_body_size=MAX_BYTES)]
+    return [Route("/meetings", receive, methods=["POST"])]
 
 
 def _accept(farley: Farley, body: bytes, signature: str) -> Response:

@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
+from core.capture.forgetting import MAX_SPANS
 from core.capture.hiding import GRACE
 from core.channels.citations import spans_as_text
 from core.language.markup import labels_only
@@ -95,4 +96,5 @@ def _templates() -> Environment:
     static = {name: f"/static/{name}?{sha256(_static(name)).hexdigest()[:8]}" for name in STATIC}
     templates.globals |= {"static": static, "page_path": page_path, "source_path": source_path}
     templates.globals |= {"OWNER": OWNER, "grace_days": GRACE.days, "max_query": MAX_QUERY}
+    templates.globals["max_forgotten"] = MAX_SPANS
     return templates

@@ -1,15 +1,14 @@
 """The site's addresses, and who may open each."""
 
+from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from core.channels.citations import CITED
 from core.channels.passes import ENTRANCE
 from handlers.web import entrance, forgetting, reading, upkeep
-from handlers.web.rendering import STATIC, static_file
+from handlers.web.rendering import STATIC, notice, static_file
 from handlers.web.visiting import endpoint, signed_in
 from infra.wiring import Farley
-
-MAX_FORM_BYTES = 100_000
 
 _FOR_WHOEVER_HAS_THE_LINK = [
     ("GET", f"{ENTRANCE}/{{token}}", entrance.door),
@@ -38,7 +37,11 @@ def routes(farley: Farley) -> list[BaseRoute]:
     return [
         *(Route(f"/static/{name}", static_file) for name in STATIC),
         *(
-            Route(path, endpoint(farley, view), methods=[method], max_body_size=MAX_FORM_BYTES)
+            Route(path, endpoint(farley, view), methods=[method])
             for method, path, view in [*_FOR_WHOEVER_HAS_THE_LINK, *guarded]
         ),
     ]
+
+
+def no_such_page() -> Response:
+    return notice(404, "Not here", "Farley has no page at this address. Check the link.")

@@ -15,9 +15,11 @@ from core.capture.expiring import expire_due
 from core.channels.faults import report
 from core.channels.passes import Visit, visit_for
 from core.errors import BadInput, FarleyError, NotFound
+from handlers.web.guards import body_within
 from handlers.web.rendering import notice, render
 from infra.wiring import Farley
 
+MAX_FORM_BYTES = 100_000
 COOKIE = "farley"
 PROOF = "proof"  # the form field that only our own pages can fill in
 
@@ -75,7 +77,10 @@ View = Callable[[Call], Response]
 def endpoint(farley: Farley, view: View) -> Callable[[Request], Awaitable[Response]]:
     async def respond(request: Request) -> Response:
         writes = request.method == "POST"
-        given = parse_qsl((await request.body()).decode(errors="replace")) if writes else request.query_params
+        if (body := await body_within(request, MAX_FORM_BYTES) if writes else b"") is None:
+            limit = f"A form holds at most {MAX_FORM_BYTES:,} bytes. Reload the page, and try again."
+            return notice(413, "Nothing was changed", limit)
+        given = parse_qsl(body.decode(errors="replace")) if writes else request.query_params
         call = Call(farley, request, dict(given) | request.path_params, datetime.now(UTC))
         return _forged() if writes and call.from_elsewhere else await run_in_threadpool(_answer, view, call)
 

@@ -94,7 +94,9 @@ class Fetcher:
         host = url.raw_host.decode()
         addresses = self.resolver(host, url.port or (443 if url.scheme == "https" else 80))
         if not self.allow_private and not all(map(is_public, addresses)):
-            raise Unreadable("it leads to a private network address, which Farley's settings don't allow.")
+            raise Unreadable(
+                "it leads to a private network address. To allow those, set FARLEY_FETCH_PRIVATE_ADDRESSES=1."
+            )
         failure: Exception = httpx.ConnectError("no address")
         for address in sorted(addresses, key=lambda address: ":" in address):  # Lambda has no IPv6
             left = _seconds_left(deadline)

@@ -35,6 +35,14 @@ def test_a_file_that_is_said_to_be_too_large_is_refused(world, send, limit, says
     assert f"{says} here. Split it" in send(world, limit + 1)
 
 
+@pytest.mark.parametrize("count", [10, 12])
+def test_files_past_the_tenth_are_said_to_be_left_out(world, count):
+    shared = [world.slack.share(f"{n}.txt", f"Crate {n} holds oars.".encode()) for n in range(count)]
+    shared[0]["event"]["files"] = [one["event"]["files"][0] for one in shared]
+    replies = world.on_slack(shared[0])
+    assert (replies.count("Saved"), "left out the last 2" in replies) == (10, count > 10)
+
+
 def test_a_file_that_is_larger_than_it_was_said_to_be_is_refused(world):
     payload = world.slack.share("a.txt", b"a" * 25_000_001)
     payload["event"]["files"][0]["size"] = 1

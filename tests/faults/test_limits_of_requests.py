@@ -6,6 +6,7 @@ import httpx
 import pytest
 
 from core.agents.tools import input_schema
+from core.capture import forgetting
 from handlers.web.api import ENDPOINTS
 from tests.support import gateway
 from tests.support.agents import NO_MODELS, in_process
@@ -54,9 +55,13 @@ def test_every_limit_in_a_tools_schema_holds_and_is_named(client):
         assert str(limit) in refused.json()["message"]
 
 
-def test_a_pack_lists_the_eight_entities_that_it_covers(plain_bot):
+def test_entities_past_the_eighth_are_named_as_left_out(plain_bot):
     with in_process(plain_bot.farley) as agent:
-        assert agent.context_pack(entities=",".join("abcdefghi"))["entities"] == list("abcdefgh")
+        at, past = (agent.context_pack(entities=",".join(names)) for names in ("abcdefgh", "abcdefghij"))
+        changes = agent.delta(since="2026-01-01", entities=",".join("abcdefghij"))
+    assert at["entities"] == past["entities"] == list("abcdefgh")
+    assert "degraded_reason" not in at
+    assert all(one["degraded_reason"].endswith("left out: i, j.") for one in (past, changes))
 
 
 @pytest.mark.parametrize(
@@ -72,8 +77,26 @@ def test_a_body_is_read_up_to_its_limit_whether_or_not_it_states_its_length(
 ):
     at, headers = json.dumps(body).ljust(limit).encode(), {"Content-Type": "application/json"}
     bodies = (at, iter([at]), at + b" ", iter([at, b" "]))
-    statuses = [client.post(path, content=one, headers=headers).status_code for one in bodies]
-    assert statuses == [status, status, 413, 413]
+    answers = [client.post(path, content=one, headers=headers) for one in bodies]
+    assert [one.status_code for one in answers] == [status, status, 413, 413]
+    assert all(f"at most {limit:,} bytes" in one.text for one in answers[2:])
+
+
+def test_an_unknown_address_is_answered_in_its_callers_terms(client):
+    tool, page = client.post("/api/v1/recal", json={}), client.get("/browse")
+    assert (tool.status_code, "/api/v1/recall" in tool.json()["suggestion"]) == (404, True)
+    assert (page.status_code, "no page at this address" in page.text) == (404, True)
+
+
+def test_the_sites_button_says_when_some_sentences_are_left(served, monkeypatch):
+    monkeypatch.setattr(forgetting, "MAX_SPANS", 3)
+    for number in range(5):
+        served.tell(f"Ana Ruiz works at Acme and counted crate {number}.")
+    (browser := Browser()).enter(entry_link_in(served.tell("site")))
+    first = browser.open("/pages/people/ana-ruiz").press("Forget this person")
+    second = first.press("Forget this person")
+    assert ("Some are left" in first.text, "Some are left" in second.text) == (True, False)
+    assert browser.open("/pages/people/ana-ruiz").status == 404
 
 
 @pytest.mark.parametrize("function", ["Telegram", "Slack", "Voice"])
@@ -89,7 +112,7 @@ def test_the_site_takes_a_search_and_a_form_up_to_their_limits(served):
     at, past = (browser.open("/search", q="a" * size) for size in (4000, 4001))
     assert (at.status, past.status, "4,000" in past.text) == (200, 400, True)
     at, past = (browser.post("/forget", {"a": "a" * (size - len("a="))}) for size in (100_000, 100_001))
-    assert (at.status, past.status) == (403, 413)
+    assert (at.status, past.status, "100,000 bytes" in past.text) == (403, 413, True)
 
 
 @pytest.mark.parametrize(
