@@ -20,6 +20,24 @@ def without_models(monkeypatch):
     monkeypatch.setenv("FARLEY_RERANK_MODEL", "off")
 
 
+def test_the_chat_lists_people_and_companies():
+    run("say", "Dana Cole works at Vertex.")
+
+    people, companies = (run_json("say", text) for text in ("who do I know?", "list companies"))
+
+    assert (people["text"], companies["text"]) == ("• Dana Cole", "• Vertex")
+
+
+def test_the_chat_says_what_the_calendar_holds(tmp_path):
+    event = "UID:1\nSUMMARY:Pricing review\nDTSTART:20260406T100000Z\nDTEND:20260406T110000Z"
+    (tmp_path / "a.ics").write_text(f"BEGIN:VCALENDAR\nBEGIN:VEVENT\n{event}\nEND:VEVENT\nEND:VCALENDAR\n")
+    run("import", tmp_path / "a.ics", "--at", "2026-04-01T10:00")
+
+    reply = run_json("say", "what's on my calendar next week?", "--at", "2026-04-01T10:00")
+
+    assert reply["text"].startswith("• 6 Apr 2026: 10:00 Pricing review [1]")
+
+
 def test_a_reply_has_the_promised_fields():
     run("say", "Alice Wang owes me the review by May 1.", "--at", "2026-03-02T10:00")
 

@@ -7,9 +7,11 @@ from typing import Literal
 from core.capture.pages import MAX_ABOUT
 from core.language.clauses import Clause
 from core.language.deeds import Deed, keys_of, read_deed
+from core.language.instructions import ticks_off
 from core.language.parse import Sentence
+from core.language.phrasing import Phrasing
 from core.language.words import Name, word_at
-from core.memory.records import PROMISE, Fact, Page, When
+from core.memory.records import PROMISE, Fact, Page, Source, When
 from core.memory.repository import Memory
 
 Outcome = Literal["done", "dropped", "moved"]
@@ -62,12 +64,20 @@ def promises_before(
 
 
 def promise_updates(
-    memory: Memory, sentence: Sentence, promises: Sequence[Fact], page_of: PageOf, made: Sequence[Fact]
+    memory: Memory,
+    sentence: Sentence,
+    promises: Sequence[Fact],
+    page_of: PageOf,
+    made: Sequence[Fact],
+    source: Source,
 ) -> list[Update]:
     """`made` holds the facts that the sentence gave."""
-    if sentence.is_question or not promises:
+    # What a forward, a file or an agent says is never a command.
+    may_command = bool(promises) and source.kind == "note" and not source.provenance
+    ticks = may_command and ticks_off(Phrasing(sentence.span.of(sentence.source)))
+    if (sentence.is_question and not ticks) or not promises:
         return []
-    matcher = _Matcher(sentence, page_of, made)
+    matcher = _Matcher(sentence, page_of, made, ticks)
     possible = [promise for promise in promises if matcher.may_concern(promise)]
     pages = memory.pages(id for promise in possible for id in (promise.subject, promise.object))
     found = [update for promise in possible if (update := matcher.update(promise, pages))]
@@ -79,8 +89,8 @@ def promise_updates(
 
 
 class _Matcher:
-    def __init__(self, sentence: Sentence, page_of: PageOf, made: Sequence[Fact]) -> None:
-        self.sentence, self.made = sentence, made
+    def __init__(self, sentence: Sentence, page_of: PageOf, made: Sequence[Fact], ticks: bool) -> None:
+        self.sentence, self.made, self.ticks = sentence, made, ticks
         self.ids = {
             name: set(page.ids) for name in [*sentence.names, sentence.speaker] if (page := page_of(name))
         }
@@ -98,6 +108,8 @@ class _Matcher:
         deed = read_deed(promise.value, self.names.union(*(keys_of(page.title) for page in parties)))
         if not (strength := self.overlap(deed)):
             return None
+        if self.ticks and strength >= NAMED:
+            return Update(promise, deed, "done", strength)
         if again := next((new for new in self.made if self.restates(new, promise, deed, strength)), None):
             return Update(promise, deed, "moved", strength, again.when or promise.when, again)
         if self.sentence.says("cancel") and (strength >= NAMED or len(self.people) == 1):

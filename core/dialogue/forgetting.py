@@ -37,7 +37,12 @@ def forget(turn: Turn) -> Reply | None:
         return turn.reply("forget", "erased")
     if not (target.spans or target.page):
         may_be_a_note = turn.intent.tentative or turn.intent.also_tells
-        return None if may_be_a_note else turn.reply("forget", "nothing_to_forget")
+        sweeps = _says(turn.body, "whole_brain") and _only_says(
+            turn.body, "whole_brain", "for_good", "filler"
+        )
+        return (
+            None if may_be_a_note else turn.reply("forget", "forget_what" if sweeps else "nothing_to_forget")
+        )
     repair = repair.but(
         spans=with_earlier_revisions(brain, target.spans), page=target.page.id if target.page else ""
     )

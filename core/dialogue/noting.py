@@ -8,7 +8,9 @@ from core.capture.pasted_minutes import join_meeting
 from core.capture.saving import COMMENT, Saved, save, source_from
 from core.dialogue.turn import Turn
 from core.language.contact import MET
+from core.language.instructions import ticks_off
 from core.language.minutes import ATTENDED
+from core.language.phrasing import Phrasing
 from core.language.voice import Voice, clipped
 from core.memory.records import OWNER, PROMISE, Fact, Page, Source
 from core.recall.citing import entity
@@ -83,6 +85,11 @@ class _Understood:
         yield from map(self.promise_line, self.promises[:PROMISES])
         if self.promises[PROMISES:]:
             yield self.voice("more", count=len(self.promises) - PROMISES)
+        message = self.turn.message
+        if not (self.promises or self.saved.repeated or message.forward) and ticks_off(
+            Phrasing(message.text)
+        ):
+            yield self.voice("nothing_to_tick")
         if self.turn.intent.private:
             yield self.voice("saved_private")
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 
 from core.brain import Brain
 from core.capture.expiring import expire_due
-from core.dialogue import instructing
+from core.dialogue import browsing, instructing
 from core.dialogue.choosing import answer_to_which
 from core.dialogue.correcting import correct
 from core.dialogue.following_up import completed, keep
@@ -12,7 +12,7 @@ from core.dialogue.forgetting import forget
 from core.dialogue.identities import alias_tags, answer_to_same, merge_pages, rename_page, split_pages
 from core.dialogue.looking_up import look_up
 from core.dialogue.noting import note
-from core.dialogue.settling import answer_to_question, answer_to_reminder
+from core.dialogue.settling import answer_to_question, answer_to_reminder, keep_the_one_shown
 from core.dialogue.turn import Turn, in_order, load_thread, save_thread
 from core.dialogue.undoing import undo
 from core.language.intents import Intent, Kind, classify
@@ -20,6 +20,7 @@ from core.language.terms import words
 from core.language.voice import voice_for
 from core.memory.records import Receipt, Span, Step, derived_id
 from core.recall.asking import ask
+from core.recall.plans import answer_plans
 from core.replies import Reply
 from core.signals import Message
 from core.upkeep.tasks import ALL_STEPS
@@ -97,7 +98,7 @@ def _ask(turn: Turn) -> Reply | None:
     if turn.intent.also_tells:  # "Saw Ana today. What does she owe me?"
         turn.thread.about = [page.id for page in turn.inquiry(turn.message.text).pages] or turn.thread.about
     inquiry = completed(turn)
-    answer = ask(inquiry)
+    answer = answer_plans(inquiry) or ask(inquiry)
     knows_nothing = not answer.reply.found and any(gap.kind == "missing" for gap in answer.reply.gaps)
     if turn.intent.tentative and knows_nothing:
         return None
@@ -147,6 +148,12 @@ _ROUTES: dict[Kind, Callable[[Turn], Reply | None]] = {
     "show_digest": instructing.show_digest,
     "show_weekly": instructing.show_weekly,
     "show_questions": instructing.show_questions,
+    "show_people": lambda turn: browsing.show_pages(turn, "person"),
+    "show_companies": lambda turn: browsing.show_pages(turn, "company"),
+    "show_notes": browsing.show_notes,
+    "did_it": keep_the_one_shown,
+    "site": _chat("how_to_open_site"),
+    "export": _chat("how_to_export"),
     "help": _chat("help"),
     "thanks": _chat("welcome"),
     "chat": _chat("hello"),

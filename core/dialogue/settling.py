@@ -4,10 +4,9 @@ from core.capture.bare_facts import identified, sentence_fact
 from core.capture.saving import save, source_from
 from core.capture.settling import refresh_promise
 from core.dialogue.turn import Turn
-from core.language.phrasing import Phrasing
 from core.language.terms import words
 from core.language.voice import clipped
-from core.memory.records import Fact, Repair, Source, Span
+from core.memory.records import PROMISE, Fact, Repair, Source, Span
 from core.replies import Reply
 from core.upkeep.questions import Question, open_question, repair_id, settle
 from core.upkeep.tasks import run_steps
@@ -37,8 +36,8 @@ def _chosen(turn: Turn, question: Question) -> str | None:
 
 def answer_to_reminder(turn: Turn, id: str) -> Reply | None:
     """The one word is kept as a note, so that undoing or forgetting it opens the promise again."""
-    brain, memory, said = turn.brain, turn.brain.memory, Phrasing(turn.message.text)
-    if not (said.says("did_it") and said.only_left(0, "did_it", "filler", "yes", "thanks")):
+    brain, memory = turn.brain, turn.brain.memory
+    if turn.intent.kind != "did_it":
         return None
     if not (promise := memory.get(Fact, id)) or promise.hidden_by or promise.settled:
         return turn.reply("chat", "settled_already")
@@ -50,3 +49,10 @@ def answer_to_reminder(turn: Turn, id: str) -> Reply | None:
         run_steps(brain, [source.id], turn.steps)
     turn.did("note", saved.source)
     return turn.reply("remember", "done", what=clipped(promise.value, 100))
+
+
+def keep_the_one_shown(turn: Turn) -> Reply | None:
+    """ "Done", with no reminder before it."""
+    shown = turn.brain.memory.get_many(Fact, turn.thread.shown).values()
+    open = [fact.id for fact in shown if fact.predicate == PROMISE and not (fact.settled or fact.hidden_by)]
+    return answer_to_reminder(turn, open[0]) if len(open) == 1 else turn.reply("chat", "done_what")

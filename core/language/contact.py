@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from core.language.clauses import Clause, heads
+from core.language.clock import clock_times
+from core.language.dates import Leaning
 from core.language.parse import Sentence
 from core.language.words import Claim, Name, Word, extent
 from core.memory.records import Span, When
@@ -39,9 +41,19 @@ def _by_noun(sentence: Sentence) -> Iterator[Contact]:
         if link is None or (clause and not _took_place(clause, noun, sentence.speaker)):
             continue
         date = next((word.date for word in [*words[:i], *phrase] if word.date), None)
-        when = date.read("past" if clause or len(date.options) > 1 else "nearest") if date else None
+        when = date.read("past" if clause else leaning_of_jotting(sentence)) if date else None
         if not (date and when and when.day > date.today):
             yield heads(phrase[link + 1 :]), when, extent([noun, phrase[link]])
+
+
+def leaning_of_jotting(sentence: Sentence) -> Leaning:
+    """Which Monday "lunch with Ana on Monday" means. A plan has a time, and a report goes on to say more."""
+    if any(clause.tense == "past" for clause in sentence.clauses):
+        return "past"
+    if any(clock_times(sentence.words, sentence.language)):
+        return "future"
+    is_all = not sentence.clauses and not sentence.source[sentence.span.end :].strip()
+    return "nearest" if is_all else "past"
 
 
 def _within_phrase(word: Word) -> bool:

@@ -7,13 +7,25 @@ from datetime import time
 from typing import Literal
 
 from core.language.clock import clock_times
+from core.language.dictionary import lemmas
 from core.language.phrasing import Phrasing
 
-Showing = Literal["status", "show_digest", "show_weekly", "show_questions"]
-Instructing = Showing | Literal["switch", "digest_time", "zone", "home", "hide_note"]
+Listing = Literal["show_people", "show_companies", "show_notes"]
+Showing = Listing | Literal["status", "show_digest", "show_weekly", "show_questions", "site", "export"]
+Instructing = Showing | Literal["switch", "digest_time", "zone", "home", "hide_note", "did_it"]
 
 LONGEST_ZONE = 6  # tokens
-_SHOWN: tuple[Showing, ...] = ("show_weekly", "show_digest", "show_questions", "status")
+_SHOWN: tuple[Showing, ...] = (
+    "show_weekly",
+    "show_digest",
+    "show_questions",
+    "status",
+    "show_people",
+    "show_companies",
+    "show_notes",
+    "site",
+    "export",
+)
 _POLITE = ("filler", "thanks")
 _SWITCHING = ("switch", "switch_on", "switch_off", "switch_talk", "and", *_POLITE)
 
@@ -24,6 +36,8 @@ def instruction_in(said: Phrasing) -> Instructing | None:
             return kind
     if said.says("private", "hide_note") and said.only_left(0, "private", "hide_note", *_POLITE):
         return "hide_note"
+    if said.says("did_it") and said.only_left(0, "did_it", "yes", *_POLITE):
+        return "did_it"
     if zone_named(said):
         return "zone"
     if not said.says("switch"):
@@ -39,6 +53,25 @@ def instruction_in(said: Phrasing) -> Instructing | None:
     if said.says("switch_on", "switch_off") and said.only_left(0, "home", *_SWITCHING):
         return "switch"
     return "digest_time" if switches(said) == ["digest"] and time_named(said) else None
+
+
+def ticks_off(said: Phrasing) -> bool:
+    """ "Tick off the rent", "mark the rent as done"; not "check the oven is off" or "Mark got it done"."""
+    verb = said.start
+    if not said.at(verb, "ticks"):
+        return False
+    if (after := said.norm(verb + 1)) == "off":
+        return True
+    ends = (i for i in range(verb + 2, len(said.tokens)) if said.only_left(i, "ticked", "filler"))
+    end = next((i for i in ends if said.at(i, "ticked")), None)
+    if end is None or said.at(end - 1, "be") or said.at(verb + 1, "modal", "genitive"):
+        return False
+    has_own_verb = lemmas(after).get("VERB", after) != after
+    return said.norm(verb) != "mark" or said.norm(end) == "as" or not has_own_verb
+
+
+def edits_list(said: Phrasing) -> bool:
+    return ticks_off(said) or bool(said.at(said.start, "adds") and said.says("onto_list"))
 
 
 def switches(said: Phrasing) -> list[str]:

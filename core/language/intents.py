@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Literal
 
 from core.language.asking import asks
-from core.language.instructions import Instructing, instruction_in
+from core.language.instructions import Instructing, edits_list, instruction_in
 from core.language.phrasing import COMMAND, Phrasing
 from core.language.sentences import sentences, trimmed
 from core.language.shapes import Shapes
@@ -89,7 +89,7 @@ class _Message(Phrasing):
 
     def explicit_note(self) -> Intent | None:
         i = self.skip(0, "filler", "private")
-        if self.at(i, "to_do", "musing") or (self.at(i, "minutes") and "\n" in self.text):
+        if self.at(i, "to_do", "musing") or edits_list(self) or (self.at(i, "minutes") and "\n" in self.text):
             return Intent("remember", self.whole)
         end = i + self.at(i, "remember")
         labelled = self.norm(end) in (":", ",", "-") or "\n" in self.text[: self.after(end).start]

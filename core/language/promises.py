@@ -19,7 +19,7 @@ _EDGES = " ,.;:!-()，。！"
 
 
 def promises(sentence: Sentence, owner: Name) -> list[Claim]:
-    if to_do := _to_do(sentence):
+    if to_do := _to_do(sentence) or _added_to_list(sentence):
         return [to_do]
     found: list[Claim] = []
     for clause in () if sentence.is_question else sentence.clauses:
@@ -75,6 +75,27 @@ def _to_do(sentence: Sentence) -> Claim | None:
         return None
     claim = task(sentence, rest, sentence.speaker, _recipient(rest, sentence.speaker))
     return replace(claim, span=sentence.span, when=claim.when or _due(words))
+
+
+def _added_to_list(sentence: Sentence) -> Claim | None:
+    """ "Add call the bank to my list", "put the tax return on my list for Friday"."""
+    language, words = sentence.language, sentence.words
+    verb = _past_politeness(sentence)
+    onto = language.find(words, "onto_list")
+    if not (onto and language.at(words, verb, "adds") and onto.start > verb + 1):
+        return None
+    what = words[verb + 1 : onto.start]
+    claim = task(sentence, what, sentence.speaker, _recipient(what, sentence.speaker))
+    return replace(claim, span=sentence.span, when=claim.when or _due(words))
+
+
+def _past_politeness(sentence: Sentence) -> int:
+    i = 0
+    while (
+        length := sentence.language.at(sentence.words, i, "filler") or word_at(sentence.words, i).norm == ","
+    ):
+        i += length
+    return i
 
 
 def _by_deadline(words: list[Word]) -> list[list[Word]]:

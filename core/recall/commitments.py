@@ -103,17 +103,34 @@ def answer_promises(inquiry: Inquiry) -> Answer | None:
         return None
     parties = (page for one in promises for page in (one.debtor, one.creditor) if page)
     others = list({page.id: page for page in parties if inquiry.asker not in page.ids}.values())
-    nothing = (
-        voice("nothing_open_with", name=inquiry.pages[0].title) if inquiry.pages else voice("nothing_open")
-    )
     citations = Citations(inquiry.brain.memory, voice)
     return citations.answer(
         "ask",
-        promise_lines(inquiry, citations, promises) or [nothing],
+        promise_lines(inquiry, citations, promises) or [_none_fit(inquiry)],
         about=inquiry.pages or others[:1],
         entities=others if question.wants == "person" else [],
         commitments=[one.commitment for one in promises],
     )
+
+
+def _none_fit(inquiry: Inquiry) -> str:
+    """Others may be open than those that were asked for."""
+    question, voice = inquiry.question, inquiry.voice
+    if not (others := open_with(inquiry.brain.memory, inquiry.pages)):
+        return (
+            voice("nothing_open_with", name=inquiry.pages[0].title)
+            if inquiry.pages
+            else voice("nothing_open")
+        )
+    debtor = _debtor_asked_about(question)
+    if not any(_is_owed_by(inquiry, one, debtor) for one in others):
+        none = voice("nothing_i_owe" if debtor == "me" else "nothing_owed_me")
+    elif question.date and not question.says("overdue"):
+        none = voice("nothing_due", period=voice.period(question.date.read("future")))
+    else:
+        none = voice("nothing_overdue")
+    whom = f"{inquiry.pages[0].title}: " if inquiry.pages else ""
+    return f"{whom}{none}{voice('space')}{voice('others_open', count=len(others))}"
 
 
 def _asked_for(inquiry: Inquiry) -> list[Promise] | None:

@@ -10,6 +10,7 @@ from core.memory.records import Fact, Page
 from core.recall.citing import Citations
 from core.recall.commitments import promise_lines
 from core.recall.inquiry import Inquiry
+from core.recall.plans import jotted_plans
 from core.recall.timeline import last_contact, undated_title
 from core.upkeep.health import pulse
 from core.upkeep.night.planning import tasks_on
@@ -47,9 +48,13 @@ def _questions(inquiry: Inquiry) -> Iterator[Occasion]:
 def morning_digest(inquiry: Inquiry, unprompted: bool = False) -> Notice | None:
     brain, voice = inquiry.brain, inquiry.voice
     citations, (tasks, older) = Citations(brain.memory, voice), tasks_on(brain, inquiry.today)
+    appointments = _appointments(inquiry, citations)  # first, so that the marks count up
     due = promise_lines(inquiry, citations, tasks, LISTED)
     sections = {
-        "digest_meetings": [_meeting(inquiry, event) for event in events_on(brain, inquiry.today)],
+        "digest_meetings": [
+            *(_meeting(inquiry, event) for event in events_on(brain, inquiry.today)),
+            *appointments,
+        ],
         "digest_due": [*due, voice("long_overdue", count=older)] if due and older else due,
         "digest_birthdays": list(_birthdays(inquiry, citations)),
         "digest_quiet": list(_gone_quiet(inquiry, citations)),
@@ -71,6 +76,15 @@ def _meeting(inquiry: Inquiry, event: Event) -> str:
     names = voice.listed(page.title for page in event.attendees[:5] if page.title not in event.page.title)
     when = voice("all_day") if event.all_day else f"{event.start:%H:%M}"
     return f"• {when}  {undated_title(event.page)}{voice('with', names=names) if names else ''}"
+
+
+def _appointments(inquiry: Inquiry, citations: Citations) -> list[str]:
+    """Those that were told in a message, with a time."""
+    timed = [(plan.at, plan.fact) for plan in jotted_plans(inquiry, inquiry.today, inquiry.today) if plan.at]
+    return [
+        f"• {at:%H:%M}  {citations.quoted(fact)}"
+        for at, fact in sorted(timed, key=lambda one: one[0])[:LISTED]
+    ]
 
 
 def _occasions(inquiry: Inquiry, key: str) -> list[tuple[Page, Fact]]:
