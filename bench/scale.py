@@ -1,13 +1,9 @@
 """Speed, memory and requests on a generated brain, each beside a bare FTS5 and NumPy baseline."""
 
 import argparse
-import os
-import subprocess
-import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
@@ -17,6 +13,8 @@ from typing import Any, cast
 from bench.bare import Bare
 from bench.counting import Counted
 from bench.generator import FULL, NOW, Population, fill, text_of
+from bench.processes import Processes
+from bench.timing import percentile, report, timings
 from core.capture.importing import File, import_files
 from core.memory.records import Source, new_id
 from core.operations import searching
@@ -26,7 +24,7 @@ from infra.settings import load_settings
 from infra.wiring import Farley
 
 SEED = 1
-IMPORTED, ASKED, CARDS, COLD_RUNS = 500, 100, 300, 7
+IMPORTED, ASKED, CARDS = 500, 100, 300
 
 
 def main() -> None:
@@ -38,24 +36,9 @@ def main() -> None:
         bench = Bench(options.keep or Path(scratch, "home"), options.pages)
         bench.count_requests()
         bench.time_reading(Path(scratch))
-
-
-def timings(work: Callable[[Any], object], inputs: Iterable[Any]) -> list[float]:
-    """In milliseconds, sorted."""
-    taken = []
-    for one in inputs:
-        start = time.perf_counter()
-        work(one)
-        taken.append(1000 * (time.perf_counter() - start))
-    return sorted(taken)
-
-
-def percentile(taken: list[float], share: float) -> float:
-    return taken[min(len(taken) - 1, int(share * len(taken)))]
-
-
-def report(what: str, ours: float, bare: float | None = None) -> None:
-    print(f"{what:<52}{ours:>9.1f}{'' if bare is None else f'{bare:>9.1f}'}", flush=True)
+        processes = Processes(bench.home)
+        processes.time_cold_starts(bench.questions[0], f"Draft a mail to {bench.names[0]}")
+        processes.measure_serving([*bench.questions, *bench.briefs])
 
 
 class Bench:
@@ -105,7 +88,6 @@ class Bench:
         cards = timings(lambda name: entity(brain, NOW, name=name), self.names)
         briefs, answers = (timings(self.say, messages) for messages in (self.briefs, self.questions[:30]))
         receipts = timings(self.say, self.fresh_notes(ASKED))
-        memory = _peak_megabytes(self.home, self.questions, self.briefs)
 
         assert brain.embedder
         bare = Bare(scratch / "bare.sqlite", (one.text for one in brain.memory.every(Source)), brain.embedder)
@@ -118,9 +100,7 @@ class Bench:
         report("A cited answer, median, ms", median(answers))
         embedded = timings(bare.add_and_embed, self.notes[:ASKED])
         report("A note's receipt, median, ms", median(receipts), median(embedded))
-        report("Memory after questions and briefs, MB", memory)
         self.time_import(1000 * IMPORTED / sum(timings(bare.add, self.notes)), 1000 * ASKED / sum(embedded))
-        self.time_cold_starts()
 
     def time_import(self, bare_saved: float, bare_embedded: float) -> None:
         files = [File(id := new_id(), f"{id}.md", id, note.encode) for note in self.fresh_notes(IMPORTED)]
@@ -134,43 +114,6 @@ class Bench:
         )
         report("Import until searchable by keyword, pages/s", IMPORTED / (searchable[0] - start), bare_saved)
         report("Import until understood, pages/s", IMPORTED / (time.perf_counter() - start), bare_embedded)
-
-    def time_cold_starts(self) -> None:
-        def cold(*command: str, given: str = "") -> float:
-            run = partial(
-                subprocess.run, command, env=_environment(self.home), input=given.encode(), check=True
-            )
-            return median(timings(lambda _: run(stdout=subprocess.DEVNULL), range(COLD_RUNS)))
-
-        farley, python = str(Path(sys.executable).with_name("farley")), (sys.executable, "-c")
-        report("farley --help, ms", cold(farley, "--help"), cold(*python, "pass"))
-        loading = (
-            "from infra.models.local_embedder import LocalEmbedder as E; import sqlite3; E().embed(['a'])"
-        )
-        report("A cold farley search, ms", cold(farley, "search", self.questions[0]), cold(*python, loading))
-        prompt = f'{{"session_id": "bench", "prompt": "Draft a mail to {self.names[0]}"}}'
-        report(
-            "The prompt hook, ms",
-            cold(farley, "hook", "prompt", given=prompt),
-            cold(*python, "import sqlite3"),
-        )
-
-
-def _environment(home: Path) -> dict[str, str]:
-    return os.environ | {"FARLEY_HOME": str(home), "FARLEY_TIMEZONE": "UTC"}
-
-
-def _peak_megabytes(home: Path, *messages: list[str]) -> float:
-    """Of a process of its own, which holds both models and the vectors' signs."""
-    command = [str(Path(sys.executable).with_name("farley")), "chat"]
-    asked = "\n".join(one for some in messages for one in some[:30] if one[0] in "Ww")
-    with subprocess.Popen(
-        command, env=_environment(home), stdin=subprocess.PIPE, stdout=subprocess.DEVNULL
-    ) as chat:
-        assert chat.stdin
-        chat.stdin.write(asked.encode())
-        chat.stdin.close()
-        return os.wait4(chat.pid, 0)[2].ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 if __name__ == "__main__":
