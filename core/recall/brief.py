@@ -8,6 +8,7 @@ from core.recall.citing import SOURCE_LINE, Answer, Citations, by_sentence, dist
 from core.recall.commitments import open_with, promise_lines
 from core.recall.gaps import ambiguity, contradiction, disagreements, staleness
 from core.recall.inquiry import Inquiry
+from core.recall.letters import without_framing
 from core.recall.summaries import summarised
 from core.recall.timeline import last_contact, undated_title
 from core.recall.truth import Tenure, outdated, relations_from, relations_to
@@ -107,10 +108,8 @@ class _Brief:
         over = outdated(self.brain, self.facts, self.inquiry.today) | {
             fact.id for fact in self.facts if fact.settled
         }
-        lines: list[str] = []
-        for facts in by_sentence(
-            sorted(self.facts, key=lambda fact: (fact.said, -fact.span.start), reverse=True)
-        ):
+        told, lines = without_framing(self.memory, self.facts), list[str]()
+        for facts in by_sentence(sorted(told, key=lambda fact: (fact.said, -fact.span.start), reverse=True)):
             fact = facts[0]
             if all(one.id in over for one in facts) or (
                 self.citations.has_shown(fact) and not _says_more(facts)

@@ -8,6 +8,7 @@ from core.language.voice import clipped
 from core.memory.records import Page
 from core.recall.claims import Claim, claims_from, superseded
 from core.recall.commitments import Promise, open_with
+from core.recall.letters import without_framing
 from core.recall.truth import Tenure, relations_of
 
 READ = 50  # the newest facts of a page
@@ -27,7 +28,7 @@ class Card:
 
 def card_of(brain: Brain, page: Page, now: datetime) -> Card:
     memory, today = brain.memory, now.astimezone(brain.zone).date()
-    said = claims_from(memory, memory.timeline_until(page, today, READ))
+    said = claims_from(memory, without_framing(memory, memory.timeline_until(page, today, READ)))
     over = superseded(brain, said, now)
     claims = [claim for claim in said if claim.id not in over]
     ties = [one for one in relations_of(brain, page, TIES) if not one.ended_by(today)][:TIES]

@@ -13,6 +13,7 @@ from core.memory.repository import Memory
 from core.recall.citing import by_sentence, distinct
 from core.recall.commitments import Promise
 from core.recall.excerpts import Excerpt, excerpt
+from core.recall.letters import without_framing
 from core.recall.page_view import PageView
 from core.recall.truth import Tenure
 
@@ -72,7 +73,7 @@ def dossier(brain: Brain, page: Page, now: datetime, limit: int) -> Dossier:
         truths=sorted(_truths(view), key=lambda truth: truth.over),
         ties=list(ties.values()),
         promises=view.open,
-        timeline=by_sentence(view.mentions),
+        timeline=by_sentence(without_framing(view.memory, view.mentions)),
         authors=authors_of(view.memory, view.mentions),
         has_older=len(view.mentions) == limit,
     )

@@ -10,6 +10,7 @@ from core.language.voice import clipped, voice
 from core.memory.records import OWNER, Fact, Page, Source, When
 from core.recall.citing import distinct
 from core.recall.commitments import open_with
+from core.recall.letters import without_framing
 from core.recall.summaries import archived, summarised
 from core.recall.truth import Tenure, relations_of
 from core.recall.web_findings import lines_of
@@ -158,7 +159,7 @@ class PageView:
         return [line for _, line in sorted(events, key=lambda event: event[0], reverse=True)]
 
     def told_events(self) -> Iterator[tuple[date, str]]:
-        for fact in distinct(self.mentions):
+        for fact in distinct(without_framing(self.memory, self.mentions)):
             if _is_byline(fact) and fact.source in self.homes:
                 yield fact.day, f"{fact.day}: Wrote {_link(self.homes[fact.source])}"
             else:
