@@ -6,14 +6,19 @@ export OPENBLAS_NUM_THREADS ?= 1
 
 install: .venv/installed
 
-.venv/installed: pyproject.toml constraints.txt
+# The demo doesn't wait for the tools that only tests and linters need.
+.venv/runnable: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Farley needs Python 3.11 or newer. Try: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable .
 	$(BIN)/python -m compileall -q core handlers infra
 	@touch $@
 
-demo: install
+.venv/installed: .venv/runnable
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@
+
+demo: .venv/runnable
 	@$(BIN)/farley demo
 
 test: install

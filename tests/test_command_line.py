@@ -175,3 +175,70 @@ def test_the_installed_command_runs_the_demo():
 
 def test_the_reference_is_up_to_date():
     assert reference.PATH.read_text("utf-8") == reference.reference()
+
+
+def test_words_need_no_quotes():
+    run("say", "Nora", "Klein", "works", "at", "Helix.")
+
+    assert "Helix" in run("search", "Nora", "Klein").stdout
+    assert run_json("show", "Nora", "Klein")["slug"] == "people/nora-klein"
+    assert run("say", "hello", "--jsno").exit_code == 2
+
+
+def test_a_page_is_shown_by_its_name_unless_two_have_it():
+    run("say", "Nora Klein works at Helix.")
+    alone = run_json("show", "nora")
+    run("say", "Nora Quist works at Vertex.")
+    unclear = run("show", "Nora")
+
+    assert alone["slug"] == "people/nora-klein"
+    assert (unclear.exit_code, "people/nora-quist" in unclear.stderr) == (1, True)
+    assert run_json("list", "--type", "people") == run_json("list", "--type", "person")
+
+
+def test_help_is_whole_and_a_guessed_command_points_to_say():
+    assert run("help").stdout == run("--help").stdout
+    assert run("help", "token", "add").stdout == run("token", "add", "--help").stdout
+    assert "...\n" not in run("--help").stdout.partition("Commands:")[2]
+    assert "farley say" in run("ask", "who is Nora?").stderr
+
+
+def test_exit_ends_the_chat_and_is_not_saved():
+    assert run("chat", input="exit\nThe gate code is 4417.\n").stdout == ""
+    assert run_json("list", "--type", "note")["pages"] == []
+
+
+def test_a_second_import_says_what_was_here_already(tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    for name in "ab":
+        (folder / f"{name}.md").write_text(f"Crate {name} holds oars.")
+    first = run("import", folder).stdout
+    (folder / "b.md").write_text("Crate b holds rope.")
+
+    assert first == "Imported 2 files as 2 pages.\n"
+    assert run("import", folder).stdout == "Imported b.\nAlready here, and unchanged: 1 file.\n"
+
+
+def test_a_sync_says_when_it_made_the_folder(tmp_path):
+    first, second = (run("sync", tmp_path / "vault").stdout for _ in range(2))
+
+    assert ("Made the folder" in first, "Made the folder" in second) == (True, False)
+
+
+def test_the_doctor_says_how_to_turn_on_what_is_off():
+    off = [one["detail"] for one in run_json("doctor")["checks"] if one["state"] == "off"]
+
+    assert off
+    assert all("FARLEY_" in detail or "farley setup" in detail for detail in off)
+
+
+def test_a_brief_leaves_out_what_only_frames_a_mail(tmp_path):
+    header = "From: Nora Klein <nora@helix.example>\nTo: Omar Diaz <omar@x.example>\nSubject: Budget"
+    body = "Hi Omar,\nThe budget is 40k.\n\nNora"
+    (tmp_path / "a.eml").write_text(f"{header}\nDate: Tue, 3 Mar 2026 10:00:00 +0000\n\n{body}\n")
+    run("import", tmp_path / "a.eml")
+
+    for shown in (run("say", "brief me on Nora").stdout, run("show", "people/nora-klein").stdout):
+        assert "The budget is 40k." in shown
+        assert not [line for line in ("From:", "To:", "Hi Omar", ": Nora ") if line in shown]
+    assert "To: Omar Diaz" in run("show", "people/omar-diaz").stdout

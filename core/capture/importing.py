@@ -15,7 +15,7 @@ from core.capture.files import Keeper, keep_document
 from core.capture.new_notes import is_plain_note, keep_new_notes
 from core.capture.pieces import Pieces
 from core.errors import BadInput, Unavailable
-from core.memory.records import Page
+from core.memory.records import Page, Source
 from core.ports.documents import Document, Reader
 from core.upkeep.spending import metered
 from core.upkeep.tasks import BATCH, run_steps
@@ -33,6 +33,7 @@ class Imported(BaseModel):
     path: str
     slugs: list[str]
     repairs: list[str] = []
+    unchanged: bool = False  # the brain had all of it already
 
 
 class Skipped(BaseModel):
@@ -139,8 +140,12 @@ def _save(
         pieces.tick()
     pieces.discard()
     slugs = list(dict.fromkeys(page.slug for page, _ in kept if page))
-    imported = Imported(path=file.path, slugs=slugs, repairs=list(document.repairs))
-    return imported, [id for _, ids in kept for id in ids]
+    sources = [id for _, ids in kept for id in ids]
+    # A mailbox has too many to load at once, and the first new one settles it.
+    batches = (sources[first : first + BATCH] for first in range(0, len(sources), BATCH))
+    is_new = any(one.learned == now for ids in batches for one in brain.memory.get_many(Source, ids).values())
+    unchanged = bool(sources) and not is_new
+    return Imported(path=file.path, slugs=slugs, repairs=list(document.repairs), unchanged=unchanged), sources
 
 
 def finish(

@@ -15,6 +15,7 @@ from core.language.labels import tag as normal_tag
 from core.memory.records import OWNER_SLUG, Page
 from core.operations.defining import operation
 from core.recall import page_view
+from core.recall.naming import pages_called
 
 
 class Filter(BaseModel):
@@ -35,6 +36,9 @@ class Pages(BaseModel):
 @operation(Filter, writes=False)
 def list_pages(brain: Brain, request: Filter, now: datetime) -> Pages:
     """Lists every page, or those of one type or with one tag."""
+    by_folder = {folder: type for type, folder in brain.schema.types.items()}
+    if request.type not in brain.schema.types:
+        request = request.model_copy(update={"type": by_folder.get(request.type, request.type)})
     if request.type and request.type not in brain.schema.types:
         raise BadInput(
             f"There is no page type {request.type[:40]!r}. The types are: {', '.join(brain.schema.types)}."
@@ -74,6 +78,13 @@ def page_at(brain: Brain, path: str, now: datetime) -> Page:
         owner_page(whole(brain), now)
     if page := brain.memory.page(brain.memory.slugged([slug]).get(slug, "")):
         return page
+    named = [] if "/" in path else pages_called(brain, path)
+    if len(named) == 1:
+        return named[0]
+    if named:
+        raise NotFound(
+            f"{slug!r} fits several pages. Give one of: {', '.join(one.slug for one in named[:10])}."
+        )
     raise NotFound(f"There is no page {slug!r}. Find its slug with `farley search` or `farley list`.")
 
 

@@ -18,6 +18,8 @@ from handlers.cli.files import import_paths, summary
 from handlers.cli.terminal import Output, now
 from infra.wiring import Farley
 
+LEAVING = ("exit", "quit")
+
 
 class Line(BaseModel):
     text: str
@@ -55,6 +57,8 @@ def converse(farley: Farley, at: str | None, out: Output) -> None:
     """A line that fails gets a reply that says so, and the conversation goes on."""
     now(farley, at)
     for typed in _lines(prompt=not out.as_json and sys.stdin.isatty()):
+        if not out.as_json and typed.lower().lstrip("/") in LEAVING:
+            break
         try:
             line = _parsed(typed) if out.as_json else Line(text=typed)
             reply = tell(farley, line.text, now(farley, line.at or at), line.forwarded_from)
@@ -78,7 +82,7 @@ def _lines(prompt: bool) -> Iterator[str]:
         return
     with suppress(ImportError):
         import readline  # noqa: F401 - gives input() its editing keys
-    click.echo('Say "help" for examples. Ctrl-D ends the chat.\n')
+    click.echo('Say "help" for examples. Ctrl-D or "exit" ends the chat.\n')
     with suppress(EOFError, KeyboardInterrupt):
         while True:
             if line := input("> ").strip():

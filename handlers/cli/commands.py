@@ -21,6 +21,21 @@ class Commands(click.Group):
         except FarleyError as error:
             raise click.ClickException(str(error)) from None
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] == "help":
+            args = [*args[1:], "--help"]
+            if len(args) == 1:
+                click.echo(ctx.get_help())
+                ctx.exit()
+        try:
+            return super().resolve_command(ctx, args)
+        except click.UsageError as error:
+            raise click.UsageError(
+                f'{error.format_message()}\nTo tell or ask it something, use: farley say "…"', ctx
+            ) from None
+
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(package_name="farley")
@@ -53,21 +68,22 @@ running.setup.add_command(agents.setup_agents)
 
 
 @main.command(context_settings={"ignore_unknown_options": True})
-@click.argument("text", required=False, default="")
+@click.argument("words", metavar="[TEXT]", nargs=-1)
 @click.option(
     "--file", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="A file to send with it."
 )
 @at_option
 @json_option
-def say(text: str, file: Path | None, at: str | None, out: Output) -> None:
+def say(words: tuple[str, ...], file: Path | None, at: str | None, out: Output) -> None:
     """Send one message: a note, a link, a question or a correction.
 
     With - as TEXT, it is read from standard input.
     """
     from handlers.cli.chat import say_once
 
-    if text.startswith("--") and " " not in text:
-        raise click.NoSuchOption(text)
+    if options := [word for word in words if word.startswith("--") and " " not in word]:
+        raise click.NoSuchOption(options[0])
+    text = " ".join(words)
     if not text.strip() and not file:
         raise click.UsageError(
             'Say something, as in: farley say "Met Alice Wang, who runs engineering at Acme."'
@@ -102,17 +118,17 @@ def import_(paths: tuple[str, ...], at: str | None, out: Output) -> None:
 
 
 @main.command()
-@click.argument("query")
+@click.argument("words", metavar="QUERY", nargs=-1, required=True)
 @click.option("--limit", type=click.IntRange(1, 100), default=10, show_default=True, help="How many pages.")
 @at_option
 @json_option
-def search(query: str, limit: int, at: str | None, out: Output) -> None:
+def search(words: tuple[str, ...], limit: int, at: str | None, out: Output) -> None:
     """Find pages. With - as QUERY, read a query a line."""
     farley = open_farley()
     farley.warm_up()
     from core.operations import searching
 
-    brain = farley.brain()
+    brain, query = farley.brain(), " ".join(words)
     for line in sys.stdin if query == "-" else [query]:
         found = searching.search(brain, now(farley, at), query=line.strip(), limit=limit)
         lines = [f"{one.slug}  {one.title}\n    {one.snippet}" for one in found.results] or ["Nothing found."]
@@ -133,16 +149,16 @@ def list_(type: str, tag: str, out: Output) -> None:
 
 
 @main.command()
-@click.argument("slug")
+@click.argument("words", metavar="SLUG", nargs=-1, required=True)
 @click.option("--revision", type=int, help="An earlier revision, counting from 1 for the oldest.")
 @at_option
 @json_option
-def show(slug: str, revision: int | None, at: str | None, out: Output) -> None:
-    """Print one page as Markdown."""
+def show(words: tuple[str, ...], revision: int | None, at: str | None, out: Output) -> None:
+    """Print one page as Markdown. A name will do for its slug."""
     from core.operations import pages
 
     farley = open_farley()
-    page = pages.show(farley.brain(), now(farley, at), slug=slug, revision=revision)
+    page = pages.show(farley.brain(), now(farley, at), slug=" ".join(words), revision=revision)
     out.show(page, f"# {page.title}\n\n{page.body}")
 
 
@@ -176,3 +192,14 @@ def demo() -> None:
     from handlers.cli.demo import run_demo
 
     run_demo()
+
+
+def _unabridge(group: click.Group) -> None:
+    """Click would cut each command's first sentence to one line."""
+    for one in group.commands.values():
+        one.short_help = one.get_short_help_str(200)
+        if isinstance(one, click.Group):
+            _unabridge(one)
+
+
+_unabridge(main)

@@ -13,6 +13,7 @@ from core.language.voice import voice
 from core.memory.directory import Account
 from core.upkeep.health import status
 from core.upkeep.status_text import status_lines
+from handlers.cli.terminal import counted
 from handlers.slack.manifest import needed_scopes
 from handlers.voice.webhook import addresses
 from infra.settings import variable
@@ -46,7 +47,9 @@ def _finding(name: str, check: Callable[[Farley], str | None], farley: Farley) -
         detail = check(farley)
     except FarleyError as error:
         return Finding(check=name, state="fix", detail=str(error))
-    return Finding(check=name, state="off" if detail is None else "ok", detail=detail or "")
+    if detail is None:
+        return Finding(check=name, state="off", detail=_WHEN_OFF.get(name, "`farley setup` adds it."))
+    return Finding(check=name, state="ok", detail=detail)
 
 
 def _store(farley: Farley) -> str:
@@ -64,7 +67,8 @@ def _index(farley: Farley) -> str:
 def _queues(farley: Farley) -> str:
     if count := farley.signals.dead_count() + farley.jobs.dead_count():
         raise BadInput(f"{count} were set aside. Fix the cause that the log gives, then run `farley replay`.")
-    return f"{farley.signals.depth()} message(s) and {farley.jobs.depth()} job(s) waiting, no dead letters"
+    messages, jobs = counted(farley.signals.depth(), "message"), counted(farley.jobs.depth(), "job")
+    return f"{messages} and {jobs} waiting, none set aside"
 
 
 def _upkeep(farley: Farley) -> str:
@@ -157,9 +161,16 @@ def _admitting(farley: Farley, channel: str, bot: str) -> str:
     joined = {account.id for account in farley.directory.every(Account) if account.channel == channel}
     if not (count := len({*farley.directory.allowed[channel], *joined})):
         raise BadInput(f"Nobody may write to {bot} yet. Run `farley link`, and send it the code.")
-    return f"{bot}, {count} account(s)"
+    return f"{bot}, {counted(count, 'account')}"
 
 
+_WHEN_OFF = {
+    "feeds": "FARLEY_CALENDAR_URLS and FARLEY_IMAP_URL add a calendar and a mail folder.",
+    "embedding": "Search goes by keywords alone. FARLEY_EMBEDDING_MODEL names a model.",
+    "reranking": "FARLEY_RERANK_MODEL names a model.",
+    "language": "Rules read the notes. FARLEY_COHERE_KEY or FARLEY_LLM_URL adds a model.",
+    "speech": "Voice notes need a chat, and FARLEY_SPEECH_URL, a Cohere key or the `speech` extra.",
+}
 _CHECKS: dict[str, Callable[[Farley], str | None]] = {
     "store": _store,
     "index": _index,

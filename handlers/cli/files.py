@@ -13,6 +13,7 @@ from tqdm import tqdm
 from core.capture.importing import File, Report, Skipped, import_files
 from core.capture.importing_links import import_link
 from handlers.cli.folder import MEGABYTE, printable, read_whole, walk
+from handlers.cli.terminal import counted
 from infra.wiring import Farley
 
 MAX_BYTES = 2048 * MEGABYTE  # each format has a lower limit of its own, or this one
@@ -47,10 +48,14 @@ def progress_bar() -> Iterator[Callable[[int, int], None]]:
 
 
 def summary(report: Report) -> str:
-    slugs = [slug for one in report.imported for slug in one.slugs]
-    files = "1 file" if len(report.imported) == 1 else f"{len(report.imported)} files"
-    what = slugs[0] if len(slugs) == 1 else f"{files} as {len(set(slugs))} pages"
-    lines = [f"Imported {what}."] if report.imported or not report.skipped else []
+    new = [one for one in report.imported if not one.unchanged]
+    slugs = [slug for one in new for slug in one.slugs]
+    what = (
+        slugs[0] if len(slugs) == 1 else f"{counted(len(new), 'file')} as {counted(len(set(slugs)), 'page')}"
+    )
+    lines = [f"Imported {what}."] if new or not (report.imported or report.skipped) else []
+    if known := len(report.imported) - len(new):
+        lines.append(f"Already here, and unchanged: {counted(known, 'file')}.")
     lines += [f"Repaired {one.path}: {repair}" for one in report.imported for repair in one.repairs]
     lines += [f"Skipped {one.path}: {one.reason}" for one in report.skipped]
     if report.pending:

@@ -5,7 +5,7 @@ import sys
 import click
 
 from core.errors import NotFound
-from handlers.cli.terminal import Output, json_option, now, open_farley
+from handlers.cli.terminal import Output, counted, json_option, now, open_farley
 
 unattended_option = click.option(
     "--unattended", is_flag=True, help="Ask nothing. Take the answers from FARLEY_ variables."
@@ -126,7 +126,8 @@ def pin(pin: str) -> None:
 def replay() -> None:
     """Put the messages and jobs that were set aside back on their queues."""
     farley = open_farley()
-    click.echo(f"Queued again: {farley.signals.replay()} message(s) and {farley.jobs.replay()} job(s).")
+    messages, jobs = counted(farley.signals.replay(), "message"), counted(farley.jobs.replay(), "job")
+    click.echo(f"Queued again: {messages} and {jobs}.")
 
 
 COMMANDS = (setup, doctor, link, invite, accounts, pin, replay)

@@ -51,3 +51,7 @@ def now(farley: "Farley", at: str | None = None) -> datetime:
     if not 1900 <= moment.year <= 2200:
         raise BadInput("A time must lie between the years 1900 and 2200.")
     return moment if moment.tzinfo else moment.replace(tzinfo=zone)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

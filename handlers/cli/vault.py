@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from handlers.cli.terminal import Output, at_option, json_option, now, open_farley
+from handlers.cli.terminal import Output, at_option, counted, json_option, now, open_farley
 
 
 @click.command()
@@ -19,10 +19,13 @@ def sync(directory: Path, force: bool, at: str | None, out: Output) -> None:
     from handlers.cli.files import progress_bar
     from handlers.cli.folder import Vault
 
-    farley = open_farley()
+    farley, is_new = open_farley(), not directory.exists()
     with progress_bar() as progress:
         done = syncing.sync(farley.brain(), farley.reader, Vault(directory), now(farley, at), force, progress)
-    lines = [f"Read {len(done.read)} files, wrote {len(done.written)} and removed {len(done.removed)}."]
+    lines = [f"Made the folder {directory}."] if is_new else []
+    lines += [
+        f"Read {counted(len(done.read), 'file')}, wrote {len(done.written)} and removed {len(done.removed)}."
+    ]
     lines += [
         f"Deleted the page of {path}. Put the file back within a week to undo that." for path in done.deleted
     ]
@@ -50,7 +53,8 @@ def detect(directory: Path, out: Output) -> None:
     farley = open_farley()
     found = detecting.detect(farley.schema, Vault(directory).notes())
     lines = [
-        f"{one.folder}/  {one.notes} notes  {one.type}{'' if one.known else ' (new)'}" for one in found.types
+        f"{one.folder}/  {counted(one.notes, 'note')}  {one.type}{'' if one.known else ' (new)'}"
+        for one in found.types
     ]
     advice = f"\nTo use the new types, add this to {farley.settings.home / 'schema.toml'}:\n\n{found.toml}"
     out.show(found, "\n".join([*lines, advice if found.toml else "No folder suggests a new type."]))

@@ -160,7 +160,7 @@ def test_a_hopeless_message_is_set_aside_at_once_and_can_be_replayed(deployed, c
     assert "set it aside" in apology
     assert "Saved" in later
     assert "1 were set aside" in health
-    assert "1 message(s)" in replayed
+    assert "1 message and" in replayed
     assert "marzipan" in deployed.tell("What is the gate word?")
     assert "marzipan" not in caplog.text
     assert deployed.waiting("DeadSignals") == 0
