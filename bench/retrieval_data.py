@@ -3,7 +3,7 @@
 import gzip
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -24,6 +24,7 @@ class Question:
     group: str
     text: str
     evidence: frozenset[str]
+    turns: str = ""  # the words in it that answer, where the data says
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +34,7 @@ class Corpus:
     notes: list[Note]
     questions: list[Question]
     asked: datetime
+    decoys: Sequence[str] = ()  # questions that put one speaker's story on the other
 
 
 def read_corpora(path: Path) -> list[Corpus]:
@@ -47,12 +49,15 @@ def read_corpora(path: Path) -> list[Corpus]:
 
 def _locomo(sample: Any) -> Corpus:
     notes = list(_locomo_chats(sample["conversation"]))
-    questions = []
+    chats = (chat for chat in sample["conversation"].values() if isinstance(chat, list))
+    turns, questions = {turn["dia_id"]: _locomo_turn(turn) for chat in chats for turn in chat}, []
     for qa in sample["qa"]:
         cited = frozenset(re.findall(r"D(\d+):", str(qa.get("evidence")))) & {note.id for note in notes}
         if cited and qa["category"] != 5:  # those have no answer
-            questions.append(Question(f"category {qa['category']}", qa["question"], cited))
-    return Corpus(notes, questions, datetime.now(UTC))
+            said = " ".join(turns.get(id, "") for id in re.findall(r"D\d+:\d+", str(qa["evidence"])))
+            questions.append(Question(f"category {qa['category']}", qa["question"], cited, said))
+    decoys = [qa["question"] for qa in sample["qa"] if qa["category"] == 5]
+    return Corpus(notes, questions, datetime.now(UTC), decoys)
 
 
 def _locomo_chats(conversation: Any) -> Iterator[Note]:

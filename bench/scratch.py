@@ -16,7 +16,7 @@ from infra.wiring import Farley
 @contextmanager
 def scratch_farley() -> Iterator[Farley]:
     with tempfile.TemporaryDirectory() as home:
-        yield Farley(load_settings(home=home, backend="local", timezone="UTC", owner_name="Sam Carter"))
+        yield Farley(load_settings(home=home, backend="local", timezone="UTC", owner_name="Robin Vale"))
 
 
 @contextmanager

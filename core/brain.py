@@ -25,6 +25,7 @@ class Brain:
     is_owners: bool = False  # as against an invited person's, or a room's
     embedder: Embedder | None = None
     reranker: Reranker | None = None
+    checker: Reranker | None = None  # a slower one, which tells an answer from a near miss
     model: LanguageModel | None = None
     quick_model: Extractor | None = None  # the same model, given up on unless it answers at once
     multilingual: bool = False  # whether the embedder and the reranker read more than English

@@ -187,6 +187,10 @@ class Settings(BaseSettings):
     rerank_model: str = Field(
         "cross-encoder/ms-marco-MiniLM-L6-v2", description="A Hugging Face name, a folder, or `off`."
     )
+    check_model: str = Field(
+        "cross-encoder/qnli-electra-base",
+        description="Checks that a sentence answers the question. A Hugging Face name, a folder, or `off`.",
+    )
 
     cohere_key: SecretStr | None = Field(
         None, description="With it, Cohere embeds, reranks, extracts and writes answers."

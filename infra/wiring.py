@@ -61,6 +61,7 @@ class Farley:
             is_owners=id in (None, owners),
             embedder=self.embedder,
             reranker=self.reranker,
+            checker=self.checker,
             model=self.model,
             quick_model=self._quick_model,
             multilingual=settings.cohere_key is not None,
@@ -174,6 +175,14 @@ class Farley:
         from infra.models.local_reranker import LocalReranker
 
         return LocalReranker(settings.rerank_model)
+
+    @cached_property
+    def checker(self) -> "Reranker | None":
+        if self._cohere or self.settings.check_model == OFF:
+            return None
+        from infra.models.local_reranker import LocalReranker
+
+        return LocalReranker(self.settings.check_model)
 
     @cached_property
     def model(self) -> "LanguageModel | None":

@@ -48,7 +48,7 @@ def find_correction(inquiry: Inquiry, last_note: Source | None, sure: bool) -> C
 
 def _candidates(inquiry: Inquiry, last_note: Source | None) -> list[Candidate]:
     facts = inquiry.brain.memory.facts_of(last_note.id)[-COMPARED:] if last_note else []
-    recent = candidates_from(inquiry, facts, {last_note.id: last_note}, {}) if last_note else []
+    recent = candidates_from(inquiry, facts, {last_note.id: last_note}) if last_note else []
     others = [one for one in gather(inquiry, inquiry.pages).candidates if one.source.kind != "web"]
     return [*reversed(recent), *sorted(others, key=lambda one: one.rank)[:COMPARED]]
 

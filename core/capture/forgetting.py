@@ -53,7 +53,7 @@ def find_target(inquiry: Inquiry, strict: bool = False) -> Target:
         places := details_asked_for(inquiry, candidates, _FRAMING)
     ):
         return Target(tuple(places))
-    scored = score(inquiry, candidates, inquiry.by_text, topic) if candidates else []
+    scored = score(inquiry, candidates, inquiry.by_text, topic)
     if not scored or not _is_meant(scored[0], strict):
         return Target()
     best = scored[0]

@@ -32,6 +32,12 @@ def kinds_named(language: Language, words: Sequence[Word]) -> set[str]:
     return {kind for kind in KINDS if any(phrases(language, words, kind))}
 
 
+def kinds_written(text: str) -> set[str]:
+    """Those that the text holds beyond doubt, labelled or not."""
+    values = ((str(value.lastgroup), sum(map(str.isdigit, value[0]))) for value in _VALUE.finditer(text))
+    return {kind for kind, digits in values if kind == "email_address" or digits >= _DIALLED}
+
+
 def details_in(sentence: Sentence) -> list[Detail]:
     return list(_details(sentence)) if _VALUE.search(sentence.span.of(sentence.source)) else []
 

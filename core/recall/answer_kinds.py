@@ -1,9 +1,11 @@
 """Whether a sentence holds the kind of thing that a question asks for: a time, a number, a place, a name."""
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from core.language.contact_details import kinds_written
 from core.language.dates import dates_in
 from core.language.dictionary import is_ordinary
 from core.language.lexicon import Language, Normed, joined, language_of
@@ -11,6 +13,9 @@ from core.language.questions import Question, Wanted
 from core.language.shapes import Shapes
 from core.language.terms import terms
 from core.language.tokens import Token, is_han
+from core.language.words import phrases
+
+_YEAR = re.compile("(?:1[6-9]|20)[0-9]{2}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +39,8 @@ class _Offer:
 
     def time(self) -> bool:
         return bool(self.dated) or any(
-            self.has(i, "time_word", "season") or self.is_clock(i) for i in self.new
+            self.has(i, "time_word", "season") or self.is_clock(i) or _YEAR.fullmatch(self.tokens[i].norm)
+            for i in self.new
         )
 
     def figures(self) -> list[int]:
@@ -148,7 +154,9 @@ def made_particular(question: Question, text: str) -> set[str]:
     language = question.language
     asked = _groups(language, language.tokens(question.text), "general")
     told = _groups(language, language.tokens(text), "particular") if asked else {}
-    general = (phrase for group in told for phrase in asked.get(group, ()))
+    general = [phrase for group in told for phrase in asked.get(group, ())]
+    for found in phrases(language, question.words, *kinds_written(text)):
+        general += [question.words[i].text for i in found]
     return {
         term for phrase in general for term in terms(phrase.replace(" ", "") if is_han(phrase) else phrase)
     }

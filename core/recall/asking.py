@@ -19,6 +19,7 @@ from core.recall.gaps import dont_know
 from core.recall.graph import answer_walk, walk
 from core.recall.grounding import Declined, grounded_answer
 from core.recall.inquiry import Inquiry, rephrased
+from core.recall.judging import judged
 from core.recall.meetings import decisions_in, meeting_described
 from core.recall.quoting import ROOM, SURE, quoted_answer
 from core.recall.relevance import Named, score
@@ -215,7 +216,7 @@ def _from_text(inquiry: Inquiry, named: Named, topic: Sequence[Word]) -> Answer:
     if not named and not topic:  # "and when was that?" asks about the previous answer, or about nothing
         shown = {one.source.id for one in candidates if any(fact.id in inquiry.shown for fact in one.facts)}
         candidates = [one for one in candidates if one.source.id in shown]
-    scored = score(inquiry, candidates, named, topic)
+    scored = judged(inquiry, candidates, named, topic)
     answer = quoted_answer(inquiry, scored, named, topic)
     if inquiry.brain.model and scored:
         try:

@@ -1,5 +1,6 @@
 """Gathering the sentences that might answer a question."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ from core.language.markup import labels_only
 from core.language.sentences import sentences
 from core.language.terms import terms
 from core.language.tokens import URL
+from core.language.turns import Turn, turns
 from core.memory.records import Fact, Page, Source, Span
 from core.memory.repository import Memory
 from core.recall.inquiry import Inquiry
@@ -16,6 +18,8 @@ from core.recall.retrieve import Hit, retrieve_widely
 HITS = 12
 PAGES, MENTIONS = 4, 60  # pages that the question names, and the newest facts on each
 COMMENTS = 5
+LEAD = 200  # characters before a sentence that a model reads with it
+TURNS = 10  # a text with fewer reads like a note
 NEARBY = 400  # characters around a sentence that count as its context
 
 
@@ -27,6 +31,12 @@ class Candidate:
     before: str  # the words that lead up to it
     after: str
     rank: int  # of its source in the search, or HITS if the search didn't find it
+    hit: Hit | None = None
+    turn: Turn | None = None  # only in a conversation
+
+    @property
+    def likeness(self) -> float:
+        return self.hit.likeness if self.hit else 0.0
 
     @property
     def fact(self) -> Fact:
@@ -36,6 +46,11 @@ class Candidate:
     def wording(self) -> str:
         """The sentence without addresses, whose words say nothing."""
         return URL.sub("", labels_only(self.fact.quote)[0])
+
+    def led_by(self, lead: str) -> str:
+        """The wording, after as many of the lead's last sentences as a model should read."""
+        whole = re.sub(r"^.*?[.!?]\s", "", lead[-LEAD:], count=1) if len(lead) > LEAD else lead
+        return " ".join([*whole.split(), self.wording])
 
     @property
     def about(self) -> set[str]:
@@ -59,13 +74,12 @@ def gather(inquiry: Inquiry, pages: Sequence[Page], query: str = "") -> Evidence
     for source in {fact.source for fact in memory.get_many(Fact, inquiry.shown[:PAGES]).values()}:
         facts += memory.facts_of(source)[:MENTIONS]
     sources = {hit.source.id: hit.source for hit in found.hits}
-    ranks = {id: rank for rank, id in enumerate(sources)}
     sources |= memory.get_many(Source, {fact.source for fact in facts} - sources.keys())
-    return Evidence(candidates_from(inquiry, facts, sources, ranks), found.degraded)
+    return Evidence(candidates_from(inquiry, facts, sources, found.hits), found.degraded)
 
 
 def candidates_from(
-    inquiry: Inquiry, facts: Sequence[Fact], sources: Mapping[str, Source], ranks: Mapping[str, int]
+    inquiry: Inquiry, facts: Sequence[Fact], sources: Mapping[str, Source], hits: Sequence[Hit] = ()
 ) -> list[Candidate]:
     """One for each sentence whose words are still there to be seen."""
     homes = inquiry.brain.memory.pages(source.page for source in sources.values())
@@ -74,12 +88,15 @@ def candidates_from(
     for fact in facts:
         if not fact.hidden_by and fact.span.of(texts.get(fact.source, "")) == fact.quote:
             groups.setdefault((fact.source, fact.span), {})[fact.id] = fact
+    found = {hit.source.id: (rank, hit) for rank, hit in enumerate(hits)}
+    talks = {id: talk for id, text in texts.items() if len(talk := turns(text)) >= TURNS}
     candidates = []
     for (id, (start, end)), own in groups.items():
         around = texts[id][max(0, start - NEARBY) : start], texts[id][end : end + NEARBY // 2]
         before, after = (" ".join(text.split()) for text in around)
-        home, rank = homes[sources[id].page], ranks.get(id, HITS)
-        candidates.append(Candidate(tuple(own.values()), sources[id], home, before, after, rank))
+        home, (rank, hit) = homes[sources[id].page], found.get(id, (HITS, None))
+        turn = next((one for one in talks.get(id, ()) if start < one.span.end), None)
+        candidates.append(Candidate(tuple(own.values()), sources[id], home, before, after, rank, hit, turn))
     return candidates
 
 

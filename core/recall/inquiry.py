@@ -29,6 +29,11 @@ class Inquiry:
         return self.now.astimezone(self.brain.zone).date()
 
     @property
+    def is_legible(self) -> bool:
+        """To the embedder and the reranker."""
+        return self.question.language.code == "en" or self.brain.multilingual
+
+    @property
     def pages(self) -> list[Page]:
         return [page for pages in self.named.values() for page in pages]
 

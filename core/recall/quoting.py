@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from core.language.lexicon import language_of
 from core.language.terms import terms
+from core.language.turns import BOT, OWNER
 from core.language.words import Word
 from core.memory.records import Fact, Page
 from core.recall.citing import SOURCE_LINE, Answer, Citations, distinct
@@ -103,11 +104,15 @@ def _completing(inquiry: Inquiry, fact: Fact) -> list[Fact]:
 
 
 def _line(inquiry: Inquiry, citations: Citations, fact: Fact, scored: Sequence[Scored]) -> str:
-    """The sentence, led by whom its pronoun means, and by its date where the question asks when."""
-    voice, said = inquiry.voice, set(terms(fact.quote))
-    people = [page for page in inquiry.brain.memory.pages(fact.about[:3]).values() if page.type == "person"]
-    unsaid = [page.title for page in people if said.isdisjoint(terms(" ".join([page.title, *page.aliases])))]
-    lead = [voice.listed(unsaid)] if unsaid and inquiry.asker not in fact.about else []
+    """The sentence, led by who said it or is meant, and by its date where the question asks when."""
+    voice, turn = (
+        inquiry.voice,
+        next((one.candidate.turn for one in scored if one.candidate.fact is fact), None),
+    )
+    if turn and turn.speaker not in ("", OWNER, BOT):
+        lead = [turn.speaker.title()] if turn.span.start < fact.span.start else []
+    else:
+        lead = [voice.listed(unsaid)] if (unsaid := _behind_pronouns(inquiry, fact)) else []
     if inquiry.question.wants == "time" and fact.when:
         lead.append(voice.period(fact.when))
     elif inquiry.question.wants == "time" and inquiry.question.is_past:
@@ -117,6 +122,12 @@ def _line(inquiry: Inquiry, citations: Citations, fact: Fact, scored: Sequence[S
             if one.candidate.fact is fact and one.candidate.source.dated
         ]
     return ": ".join(filter(None, [", ".join(lead), citations.quoted(fact, ROOM)]))
+
+
+def _behind_pronouns(inquiry: Inquiry, fact: Fact) -> list[str]:
+    said, pages = set(terms(fact.quote)), inquiry.brain.memory.pages(fact.about[:3]).values()
+    people = [page for page in pages if page.type == "person" and inquiry.asker not in fact.about]
+    return [page.title for page in people if said.isdisjoint(terms(" ".join([page.title, *page.aliases])))]
 
 
 def _others(inquiry: Inquiry, shown: Sequence[Candidate], named: Named) -> list[Page]:

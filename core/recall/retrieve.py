@@ -33,6 +33,7 @@ class Hit:
     score: float  # comparable only within one retrieval
     why: tuple[str, ...]  # of "words", "spelling", "date" and "meaning"; or "rewording"
     spans: tuple[Span, ...] = ()  # the source's few best passages, best first
+    likeness: float = 0.0  # the `tokens` signal, which unlike the score compares between queries
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +78,7 @@ def rarity(brain: Brain, terms: Iterable[str]) -> dict[str, float]:
 
 def best_hits(evidence: "Evidence", weights: Mapping[str, float], limit: int) -> list[Hit]:
     sections, scores = evidence.sections, evidence.total(weights).tolist()
+    likeness = evidence.total({"tokens": 1}).tolist()
     # Of equals, the newer comes first.
     order = sorted(
         range(len(sections)), key=lambda n: (round(scores[n], 4), sections[n].source.said), reverse=True
@@ -87,7 +89,7 @@ def best_hits(evidence: "Evidence", weights: Mapping[str, float], limit: int) ->
         why = tuple(reason for reason, holds in evidence.reasons.items() if holds[n])
         if why and page.id not in hits and len(hits) < limit:
             spans = _best_spans(evidence, source)
-            hits[page.id] = Hit(page, source, spans[0], scores[n], why, spans)
+            hits[page.id] = Hit(page, source, spans[0], scores[n], why, spans, likeness[n])
     return list(hits.values())
 
 

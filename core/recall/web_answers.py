@@ -43,7 +43,7 @@ def with_the_web(
     ):
         return own
     candidates = _candidates(inquiry, gathered, [page for pages in named.values() for page in pages])
-    scored = score(inquiry, candidates, named, topic) if candidates else []
+    scored = score(inquiry, candidates, named, topic)
     # To the models, any line with a name in it looks like the answer to "who?".
     may_paraphrase = not own and inquiry.question.wants != "person"
     scored = [one for one in scored if one.cover or (may_paraphrase and one.chance >= UNMISTAKABLE)]
@@ -68,7 +68,7 @@ def _candidates(inquiry: Inquiry, gathered: Sequence[Candidate], pages: Sequence
     found = [one for one in gathered if one.source.found_at]
     homes = list({page.id: page for page in [*pages, *(one.page for one in found)]}.values())[:PAGES]
     lines = [line for page in homes for line in uncontested(inquiry.brain, page, inquiry.today)]
-    ranks = {one.source.id: one.rank for one in found}
+    hits = list({one.rank: one.hit for one in found if one.hit}.values())
     return candidates_from(
-        inquiry, [one.fact for one in lines], {one.source.id: one.source for one in lines}, ranks
+        inquiry, [one.fact for one in lines], {one.source.id: one.source for one in lines}, hits
     )

@@ -12,12 +12,14 @@ from core.errors import Unavailable
 from core.ports.models import Vectors
 
 FLOATS = {"F32": "<f4", "F16": "<f2"}
+ENCODERS = {("bert", "gelu"), ("electra", "gelu")}
 
 
 class Bert:
     def __init__(self, weights: Path, config: dict[str, Any]) -> None:
         kind = config.get("model_type"), config.get("hidden_act")
-        if kind != ("bert", "gelu") or config.get("position_embedding_type", "absolute") != "absolute":
+        is_like_bert = kind in ENCODERS and config.get("embedding_size") in (None, config.get("hidden_size"))
+        if not is_like_bert or config.get("position_embedding_type", "absolute") != "absolute":
             raise Unavailable(
                 f"A {kind[0]} model can't be run from safetensors. Choose a BERT, or one that comes as ONNX."
             )
@@ -45,6 +47,9 @@ class Bert:
 
     def logit(self, states: Vectors) -> float:
         """What a classifier with one label makes of an encoded text."""
+        if "classifier.out_proj.weight" in self._weights:  # ELECTRA's
+            hidden = _gelu(self._linear(states[0], "classifier.dense"))
+            return float(self._linear(hidden, "classifier.out_proj")[0])
         return float(self._linear(np.tanh(self._linear(states[0], "pooler.dense")), "classifier")[0])
 
     def _attend(self, query: Vectors, key: Vectors, value: Vectors) -> Vectors:
@@ -83,5 +88,5 @@ def _map_tensors(path: Path) -> dict[str, Vectors]:
             tensor = data[body + start : body + end].view(FLOATS[entry["dtype"]]).reshape(entry["shape"])
             if "word_embeddings" not in name:
                 tensor = np.require(tensor, np.float32, "A")  # BLAS is only used on aligned floats
-            tensors[name.removeprefix("bert.")] = tensor
+            tensors[name.removeprefix("bert.").removeprefix("electra.")] = tensor
     return tensors

@@ -17,7 +17,7 @@ from infra.settings import Settings
 @cache
 def _default_models():
     farley = open_farley(_env_prefix="UNSET_")
-    return farley.embedder, farley.reranker
+    return farley.embedder, farley.reranker, farley.checker
 
 
 def spare_port():
@@ -32,7 +32,7 @@ class Bot:
         chosen, default = self.farley.settings, Settings.model_fields
         if not chosen.cohere_key and chosen.embedding_model == default["embedding_model"].default:
             # Loading the models takes longer than most tests do.
-            self.farley.embedder, self.farley.reranker = _default_models()
+            self.farley.embedder, self.farley.reranker, self.farley.checker = _default_models()
 
     @property
     def brain(self):

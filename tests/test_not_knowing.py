@@ -1,0 +1,64 @@
+"""Telling an answer from a sentence that is only on its subject, in notes and in conversations."""
+
+import pytest
+
+from tests.support.bot import Bot, run_json
+from tests.support.files import bring
+
+NOTES = [
+    "My passport has to be renewed by 4 June.",
+    "Bought a new safe for the office. The combination is 5190.",
+    "The piano is a 1924 upright.",
+]
+CHAT = """Ines: Morning! How was the weekend?
+Kofi: Lovely. We drove up to Galloway with the kids.
+Ines: Nice. What did you get up to?
+Kofi: Mostly walking. On Sunday I finally tried kayaking, and fell in twice.
+Ines: Ha! I stayed at home.
+Kofi: Are you reading any good books?
+Ines: No time. I have taken up the cello, and practise every evening.
+Kofi: Good for you.
+Ines: My teacher says that my bowing is improving.
+Kofi: Then play for us at the summer party.
+Ines: Maybe next year.
+"""
+
+
+def told(bot):
+    for note in NOTES:
+        bot.say(note)
+    return bot
+
+
+def test_a_near_miss_is_no_answer(bot):
+    told(bot)
+    assert "4 June" in bot.say("When does my passport have to be renewed?").text
+    assert not bot.say("When does my visa have to be renewed?").found
+    assert "5190" in bot.say("What's the code to open the safe?").text
+    assert "1924" in bot.say("What year was the piano made?").text
+
+
+@pytest.mark.parametrize("is_off", [True, False])
+def test_answers_come_without_a_checker_or_with_one_that_is_broken(tmp_path, monkeypatch, is_off):
+    monkeypatch.setenv("FARLEY_CHECK_MODEL", "off" if is_off else str(tmp_path))
+    told(Bot())
+    assert "4 June" in run_json("say", "When does my passport have to be renewed?")["text"]
+    assert not run_json("say", "What is my blood type?")["found"]
+
+
+def test_an_address_answers_for_its_kind_without_a_label(bot):
+    bot.say("Met Ana Ruiz of Acme.")
+    bot.say("Ana Ruiz: ana@ruiz.example")
+    assert "ana@ruiz.example" in bot.say("What is Ana's email?").text
+    assert not bot.say("What is Ana's phone number?").found
+
+
+def test_a_conversation_answers_in_its_speakers_words_and_never_with_a_question(bot):
+    bring(bot, {"chat.md": CHAT})
+    assert "Ines: I have taken up the cello" in bot.say("Which instrument is Ines learning?").text
+    assert "kayaking" in bot.say("Where did Kofi go at the weekend?").text
+    assert "any good books" in bot.say("What did Kofi ask about books?").text
+    assert not bot.say("Which books is Kofi reading?").found
+    assert not bot.say("How often does Kofi practise the cello?").found
+    assert not bot.say("Where does Kofi's sister work?").found
+    assert not bot.say("What did Kofi do in Lisbon?").found
