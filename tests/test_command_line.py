@@ -234,11 +234,11 @@ def test_the_doctor_says_how_to_turn_on_what_is_off():
 
 def test_a_brief_leaves_out_what_only_frames_a_mail(tmp_path):
     header = "From: Nora Klein <nora@helix.example>\nTo: Omar Diaz <omar@x.example>\nSubject: Budget"
-    body = "Hi Omar,\nThe budget is 40k.\n\nNora"
+    body = "Hi Omar,\nThe budget is 40k.\n\nAll the best,\nNora"
     (tmp_path / "a.eml").write_text(f"{header}\nDate: Tue, 3 Mar 2026 10:00:00 +0000\n\n{body}\n")
     run("import", tmp_path / "a.eml")
 
     for shown in (run("say", "brief me on Nora").stdout, run("show", "people/nora-klein").stdout):
         assert "The budget is 40k." in shown
-        assert not [line for line in ("From:", "To:", "Hi Omar", ": Nora ") if line in shown]
+        assert not [line for line in ("From:", "To:", "Hi Omar", "the best", ": Nora ") if line in shown]
     assert "To: Omar Diaz" in run("show", "people/omar-diaz").stdout
