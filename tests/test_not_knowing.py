@@ -53,6 +53,13 @@ def test_an_address_answers_for_its_kind_without_a_label(bot):
     assert not bot.say("What is Ana's phone number?").found
 
 
+def test_a_promise_is_no_sign_that_it_was_kept(bot):
+    bot.say("I'll send Dana Whitlock the report by Friday.")
+    assert "still open" in bot.say("Did I send Dana the report?").text
+    bot.say("Sent Dana the report.")
+    assert "still open" not in bot.say("Did I send Dana the report?").text
+
+
 def test_a_conversation_answers_in_its_speakers_words_and_never_with_a_question(bot):
     bring(bot, {"chat.md": CHAT})
     assert "Ines: I have taken up the cello" in bot.say("Which instrument is Ines learning?").text

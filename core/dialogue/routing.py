@@ -20,7 +20,6 @@ from core.language.terms import words
 from core.language.voice import voice_for
 from core.memory.records import Receipt, Span, Step, derived_id
 from core.recall.asking import ask
-from core.recall.plans import answer_plans
 from core.replies import Reply
 from core.signals import Message
 from core.upkeep.tasks import ALL_STEPS
@@ -98,7 +97,7 @@ def _ask(turn: Turn) -> Reply | None:
     if turn.intent.also_tells:  # "Saw Ana today. What does she owe me?"
         turn.thread.about = [page.id for page in turn.inquiry(turn.message.text).pages] or turn.thread.about
     inquiry = completed(turn)
-    answer = answer_plans(inquiry) or ask(inquiry)
+    answer = ask(inquiry)
     knows_nothing = not answer.reply.found and any(gap.kind == "missing" for gap in answer.reply.gaps)
     if turn.intent.tentative and knows_nothing:
         return None

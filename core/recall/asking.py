@@ -21,6 +21,7 @@ from core.recall.grounding import Declined, grounded_answer
 from core.recall.inquiry import Inquiry, rephrased
 from core.recall.judging import judged
 from core.recall.meetings import decisions_in, meeting_described
+from core.recall.plans import answer_plans
 from core.recall.quoting import ROOM, SURE, quoted_answer
 from core.recall.relevance import Named, score
 from core.recall.spelling import respelled
@@ -36,6 +37,7 @@ def ask(inquiry: Inquiry) -> Answer:
     brain = replace(inquiry.brain, memory=inquiry.brain.memory.for_one_question())
     inquiry = respelled(replace(inquiry, brain=brain))
     for route in (
+        answer_plans,
         _connection,
         _last_contact,
         _meetings,

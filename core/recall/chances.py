@@ -18,19 +18,20 @@ BY_MODELS = {
     "instance": 3.0,  # below its fit, which rests on few sentences
 }
 CHECKED = {
-    "bias": -2.2,
+    "bias": -1.8,
     "check": 0.34,
     "yes_or_no": 1.0,
-    "meaning": 8.7,
+    "rerank": 0.08,
+    "meaning": 7.7,
     "misfit": -2.9,
     "near_miss": -3.8,
-    "short_of": -2.2,
-    "elsewhere": -1.0,
+    "short_of": -1.8,
+    "elsewhere": -0.8,
     "instance": 4.5,
 }
 # Adjusted from its fit. The data marks whole turns, so the fit can't tell "Lovely!" from the answer after it.
 SPOKEN = {
-    "bias": -3.3,
+    "bias": -3.38,
     "turn": 0.11,
     "rerank": 0.06,
     "meaning": 2.0,

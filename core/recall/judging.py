@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from core.errors import Unavailable
+from core.language.questions import Question
 from core.language.words import Word
 from core.recall.chances import CHECKED, chance, log_odds
 from core.recall.evidence import Candidate
@@ -15,6 +16,7 @@ from core.recall.relevance import Named, Scored, best_first, score, with_unsaid_
 from core.recall.talk import score_talk
 
 MOST_CHECKED = 3
+UNRELATED = -5.0  # the reranker's log odds
 MARGIN, HOPELESS = 4.0, -6.0  # log odds: behind the best sentence, and outright
 
 
@@ -22,14 +24,16 @@ def judged(
     inquiry: Inquiry, candidates: Sequence[Candidate], named: Named, topic: Sequence[Word]
 ) -> list[Scored]:
     """Best first."""
-    can_follow_talk = bool(named or topic) and any(one.likeness for one in candidates)
-    spoken = [one for one in candidates if one.turn]
-    if spoken and can_follow_talk and inquiry.brain.reranker and inquiry.is_legible:
+    reranker, spoken, said = inquiry.brain.reranker, [one for one in candidates if one.turn], []
+    can_follow_talk = inquiry.is_legible and any(one.likeness for one in candidates)
+    if spoken and reranker and can_follow_talk and (named or topic):
         with suppress(Unavailable):
-            said = score_talk(inquiry, inquiry.brain.reranker, spoken, named, topic)
-            written = [one for one in candidates if not one.turn]
-            return best_first([*said, *_checked(inquiry, score(inquiry, written, named, topic), named)])
-    return _checked(inquiry, score(inquiry, candidates, named, topic), named)
+            said = score_talk(inquiry, reranker, spoken, named, topic)
+            candidates = [one for one in candidates if not one.turn]
+    written = score(inquiry, candidates, named, topic)
+    if topic:  # "the Acme one" leaves the checker nothing to look for
+        written = _checked(inquiry, written, named)
+    return best_first([*said, *written]) if said else written
 
 
 def _checked(inquiry: Inquiry, scored: list[Scored], named: Named) -> list[Scored]:
@@ -45,10 +49,17 @@ def _checked(inquiry: Inquiry, scored: list[Scored], named: Named) -> list[Score
     except Unavailable:
         return scored
     for one, verdict in zip(best, verdicts, strict=True):
-        # It was trained on open questions alone, so of others its opinion counts for half.
-        one.signals["check"] = log_odds(verdict) / (2 if question.is_yes_or_no else 1)
+        one.signals["check"] = _as_far_as_it_is_trusted(log_odds(verdict), question, one)
         one.signals["yes_or_no"] = float(question.is_yes_or_no)
         one.chance = chance(one.signals, CHECKED)
     for one in scored[len(best) :]:  # none wins by having gone unchecked
         one.chance = min([one.chance, *(other.chance for other in best)])
     return [*best_first(best), *scored[len(best) :]]
+
+
+def _as_far_as_it_is_trusted(verdict: float, question: Question, sentence: Scored) -> float:
+    if question.is_yes_or_no:  # it was trained on open questions alone
+        return verdict / 2
+    if question.wants == "person" and sentence.signals["rerank"] < UNRELATED:
+        return min(verdict, 0)  # to it, any line with a name looks like the answer to "who?"
+    return verdict

@@ -46,15 +46,21 @@ def quoted_answer(
     for options in named.values():
         if len({page.id for page in options for one in shown if page.id in one.about}) > 1:
             gaps.append(ambiguity(memory, inquiry.voice, options))
+    promises = as_they_stand(memory, [fact for one in shown for fact in one.facts])
+    if (
+        inquiry.question.is_past
+        and inquiry.question.is_yes_or_no
+        and promises
+        and promises[0].status == "open"
+    ):
+        lines.append(inquiry.voice("still_open"))  # "did I send it?"
     others = _others(inquiry, shown, named)
     answer = citations.answer(
         "ask",
         lines,
         about=[*inquiry.pages, *others],
         entities=_of_the_wanted_type(inquiry, others),
-        commitments=[
-            one.commitment for one in as_they_stand(memory, [f for one in shown for f in one.facts])
-        ],
+        commitments=[one.commitment for one in promises],
         gaps=gaps,
     )
     return replace(answer, negated=chosen[0].negated)

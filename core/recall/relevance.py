@@ -77,8 +77,18 @@ def best_first(scored: Iterable[Scored]) -> list[Scored]:
 
 
 def with_unsaid_names(text: str, named: Named) -> str:
-    """The text, after the names that its pronouns stand for."""
-    unsaid = [name for name in named if not set(telling_terms(name)) <= set(telling_terms(text))]
+    """The text with the question's names: for its nicknames, or else in front, for its pronouns."""
+    unsaid = []
+    for name, pages in named.items():
+        if not set(telling_terms(name)) <= set(telling_terms(text)):
+            others = (alias for page in pages for alias in page.aliases)
+            nickname = next(
+                (one for alias in others if (one := re.search(rf"\b{re.escape(alias)}\b", text))), None
+            )
+            if nickname:
+                text = text[: nickname.start()] + name + text[nickname.end() :]
+            else:
+                unsaid.append(name)
     return f"{', '.join(unsaid)}: {text}" if unsaid else text
 
 
