@@ -25,7 +25,9 @@ class Processes:
         self.environment = os.environ | {"FARLEY_HOME": str(home), "FARLEY_TIMEZONE": "UTC"}
 
     def output(self, *command: str, given: str = "") -> str:
-        done = subprocess.run(command, env=self.environment, input=given, stdout=PIPE, text=True, check=True)
+        done = subprocess.run(
+            command, env=self.environment, input=given, capture_output=True, text=True, check=True
+        )
         return done.stdout
 
     def cold(self, *command: str, given: str = "") -> float:

@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from core.errors import Unavailable
 from tests.support.bot import Bot, spare_port
 from tests.support.cohere import Cohere
 
@@ -24,6 +25,17 @@ def isolated(tmp_path, monkeypatch):
 def bot():
     """With the default local models."""
     return Bot()
+
+
+@pytest.fixture
+def checker(bot):
+    """For what only the checker gets right. Some mirrors of the model hub don't have it."""
+    try:
+        bot.brain.checker.relevance("Is it here?", ["It is here."])
+    except Unavailable as error:
+        if "The model hub has no" not in str(error):
+            raise
+        pytest.skip(str(error))
 
 
 @pytest.fixture

@@ -30,7 +30,7 @@ def told(bot):
     return bot
 
 
-def test_a_near_miss_is_no_answer(bot):
+def test_a_near_miss_is_no_answer(bot, checker):
     told(bot)
     assert "4 June" in bot.say("When does my passport have to be renewed?").text
     assert not bot.say("When does my visa have to be renewed?").found

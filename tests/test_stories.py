@@ -9,8 +9,7 @@ from tests.support.stories import FOLDER, background, faults_in, stories_in
 def cases():
     for path in sorted(FOLDER.glob("*.toml")):
         for story in stories_in(path):
-            marks = [pytest.mark.xfail(reason=story["fails"], strict=False)] if "fails" in story else []
-            yield pytest.param(story, id=f"{path.stem}: {story['name']}", marks=marks)
+            yield pytest.param(story, id=f"{path.stem}: {story['name']}")
 
 
 @pytest.fixture(scope="session")
@@ -23,7 +22,9 @@ def lived_in_home(tmp_path_factory):
 
 
 @pytest.mark.parametrize("story", list(cases()))
-def test_story(story, lived_in_home, tmp_path):
+def test_story(story, lived_in_home, tmp_path, request):
+    if story.get("needs_checker"):
+        request.getfixturevalue("checker")
     bot = Bot(home=shutil.copytree(lived_in_home, tmp_path / "copy"), timezone=story.get("timezone", "UTC"))
 
     assert list(faults_in(story, bot)) == []
