@@ -1,8 +1,10 @@
 """Embeddings from a small model on this machine: the mean of its tokens' vectors."""
 
 import json
+import os
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,6 +19,7 @@ Encoder = Callable[[list[int]], Vectors]
 
 LONGEST = 512  # tokens
 NOT_LATIN = re.compile(r"[^\W\d\x00-\u036f\u1e00-\u1eff]")
+THREADS = 4
 WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx", "model.safetensors")
 
 
@@ -47,7 +50,14 @@ class LocalEmbedder:
 
     def embed_tokens(self, texts: Sequence[str], *, query: bool = False) -> list[Embedded]:
         # One at a time: a quantised model scales by the whole batch, so a vector would depend on its company.
-        return [self._embed(self._prefixes[query], text) for text in texts]
+        embed = partial(self._embed, self._prefixes[query])
+        if len(texts) < THREADS:
+            return list(map(embed, texts))
+        from concurrent.futures import ThreadPoolExecutor
+
+        self._model.get()  # a download stays where Ctrl-C can stop it
+        with ThreadPoolExecutor(min(THREADS, os.cpu_count() or 1)) as threads:
+            return list(threads.map(embed, texts))
 
     def _embed(self, prefix: str, text: str) -> Embedded:
         tokenizer, encode, foreign = self._model.get()
