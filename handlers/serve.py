@@ -3,8 +3,8 @@
 import logging
 import signal
 import threading
-from collections.abc import Callable
-from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from collections.abc import Callable, Collection
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from functools import partial
 
 from core.channels.faults import report
@@ -33,7 +33,8 @@ def serve_until_interrupted(farley: Farley) -> None:
 
 def serve(farley: Farley, stop: threading.Event) -> None:
     """Until `stop` is set, or until a listener fails, which stops the rest."""
-    listeners = _listeners(farley)
+    ports = {"site": threading.Event()}  # each is set once it is open
+    listeners = _listeners(farley, ports)
     for name in (name for name in listeners if not farley.directory.allowed[name]):
         log.warning(
             "The allow-list for %s is empty. Set FARLEY_%s_USERS, or run `farley link` and send the code.",
@@ -46,12 +47,13 @@ def serve(farley: Farley, stop: threading.Event) -> None:
         *listeners.values(),
         *workers,
         partial(keep_time, farley),
-        partial(serve_site, farley),
+        partial(serve_site, farley, opened=ports["site"].set),
     ]
     with ThreadPoolExecutor(len(loops)) as pool:
         running = [pool.submit(loop, stop) for loop in loops]
-        log.info("Listening: %s. Ctrl-C stops.", ", ".join([*listeners, farley.settings.site_url]))
         try:
+            if _all_open(ports.values(), running):
+                log.info("Listening: %s. Ctrl-C stops.", ", ".join([*listeners, farley.settings.site_url]))
             while not wait(running, 1, FIRST_COMPLETED).done:  # in short waits, which a signal can interrupt
                 pass
         finally:
@@ -60,7 +62,15 @@ def serve(farley: Farley, stop: threading.Event) -> None:
         loop.result()
 
 
-def _listeners(farley: Farley) -> dict[str, Loop]:
+def _all_open(ports: Collection[threading.Event], running: Collection[Future[None]]) -> bool:
+    """False if a loop ends first."""
+    while not wait(running, 0.05, FIRST_COMPLETED).done:
+        if all(port.is_set() for port in ports):
+            return True
+    return False
+
+
+def _listeners(farley: Farley, ports: dict[str, threading.Event]) -> dict[str, Loop]:
     settings, listeners = farley.settings, dict[str, Loop]()
     if settings.stack:
         raise BadInput(f"The stack {settings.stack} serves itself. Unset FARLEY_STACK to serve from here.")
@@ -75,7 +85,8 @@ def _listeners(farley: Farley) -> dict[str, Loop]:
     if settings.twilio_token:
         if not settings.public_url:
             raise BadInput(f"Set FARLEY_PUBLIC_URL to the address of a tunnel to port {settings.phone_port}.")
-        listeners["phone"] = partial(answer_calls, farley)
+        ports["phone"] = threading.Event()
+        listeners["phone"] = partial(answer_calls, farley, opened=ports["phone"].set)
     if not listeners:
         log.warning("No chat is set up, so only the site and the upkeep run. `farley setup` adds one.")
     return listeners

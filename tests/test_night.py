@@ -8,7 +8,7 @@ from core.memory.records import Fact, Finding, Page, Review, Source, Summary
 from core.ports.index import Place, Words
 from core.upkeep import night
 from infra.stores.sqlite import SqliteStore
-from tests.support.bot import Bot
+from tests.support.bot import Bot, run
 
 NOTES = [
     "Jon Meyer works at Tarn Labs.",
@@ -188,3 +188,29 @@ def test_a_night_that_is_killed_at_any_commit_and_run_again_gives_the_same_brain
         if not was_killed:
             break
     assert commits > 15
+
+
+def test_the_command_says_in_plain_words_what_was_done_and_what_failed(monkeypatch):
+    for note in NOTES[2:4]:
+        run("say", note)
+    busy, idle = run("dream"), run("dream")
+    monkeypatch.setitem(night.BEFORE, "index", lambda brain, now: 1 / 0)
+    failed = run("dream")
+
+    assert "Contradictions found: 1." in busy.stdout
+    assert idle.stdout == "The upkeep is done. Nothing needed attention.\n"
+    assert (failed.exit_code, "went wrong in checking the search index" in failed.stdout) == (1, True)
+
+
+def test_the_command_has_words_for_every_phase(monkeypatch):
+    for phases in (night.BEFORE, night.AFTER):
+        for name in phases:
+            monkeypatch.setitem(phases, name, lambda brain, now: (7, 9))
+    for name in night.REVIEWS:
+        monkeypatch.setitem(night.REVIEWS, name, lambda changes: 7)
+    run("say", NOTES[0])
+
+    said = run("dream").stdout
+
+    assert said.count(": 7") == len([*night.BEFORE, *night.REVIEWS, *night.AFTER])
+    assert said.count(": 9.") == len([*night.BEFORE, *night.AFTER])

@@ -1,10 +1,11 @@
 """The upkeep's health in words."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from core.language.voice import Voice
-from core.upkeep.health import Pulse, Status
+from core.upkeep.health import PhaseResult, Pulse, Status
 
 
 def status_lines(status: Status, zone: ZoneInfo, say: Voice) -> list[str]:
@@ -13,6 +14,19 @@ def status_lines(status: Status, zone: ZoneInfo, say: Voice) -> list[str]:
         line = "queue_unknown" if one.waiting is None else "queue_depth"
         lines.append(say(line, queue=say(f"queue_{one.queue}"), waiting=one.waiting, dead=one.dead))
     return [*lines, say("spent_today", amount=status.spent)]
+
+
+def night_lines(phases: Sequence[PhaseResult], say: Voice) -> list[str]:
+    """What a night did, left and failed at. A phase with nothing to tell has no line."""
+    lines: list[str] = []
+    for one in phases:
+        work = say(f"phase_{one.phase}")
+        done = f"night_{one.phase}" if say.line(f"night_{one.phase}") else f"dream_{one.phase}"
+        lines += [say(done, count=one.done)] if one.done else []
+        lines += [say("dream_left", work=work, count=one.left)] if one.left else []
+        lines += [say("dream_failed", work=work, error=one.error)] if one.error else []
+    failed = any(one.error for one in phases)
+    return [*lines, say("dream_partly" if failed else "dream_over" if lines else "dream_idle")]
 
 
 def _loop_line(name: str, pulse: Pulse, zone: ZoneInfo, say: Voice) -> str:

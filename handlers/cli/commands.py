@@ -167,14 +167,13 @@ def show(words: tuple[str, ...], revision: int | None, at: str | None, out: Outp
 @json_option
 def dream(at: str | None, out: Output) -> None:
     """Run the night's upkeep now. Exits with 1 if a phase fails."""
+    from core.language.voice import voice
     from core.operations import dreaming
+    from core.upkeep.status_text import night_lines
 
     farley = open_farley()
     night = dreaming.dream(farley.brain(), now(farley, at))
-    out.show(
-        night,
-        "\n".join(f"{one.phase}: {one.error or f'{one.done} done, {one.left} left'}" for one in night.phases),
-    )
+    out.show(night, "\n".join(night_lines(night.phases, voice())))
     sys.exit(1 if any(one.error for one in night.phases) else 0)
 
 

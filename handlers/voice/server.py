@@ -1,6 +1,7 @@
 """Twilio's webhooks on a local port, for a tunnel to lead to."""
 
 import threading
+from collections.abc import Callable
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from core.errors import BadInput
@@ -9,7 +10,9 @@ from handlers.voice.webhook import receive
 from infra.wiring import Farley
 
 
-def answer_calls(farley: Farley, stop: threading.Event) -> None:
+def answer_calls(farley: Farley, stop: threading.Event, opened: Callable[[], object] = bool) -> None:
+    """Until `stop` is set. Calls `opened` once it has its port."""
+
     class Webhooks(BaseHTTPRequestHandler):
         timeout = 15
 
@@ -44,6 +47,7 @@ def answer_calls(farley: Farley, stop: threading.Event) -> None:
             f"Port {port} can't be opened: {error.strerror}. Set FARLEY_PHONE_PORT to another."
         ) from None
     with server:
+        opened()
         server.timeout = 0.2
         while not stop.is_set():
             server.handle_request()

@@ -3,6 +3,7 @@
 import logging
 import socket
 import threading
+from collections.abc import Callable
 
 import uvicorn
 
@@ -22,8 +23,8 @@ class _Server(uvicorn.Server):
         return self._stop.is_set() or await super().on_tick(counter)
 
 
-def serve_site(farley: Farley, stop: threading.Event) -> None:
-    """Until `stop` is set."""
+def serve_site(farley: Farley, stop: threading.Event, opened: Callable[[], object] = bool) -> None:
+    """Until `stop` is set. Calls `opened` once it has its port."""
     port = farley.settings.web_port
     try:
         listener = socket.create_server(("127.0.0.1", port))
@@ -44,4 +45,5 @@ def serve_site(farley: Farley, stop: threading.Event) -> None:
         timeout_graceful_shutdown=GRACE_SECONDS,
     )
     with listener:
+        opened()
         _Server(config, stop).run([listener])

@@ -1,6 +1,8 @@
 """`farley serve` with Slack in Socket Mode and Twilio on a local port."""
 
 import asyncio
+import logging
+import socket
 import threading
 from base64 import b64decode
 from concurrent.futures import ThreadPoolExecutor
@@ -104,3 +106,23 @@ def test_with_no_chat_it_serves_the_site_and_says_how_to_add_one(world, caplog):
     (stop := threading.Event()).set()
     serve(world.farley, stop)
     assert "`farley setup` adds one" in caplog.text
+
+
+@pytest.mark.parametrize("setting", ["web_port", "phone_port"])
+def test_it_does_not_say_that_it_listens_when_a_port_is_taken(world, caplog, setting):
+    caplog.set_level(logging.INFO, "handlers.serve")
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        ports = {"web_port": spare_port(), "phone_port": spare_port(), setting: taken.getsockname()[1]}
+        world.start(slack_token=None, telegram_token=None, **ports)
+        with pytest.raises(BadInput, match=f"FARLEY_{setting.upper()}"):
+            serve(world.farley, threading.Event())
+
+    assert "Listening" not in caplog.text
+
+
+def test_it_says_that_it_listens_once_its_ports_are_open(world, caplog):
+    caplog.set_level(logging.INFO, "handlers.serve")
+    with serving(world, slack_token=None) as base:
+        world.telegram.wait_until(lambda: "Listening: telegram, phone" in caplog.text)
+
+        assert post(base, gateway.from_twilio("sms", {}, token="a-guess")).status_code == 401
