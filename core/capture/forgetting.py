@@ -3,14 +3,17 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import accumulate
 
 from core.brain import Brain
 from core.capture.context import sentence_at
 from core.capture.forgetting_details import details_asked_for, details_worded
+from core.language.lexicon import language_of
+from core.language.parse import LONGEST_LABEL
 from core.language.pieces import pieces
 from core.language.sentences import sentences
-from core.language.terms import terms
-from core.memory.records import Page, Source, Span
+from core.language.terms import terms, words
+from core.memory.records import Page, Source, Span, blank
 from core.recall.evidence import Candidate, gather
 from core.recall.inquiry import Inquiry
 from core.recall.relevance import Scored, score
@@ -88,11 +91,29 @@ def _parts_meant(brain: Brain, candidate: Candidate, wanted: set[str]) -> Iterat
     parts = details_worded(sentence, wanted) if sentence else []
     if sentence and not parts:
         parts = [part for part in pieces(sentence) if wanted & set(terms(part.of(source.text)))]
-    yield from parts or [span]
+    yield from _with_bare_label(source, parts or [span])
     later = (one for one in sentences(source.visible[: span.end + 600]) if one.start >= span.end)
     following = sentence_at(brain, source, next(later, Span(0, 0)))
     if following and following.words[0].has("leans_back"):
         yield following.span
+
+
+def _with_bare_label(source: Source, parts: list[Span]) -> list[Span]:
+    """A label such as "todo:" goes with the last of the words that it introduced."""
+    text, first, language = source.visible, min(parts), language_of(source.text)
+    line = max(source.start, source.text.rfind("\n", 0, first.start) + 1)
+    around = (Span(line + a, line + b) for a, b in sentences(source.text[line : first.end + 600]))
+    sentence = next((one for one in around if one.overlaps(first)), first)
+    label, colon, rest = sentence.of(blank(text, parts)).replace("：", ":").partition(":")
+    left = [word for word in words(rest) if "conjunction" not in language.classes(word)]
+    is_label = colon and len(words(label)) <= LONGEST_LABEL and sentence.start + len(label) < first.start
+    if left or not is_label:
+        return parts
+    # Around what went earlier, so that the reply doesn't show that again.
+    gone = sorted(one.span for one in source.hidden if one.span.overlaps(sentence))
+    starts = accumulate([sentence.start, *(one.end for one in gone)], max)
+    runs = map(Span, starts, [*(one.start for one in gone), max(sentence.end, max(parts).end)])
+    return [run for run in runs if run.of(text).strip()]
 
 
 def everything_on(brain: Brain, page: Page, now: datetime) -> Target:

@@ -93,6 +93,15 @@ def companies() -> frozenset[str]:
     return frozenset(entries(_names()["companies"]))
 
 
+def employer_in(word: str) -> str:
+    """The "google" of "googlers". Empty for any other word."""
+    singular = word.removesuffix("s")
+    stems = (
+        singular.removesuffix(end) for end in entries(_names()["staff_endings"]) if singular.endswith(end)
+    )
+    return next((stem for stem in stems if stem in companies()), "")
+
+
 @cache
 def schools() -> frozenset[str]:
     """Their names, and the words that mark a name as one's."""

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from core.language.chinese import ChineseReader
 from core.language.dates import dates_in
-from core.language.dictionary import lemmas
+from core.language.dictionary import employer_in, lemmas
 from core.language.handles import company_stem, handle, handle_of, handles, spellings
 from core.language.lexicon import joined, language_of
 from core.language.markup import EMPHASIS, labels_only
@@ -62,6 +62,11 @@ class Lexer:
                 (start, end), cut = token.span, len(prefix) + 1
                 kept.append(Token(prefix, Span(start, start + len(prefix)), prefix))
                 token = Token(token.text[cut:], Span(start + cut, end), rest)
+            is_former = kept and "former" in self.language.classes(kept[-1].norm)
+            if is_former and (company := employer_in(token.norm)):  # "ex-Googler" reads as "Google alum"
+                (start, end), cut = token.span, len(company)
+                kept[-1] = Token(token.text[:cut], Span(start, start + cut), company)
+                token = Token(token.text[cut:], Span(start + cut, end), "alum")
             kept.append(token)
         return kept
 

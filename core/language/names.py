@@ -99,6 +99,8 @@ class NameFinder:
         at = self.at
         if at.has(i, "intents", "wh", "contact_noun", "contact_verb", "hedge") or at.surely_finite(i):
             return False
+        if at.has(i, "before_a_name"):
+            return False
         if at.has(i + 1, "and") and at.capital(i + 2) and at.usable(i + 2):  # Birch and Index both invested
             end = self.run_from(i + 2)
             return not at.has(i + 2, "pronoun") and at.surely_finite(end + at.has(end, "floating"))

@@ -1,15 +1,17 @@
 """What a question is about, and what kind of thing would answer it."""
 
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 from typing import Literal
 
+from core.language.date_forms import period
 from core.language.dates import DateMention
 from core.language.dictionary import lemmas
 from core.language.lexicon import Language, language_of
 from core.language.parse import Sentence, Setting, parse
 from core.language.terms import terms
-from core.language.words import Name, Word, phrases, word_at
+from core.language.words import Name, Word, extent, phrases, word_at
 
 Wanted = Literal["person", "company", "place", "name", "time", "number", "count", "money", "reason", ""]
 
@@ -26,6 +28,7 @@ class Question:
     sentences: list[Sentence]
     words: list[Word]
     speaker: Name
+    today: date
 
     def says(self, *classes: str) -> bool:
         return any(phrases(self.language, self.words, *classes))
@@ -39,6 +42,16 @@ class Question:
     @property
     def date(self) -> DateMention | None:
         return next((word.date for word in self.words if word.date), None)
+
+    @property
+    def period(self) -> DateMention | None:
+        """Its date, or else the present week for "my week". "The week before" is some other one."""
+        own = next(phrases(self.language, self.words, "own_period"), None)
+        if self.date or not own or word_at(self.words, own.stop).has("time_word"):
+            return self.date
+        _, unit = self.language.value(self.words, own.start, "own_period")
+        span = extent(self.words[own.start : own.stop])
+        return DateMention(span, own, (period(self.today, unit),), self.today)
 
     @property
     def is_past(self) -> bool:
@@ -116,7 +129,7 @@ def _is_surely_a_name(name: Name) -> bool:
 def read_question(text: str, setting: Setting) -> Question:
     sentences = parse(text, setting)
     words = [word for sentence in sentences for word in sentence.words]
-    return Question(text, language_of(text), sentences, words, setting.speaker)
+    return Question(text, language_of(text), sentences, words, setting.speaker, setting.today)
 
 
 def forms(word: Word) -> set[str]:

@@ -188,6 +188,10 @@ class _Position:
         inverted = bool(verbs) and verbs[-1].has("do", "modal") and not any(w.tag == "verb" for w in verbs)
         if inverted and (named or following.tag != "noun"):
             return True
+        employer, is_former = self.previous.name, word_at(before, len(before) - 2).has("former")
+        is_a_title = following.name and following.name.seems("person") and not self.only_verb
+        if employer and (is_former or (is_a_title and employer.seems("company"))):
+            return False  # "Stripe engineer Carl Diaz"
         plural = self.previous.norm.endswith("s") or any(word.has("and") for word in before[-3:])
         takes_more = self.has_object or (plural and following.has("preposition"))
         return not self.has_verb and (plural or named) and takes_more

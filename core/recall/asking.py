@@ -16,7 +16,7 @@ from core.recall.connections import answer_connection
 from core.recall.evidence import gather
 from core.recall.experts import answer_experts
 from core.recall.gaps import dont_know
-from core.recall.graph import answer_walk, walk
+from core.recall.graph import answer_bygone, answer_walk, walk
 from core.recall.grounding import Declined, grounded_answer
 from core.recall.inquiry import Inquiry, rephrased
 from core.recall.judging import judged
@@ -80,14 +80,10 @@ def _meetings(inquiry: Inquiry) -> Answer | None:
 
 def _period(inquiry: Inquiry) -> Answer | None:
     question = inquiry.question
-    if not (question.date and question.says("happened")) or inquiry.unknown:
+    if not ((period := question.period) and question.says("happened")) or inquiry.unknown:
         return None
-    is_general = not question.topic("happened", "period_talk")
-    return (
-        answer_period(inquiry, question.date)
-        if is_general and question.date.when.day <= inquiry.today
-        else None
-    )
+    is_general = not question.topic("happened", "period_talk", "own_period")
+    return answer_period(inquiry, period) if is_general and period.when.day <= inquiry.today else None
 
 
 def _brief(inquiry: Inquiry) -> Answer | None:
@@ -192,17 +188,8 @@ def _graph(inquiry: Inquiry) -> Answer | None:
     if found.complete and found.reached:
         return answer_walk(inquiry, found)
     if found.complete:
-        # The notes may say it in words that gave no relation.
-        # But a denial, a rumour or some other relation is no answer.
-        answer = _from_text(inquiry, inquiry.by_text, inquiry.question.topic())
-        rumour = any(gap.kind == "unsourced" for gap in answer.reply.gaps)
-        other_relation = any(fact.object and fact.predicate != "met" for fact in answer.facts)
-        if rumour or answer.negated:
-            return dont_know(inquiry)
-        if other_relation:
-            topic = inquiry.question.topic()
-            return with_the_web(inquiry, None, [], inquiry.by_text, topic) or dont_know(inquiry)
-        return answer
+        answer = _in_other_words(inquiry)
+        return answer if answer.reply.found else answer_bygone(inquiry, found) or answer
     if not any(cue.is_role for cue in found.cues):
         return None
     # "What does Tom's wife drink?" is a question about her.
@@ -210,6 +197,17 @@ def _graph(inquiry: Inquiry) -> Answer | None:
     hers = rephrased(inquiry, text[:start] + found.reached[0].page.title + text[end:])
     answer = _occupation(hers) or _from_text(hers, hers.by_text, hers.question.topic())
     return answer if answer.reply.found else None
+
+
+def _in_other_words(inquiry: Inquiry) -> Answer:
+    """Words that gave no relation may say it. But a denial, a rumour or some other relation is no answer."""
+    topic = inquiry.question.topic()
+    answer = _from_text(inquiry, inquiry.by_text, topic)
+    if answer.negated or any(gap.kind == "unsourced" for gap in answer.reply.gaps):
+        return dont_know(inquiry)
+    if any(fact.object and fact.predicate != "met" for fact in answer.facts):
+        return with_the_web(inquiry, None, [], inquiry.by_text, topic) or dont_know(inquiry)
+    return answer
 
 
 def _from_text(inquiry: Inquiry, named: Named, topic: Sequence[Word]) -> Answer:

@@ -11,7 +11,9 @@ from core.recall.truth import Tenure, relations_from, relations_to
 
 
 class Edges:
-    def __init__(self, inquiry: Inquiry) -> None:
+    def __init__(self, inquiry: Inquiry, bygone: bool = False) -> None:
+        """With `bygone`, a last step follows what has ended, whatever the question's time."""
+        self.bygone = bygone
         self.brain, self.question, self.today = inquiry.brain, inquiry.question, inquiry.today
         self._read: dict[tuple[str, str, bool], list[Tenure]] = {}
 
@@ -45,6 +47,8 @@ class Edges:
 
     def is_timely(self, tenure: Tenure, among: Sequence[Tenure], is_last: bool) -> bool:
         question, today = self.question, self.today
+        if is_last and self.bygone:
+            return tenure.ended_by(today)
         if question.says("ever"):
             return True
         if is_last and question.says("earlier"):

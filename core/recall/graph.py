@@ -4,7 +4,7 @@ A question's words are cues for predicates, in any order. Types and word order d
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations
 
 from core.language.minutes import ATTENDED
@@ -74,11 +74,29 @@ def answer_walk(inquiry: Inquiry, found: Walk) -> Answer:
     return citations.answer("ask", lines, about=[found.anchor], entities=pages, gaps=gaps)
 
 
+def answer_bygone(inquiry: Inquiry, found: Walk) -> Answer | None:
+    """Who used to, where a question about the present reached nobody. That is near an answer, and not one."""
+    question, voice = inquiry.question, inquiry.voice
+    if question.is_past or question.date or question.says("earlier", "future"):
+        return None
+    before = _Walker(inquiry, bygone=True).along(found.anchor, found.at, found.cues)
+    ended = [one for one in before.reached if one.path[-1].end] if before and before.complete else []
+    if not (latest := sorted(ended, key=lambda one: str(one.path[-1].end), reverse=True)[:NAMED]):
+        return None
+    heading = voice("used_to_be", names=voice.listed(dict.fromkeys(one.page.title for one in latest)))
+    facts = distinct(one.path[-1].facts[-1] for one in latest)
+    citations = Citations(inquiry.brain.memory, voice)
+    lines = [heading, *citations.quotes(facts, ROOM - len(heading), LINE)]
+    answer = citations.answer("ask", lines, about=[found.anchor, latest[0].page])
+    unanswered = {"found": False, "gaps": [Gap(kind="missing", text=heading)]}
+    return replace(answer, reply=answer.reply.model_copy(update=unanswered))
+
+
 class _Walker:
-    def __init__(self, inquiry: Inquiry) -> None:
+    def __init__(self, inquiry: Inquiry, bygone: bool = False) -> None:
         self.inquiry, self.question, self.schema = inquiry, inquiry.question, inquiry.brain.schema
         self.cues = cues_in(self.question, vocabulary(self.schema))
-        self.edges = Edges(inquiry)
+        self.edges = Edges(inquiry, bygone)
 
     def walks(self) -> Iterator[Walk]:
         about_colleagues = self.question.says("colleagues")

@@ -57,12 +57,13 @@ def answer_plans(inquiry: Inquiry) -> Answer | None:
 
 def _days_asked_for(inquiry: Inquiry) -> tuple[date, date] | None:
     question, today = inquiry.question, inquiry.today
-    is_asked = question.says("calendar") or (question.date and question.says("plans"))
+    period = question.period
+    is_asked = question.says("calendar") or (period and question.says("plans"))
     if not is_asked or inquiry.named or question.is_past or question.says("promises"):
         return None
-    if question.topic("plans", "calendar", "plan_talk"):
+    if question.topic("plans", "calendar", "plan_talk", "own_period"):
         return None
-    first, last = question.date.days("future") if question.date else (today, today + WEEK)
+    first, last = period.days("future") if period else (today, today + WEEK)
     first = max(first, today)
     return (first, last) if first <= last <= first + LONGEST else None
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import dropwhile, pairwise
 
 from core.capture.context import setting_for
 from core.language.parse import Sentence, parse
@@ -79,10 +80,19 @@ def statement(inquiry: Inquiry, fact: Fact) -> Statement:
         fact,
         frozenset(frame),
         dict(values),
-        announces_change=any(sentence.says("change") for sentence in sentences),
+        announces_change=any(sentence.says("change") or _reschedules(sentence) for sentence in sentences),
         happens_once=any(sentence.says("once") for sentence in sentences),
         unsure=bool(clauses) and all(clause.unsure for clause in clauses),
         negated=any(clause.negated for clause in clauses[:1]),
+    )
+
+
+def _reschedules(sentence: Sentence) -> bool:
+    """ "Move the call to Friday", "pushing lunch to 2pm"."""
+    onwards = list(dropwhile(lambda word: not word.has("reschedule"), sentence.words))
+    return any(
+        link.has("span_end", "recipient") and (new.date or new.tag == "number" or new.has("named_time"))
+        for link, new in pairwise(onwards)
     )
 
 
@@ -104,5 +114,5 @@ def _take_apart(inquiry: Inquiry, sentence: Sentence, frame: set[str], values: d
             is_subject = word.name.handle in asked or any(page in inquiry.pages for page in word.name.pages)
             if not (attributed or is_subject):
                 values["name"].add(word.name.handle)
-        elif not word.has("report", "tell", "change", "attribution", "negation", "genitive"):
+        elif not word.has("report", "tell", "change", "reschedule", "attribution", "negation", "genitive"):
             frame.update(term for term in terms(word.text) if len(term) > 1 or not is_han(term))
