@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from zoneinfo import ZoneInfo
 
+from core.memory.records import OWNER, UNNAMED_OWNER, Page
 from core.memory.repository import Memory
 from core.memory.schema import Schema, load_schema
 from core.ports.agent_logs import AgentLog
@@ -21,7 +22,7 @@ class Brain:
     web: Web
     reader: Callable[[], Reader]
     zone: ZoneInfo
-    owner_name: str = ""
+    owner_name: str = ""  # from the settings
     is_owners: bool = False  # as against an invited person's, or a room's
     embedder: Embedder | None = None
     reranker: Reranker | None = None
@@ -40,6 +41,13 @@ class Brain:
     @property
     def id(self) -> str:
         return self.memory.brain
+
+    @property
+    def owner_names(self) -> tuple[str, ...]:
+        """Their name, which is empty until they set it or say it, and then what else they go by."""
+        page = self.memory.get(Page, OWNER)
+        said = page.title if page and page.title != UNNAMED_OWNER else ""
+        return self.owner_name or said, *(page.aliases if page else ())
 
     def without_language_model(self) -> "Brain":
         return replace(self, model=None, quick_model=None)

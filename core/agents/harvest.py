@@ -70,7 +70,7 @@ def _keep(brain: Brain, transcript: Transcript, remark: Remark, lesson: Lesson, 
 
 def _project_page(brain: Brain, folder: str, now: datetime) -> Page | None:
     """A second page with a known name would make that name unclear, and a home folder has its owner's."""
-    if not (key := handle(folder)) or key in handle(brain.owner_name).split():
+    if not (key := handle(folder)) or key in handle(brain.owner_names[0]).split():
         return None
     if namesakes := brain.memory.named([key]).get(key):
         return next((page for page in namesakes if page.type != "person" and page.handles[0] == key), None)

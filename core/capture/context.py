@@ -16,7 +16,8 @@ FARTHEST = 100_000  # characters into a source; further in, a sentence is repair
 
 def setting_for(brain: Brain, today: date, author: str | None = None, context: Sequence[str] = ()) -> Setting:
     """`author` is None for the brain's owner, and empty where nobody knows who wrote the text."""
-    owner = Name(brain.owner_name, handle(brain.owner_name), "person", is_owner=True)
+    name, *aliases = brain.owner_names
+    owner = Name(name, handle(name), "person", is_owner=True, aliases=aliases)
     speaker = (
         owner if author is None or (author and handle(author) == owner.handle) else person(brain, author)
     )

@@ -130,7 +130,7 @@ class Keeper:
     def described_page(self) -> Page | None:
         """The person, company or meeting that the brain knows already, and of which this tells."""
         brain, memory, document = self.brain, self.memory, self.document
-        is_own_card = document.form == "contact" and handle(self.title) == handle(brain.owner_name) != ""
+        is_own_card = document.form == "contact" and handle(self.title) == handle(brain.owner_names[0]) != ""
         if self.slug == OWNER_SLUG or is_own_card:
             return owner_page(brain, self.now)
         if self.type == "meeting" or document.form == "event":

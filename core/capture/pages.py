@@ -9,7 +9,7 @@ from core.brain import Brain
 from core.errors import Conflict
 from core.language.handles import handles
 from core.language.labels import slugify, title_from
-from core.memory.records import OWNER, OWNER_SLUG, Fact, Page, Source, derived_id
+from core.memory.records import OWNER, OWNER_SLUG, UNNAMED_OWNER, Fact, Page, Source, derived_id
 
 MAX_HANDLES = 24
 MAX_ALIASES = 12
@@ -19,7 +19,7 @@ UNNAMED_TYPES = ("note", "article")  # text refers to every other type by its na
 
 
 def owner_page(brain: Brain, now: datetime) -> Page:
-    title = brain.owner_name or "Me"
+    title = brain.owner_name or UNNAMED_OWNER
     page = brain.memory.get(Page, OWNER)
     if page is None:
         with suppress(Conflict):

@@ -32,7 +32,7 @@ def name_for(party: Party) -> str:
 
 def find(brain: Brain, party: Party) -> Page | None:
     memory, key = brain.memory, handle(party.name)
-    if party.is_owner or (key and key == handle(brain.owner_name)):
+    if party.is_owner or (key and key == handle(brain.owner_names[0])):
         return memory.get(Page, OWNER)
     if page := by_address(brain, party):
         return page
@@ -54,7 +54,7 @@ def by_address(brain: Brain, party: Party) -> Page | None:
 
 def enrol(brain: Brain, party: Party, now: datetime) -> Page | None:
     """Their page, made if need be. It learns their addresses, and their name if it lacked one."""
-    if party.is_owner or (party.name and handle(party.name) == handle(brain.owner_name)):
+    if party.is_owner or (party.name and handle(party.name) == handle(brain.owner_names[0])):
         owner_page(brain, now)
     if not handle(name_for(party)) or (not fingerprints(party) and len(_namesakes(brain, party)) > 1):
         return None

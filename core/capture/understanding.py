@@ -8,6 +8,7 @@ from functools import cached_property
 from core.brain import Brain
 from core.capture.bare_facts import SHORT, identified, sentence_fact
 from core.capture.context import name_of, setting_of
+from core.capture.own_names import names_given, take_own_name
 from core.capture.pages import MAX_ABOUT, titled_by
 from core.capture.people import Cast
 from core.capture.settling import PARTIES, promise_updates, promises_before, refresh_promise
@@ -36,6 +37,7 @@ def understand(brain: Brain, source: Source, look_ahead: bool = True) -> None:
     memory = brain.memory
     if not (home := memory.get(Page, source.page)):
         return
+    take_own_name(brain, source)  # first, so that the name is read as theirs
     existing = memory.facts_of(source.id)
     view = as_its_author_sees(brain, source)
     facts = list(_Understanding(view, source, home, existing).facts()) if source.live else []
@@ -94,6 +96,8 @@ class _Understanding:
         self.brain, self.source, self.home, self.existing = brain, source, home, existing
         self.is_own_note = len(source.text) <= SHORT and source.kind != "web"
         setting = setting_of(brain, source)
+        if source.author:  # in a room, the name on their account stays the title
+            setting.speaker.aliases += [name.text for name in names_given(source)]
         if home.handles and source.kind == "file":
             setting = replace(setting, earlier=[name_of(home)])
         # Hidden words are read too, since a later "she" may need them. No fact is made of them.

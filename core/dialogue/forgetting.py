@@ -6,6 +6,7 @@ from itertools import islice
 from core.capture.erasing import erase
 from core.capture.forgetting import MAX_SPANS, Place, Target, find_target, whole_note, with_earlier_revisions
 from core.capture.hiding import hide
+from core.capture.own_names import facts_naming_owner
 from core.dialogue.turn import Turn
 from core.errors import Unavailable
 from core.language.lexicon import language_of
@@ -53,6 +54,9 @@ def forget(turn: Turn) -> Reply | None:
 def _described(turn: Turn) -> Target:
     """While the index is behind, finding nothing doesn't show that there is nothing."""
     brain, may_be_a_chore = turn.brain, turn.intent.tentative
+    is_own_name = _says(turn.body, "my_name") and _only_says(turn.body, "my_name", "for_good", "describing")
+    if is_own_name and (facts := facts_naming_owner(brain)):
+        return Target(tuple(dict.fromkeys((fact.source, fact.span) for fact in facts)))
     behind = [task.id for task in islice(brain.memory.every(Task), CAUGHT_UP) if "words" in task.steps]
     failed = any(progress.error for progress in run_steps(brain, behind, ["words"]).values())
     target = find_target(turn.inquiry(), strict=may_be_a_chore)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from core.brain import Brain
 from core.capture.namesakes import partial_namesakes
+from core.capture.own_names import names_given
 from core.capture.pasted_minutes import join_meeting
 from core.capture.saving import COMMENT, Saved, save, source_from
 from core.dialogue.turn import Turn
@@ -82,6 +83,8 @@ class _Understood:
             yield self.voice("repeated")
         elif self.pages or not is_comment:
             yield self.headline()
+        if names := [name.text for name in names_given(self.source)] if self.source else []:
+            yield self.voice("known_as", names=self.voice.listed(names))
         yield from map(self.promise_line, self.promises[:PROMISES])
         if self.promises[PROMISES:]:
             yield self.voice("more", count=len(self.promises) - PROMISES)

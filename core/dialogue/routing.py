@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 
 from core.brain import Brain
 from core.capture.expiring import expire_due
-from core.dialogue import browsing, instructing
+from core.dialogue import browsing, instructing, oneself
 from core.dialogue.choosing import answer_to_which
 from core.dialogue.correcting import correct
 from core.dialogue.following_up import completed, keep
@@ -150,6 +150,8 @@ _ROUTES: dict[Kind, Callable[[Turn], Reply | None]] = {
     "show_people": lambda turn: browsing.show_pages(turn, "person"),
     "show_companies": lambda turn: browsing.show_pages(turn, "company"),
     "show_notes": browsing.show_notes,
+    "show_name": oneself.show_name,
+    "show_self": oneself.show_self,
     "did_it": keep_the_one_shown,
     "site": _chat("how_to_open_site"),
     "export": _chat("how_to_export"),

@@ -10,7 +10,7 @@ from core.language.clock import clock_times
 from core.language.dictionary import lemmas
 from core.language.phrasing import Phrasing
 
-Listing = Literal["show_people", "show_companies", "show_notes"]
+Listing = Literal["show_people", "show_companies", "show_notes", "show_name", "show_self"]
 Showing = Listing | Literal["status", "show_digest", "show_weekly", "show_questions", "site", "export"]
 Instructing = Showing | Literal["switch", "digest_time", "zone", "home", "hide_note", "did_it"]
 
@@ -23,6 +23,8 @@ _SHOWN: tuple[Showing, ...] = (
     "show_people",
     "show_companies",
     "show_notes",
+    "show_name",
+    "show_self",
     "site",
     "export",
 )

@@ -6,6 +6,7 @@ from typing import Literal
 
 from core.language.asking import asks
 from core.language.instructions import Instructing, edits_list, instruction_in
+from core.language.introductions import own_names
 from core.language.phrasing import COMMAND, Phrasing
 from core.language.sentences import sentences, trimmed
 from core.language.shapes import Shapes
@@ -35,7 +36,7 @@ class Intent:
 def classify(text: str, besides_look_up: bool = False) -> Intent:
     message = _Message(text)
     is_short = len(text) <= COMMAND
-    rules = [message.small_talk, message.instruction] if is_short else []
+    rules = [message.small_talk, message.instruction, message.introduction] if is_short else []
     rules.append(message.explicit_note)
     if is_short and not URL.search(text):
         rules += [message.undo, message.forget, message.correction, message.page_repair]
@@ -76,6 +77,10 @@ class _Message(Phrasing):
 
     def instruction(self) -> Intent | None:
         return Intent(kind, self.whole) if (kind := instruction_in(self)) else None
+
+    def introduction(self) -> Intent | None:
+        """ "Call me Sam" is as short as a search."""
+        return Intent("remember", self.whole) if own_names(self.text) and not self.ends_asking else None
 
     def look_up(self) -> Intent | None:
         """ "Look up Ana", "look Ana up"."""

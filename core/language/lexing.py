@@ -165,10 +165,12 @@ class Lexer:
         return name
 
     def enrol(self, name: Name) -> None:
-        forms = handles(
-            name.text, name.kind or name.guess or ("person" if name.link else "company"), name.aliases
-        )
-        for form in {name.handle, *(forms[:2] if name.is_owner else forms)} - {""}:
+        if name.is_owner:  # never by surname alone, which relatives share
+            forms = tuple(form for one in (name.text, *name.aliases) for form in handles(one, "person")[:2])
+        else:
+            kind = name.kind or name.guess or ("person" if name.link else "company")
+            forms = handles(name.text, kind, name.aliases)
+        for form in {name.handle, *forms} - {""}:
             if name not in (others := self.seen.setdefault(form, [])):
                 others.append(name)
 

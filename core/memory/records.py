@@ -10,6 +10,7 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 OWNER = "me"  # the id of the owner's page
 OWNER_SLUG = "people/me"
+UNNAMED_OWNER = "Me"  # its title until their name is known
 PROMISE = "promised"  # the one predicate that the memory itself must know, to list what is open
 AGENT, CAPTURE = "agent", "capture"  # the channels of agents and tokens
 

@@ -117,6 +117,7 @@ class _Walker:
         if named := [(pages[0], word) for pages, word in options if len(pages) == 1]:
             return named[:2]
         mine = [word for word in words if word.has("speaker") and word.has("possessive")]
+        mine += [word for word in words if word.name and word.name is self.question.speaker]
         me = inquiry.brain.memory.page(inquiry.asker) if mine else None
         return [(me, mine[0])] if me else []
 

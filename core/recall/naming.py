@@ -13,7 +13,7 @@ def pages_called(brain: Brain, name: str) -> list[Page]:
         return pages
     type, written = type_and_name(brain, name)
     key = handle(written)
-    if key and key == handle(brain.owner_name) and type in ("", "person"):
+    if key and key == handle(brain.owner_names[0]) and type in ("", "person"):
         return list(memory.pages([OWNER]).values())
     named = [page for page in memory.named([key]).get(key, []) if type in ("", page.type)] if key else []
     in_full = [page for page in named if key in map(handle, (page.title, *page.aliases))]

@@ -52,7 +52,7 @@ def weigh(brain: Brain, query: str, today: date, limit: int) -> Evidence:
         return evidence
 
     layout = Layout(found.sections)
-    speaking = voices(query, brain.owner_name, layout)
+    speaking = voices(query, brain.owner_names[0], layout)
     weights = found.rarity | {term: w for term, w in found.respelt.items() if term not in found.rarity}
     keywords = keyword_scores(layout, terms(query), weights, found.typical_length, speaking.others)
     days = [section.day for section in found.sections]

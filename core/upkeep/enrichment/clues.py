@@ -126,8 +126,8 @@ def _ties(brain: Brain, page: Page) -> Iterator[Clue]:
 
 
 def _acquaintances(brain: Brain, page: Page, said: Sequence[Fact]) -> Iterator[Clue]:
-    if said and is_full_name(brain.owner_name):
-        yield Clue("acquaintance", brain.owner_name, OWNER)
+    if said and is_full_name(owner := brain.owner_names[0]):
+        yield Clue("acquaintance", owner, OWNER)
     for other in brain.memory.pages(id for fact in said for id in fact.about).values():
         if other.type == "person" and other.id != page.id and is_full_name(other.title):
             yield Clue("acquaintance", other.title, other.id)
