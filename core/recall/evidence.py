@@ -9,7 +9,7 @@ from core.language.markup import labels_only
 from core.language.sentences import sentences
 from core.language.terms import terms
 from core.language.tokens import URL
-from core.language.turns import Turn, turns
+from core.language.turns import BOT, OWNER, Turn, turns
 from core.memory.records import Fact, Page, Source, Span
 from core.memory.repository import Memory
 from core.recall.inquiry import Inquiry
@@ -19,7 +19,7 @@ HITS = 12
 PAGES, MENTIONS = 4, 60  # pages that the question names, and the newest facts on each
 COMMENTS = 5
 LEAD = 200  # characters before a sentence that a model reads with it
-TURNS = 10  # a text with fewer reads like a note
+TURNS = 10  # with fewer, a text reads like a note, unless a chatbot takes them
 NEARBY = 400  # characters around a sentence that count as its context
 
 
@@ -89,7 +89,7 @@ def candidates_from(
         if not fact.hidden_by and fact.span.of(texts.get(fact.source, "")) == fact.quote:
             groups.setdefault((fact.source, fact.span), {})[fact.id] = fact
     found = {hit.source.id: (rank, hit) for rank, hit in enumerate(hits)}
-    talks = {id: talk for id, text in texts.items() if len(talk := turns(text)) >= TURNS}
+    talks = {id: talk for id, text in texts.items() if _is_a_conversation(talk := turns(text))}
     candidates = []
     for (id, (start, end)), own in groups.items():
         around = texts[id][max(0, start - NEARBY) : start], texts[id][end : end + NEARBY // 2]
@@ -98,6 +98,10 @@ def candidates_from(
         turn = next((one for one in talks.get(id, ()) if start < one.span.end), None)
         candidates.append(Candidate(tuple(own.values()), sources[id], home, before, after, rank, hit, turn))
     return candidates
+
+
+def _is_a_conversation(talk: Sequence[Turn]) -> bool:
+    return len(talk) >= TURNS or {OWNER, BOT} <= {turn.speaker for turn in talk}
 
 
 def _sentences_of(hit: Hit, stored: Sequence[Fact]) -> Iterator[Fact]:

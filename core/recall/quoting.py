@@ -115,8 +115,9 @@ def _line(inquiry: Inquiry, citations: Citations, fact: Fact, scored: Sequence[S
         inquiry.voice,
         next((one.candidate.turn for one in scored if one.candidate.fact is fact), None),
     )
-    if turn and turn.speaker not in ("", OWNER, BOT):
-        lead = [turn.speaker.title()] if turn.span.start < fact.span.start else []
+    if turn and turn.speaker:
+        is_unlabelled = turn.span.start < fact.span.start and turn.speaker not in (OWNER, BOT)
+        lead = [turn.speaker.title()] if is_unlabelled else []
     else:
         lead = [voice.listed(unsaid)] if (unsaid := _behind_pronouns(inquiry, fact)) else []
     if inquiry.question.wants == "time" and fact.when:
