@@ -36,6 +36,19 @@ def test_an_article_is_kept_with_its_author_date_summary_and_comment(site, reade
     assert "2026-02-11: Wrote [[articles/what-the-orchard-taught-us" in reader.show("people/tove-lindqvist")
 
 
+@pytest.mark.parametrize(
+    "message", ["{0} for the pitch", "{0}\nKeep it for the pitch.", "{0} and {1} for the pitch"]
+)
+def test_a_comment_is_answered_with_its_articles_title(site, message):
+    bot = Bot(fetch_private_addresses=True)
+    bot.say(message.format(site.serve("/post", POST), site.serve("/wall", HUMAN_CHECK)))
+
+    answer = bot.say("what did I save for the pitch?").text
+
+    assert answer.startswith("“What the orchard taught us”: ")
+    assert "for the pitch" in answer
+
+
 def test_an_article_makes_no_promise_and_no_page_but_its_authors(site, reader):
     reader.say(site.serve("/post", POST))
 

@@ -4,7 +4,7 @@ import re
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from core.brain import Brain
-from core.capture.pages import handles_for, slug_for
+from core.capture.pages import handles_for, slug_for, standing_id
 from core.capture.pieces import Pieces
 from core.capture.provenance import provenance, summary_of, thinned
 from core.language.labels import tags_from
@@ -78,6 +78,15 @@ def canonical(url: str) -> str:
         if found := re.fullmatch(spelling, address):
             return found.expand(usual)
     return address
+
+
+def title_read(page: Page) -> str:
+    """Empty for a page that is no link's, or is still titled by its address."""
+    return page.title if page.url and not canonical(page.url).startswith(page.title) else ""
+
+
+def pages_linked(brain: Brain, text: str) -> list[Page]:
+    return [page for url in links_in(text) if (page := standing_id(brain, "link", canonical(url))[1])]
 
 
 def article_id(page: str) -> str:

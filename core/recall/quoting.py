@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from core.capture.links import pages_linked, title_read
 from core.language.lexicon import language_of
 from core.language.terms import terms
 from core.language.turns import BOT, OWNER
+from core.language.voice import clipped
 from core.language.words import Word
 from core.memory.records import Fact, Page
 from core.recall.citing import SOURCE_LINE, Answer, Citations, distinct
@@ -21,7 +23,7 @@ from core.replies import Gap
 SURE = 0.5  # the chance above which a sentence is given as the answer
 ALSO = 0.85  # a further sentence must come this near the best one's chance
 COMPARED, SHOWN = 6, 3
-ROOM = 480  # characters
+ROOM, TITLE = 480, 100  # characters
 
 
 def quoted_answer(
@@ -120,6 +122,7 @@ def _line(inquiry: Inquiry, citations: Citations, fact: Fact, scored: Sequence[S
         lead = [turn.speaker.title()] if is_unlabelled else []
     else:
         lead = [voice.listed(unsaid)] if (unsaid := _behind_pronouns(inquiry, fact)) else []
+    lead += _titles(inquiry, next((one.candidate for one in scored if one.candidate.fact is fact), None))
     if inquiry.question.wants == "time" and fact.when:
         lead.append(voice.period(fact.when))
     elif inquiry.question.wants == "time" and inquiry.question.is_past:
@@ -129,6 +132,15 @@ def _line(inquiry: Inquiry, citations: Citations, fact: Fact, scored: Sequence[S
             if one.candidate.fact is fact and one.candidate.source.dated
         ]
     return ": ".join(filter(None, [", ".join(lead), citations.quoted(fact, ROOM)]))
+
+
+def _titles(inquiry: Inquiry, comment: Candidate | None) -> list[str]:
+    """Those of the articles that a message's sentence links to or comments on."""
+    if not comment or comment.source.kind not in ("note", "forward"):
+        return []
+    pages = [comment.page] if comment.page.url else pages_linked(inquiry.brain, comment.fact.quote)
+    titles = filter(None, map(title_read, pages[:SHOWN]))
+    return [inquiry.voice("titled", title=clipped(title, TITLE)) for title in titles]
 
 
 def _behind_pronouns(inquiry: Inquiry, fact: Fact) -> list[str]:
