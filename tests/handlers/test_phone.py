@@ -101,7 +101,7 @@ def test_a_recording_stays_with_twilio_until_it_is_saved(world):
 
     world.start()
     world.speech.script += [as_json({}, 503), "The gate code is 8830."]
-    assert "1 job(s)" in run("replay").output
+    assert "1 job." in run("replay").output
     world.drain()
     assert (world.sources()[0].text, world.twilio.recordings) == ("The gate code is 8830.", {})
 
