@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from core.brain import Brain
+from core.capture.file_labels import NOTE_FORMS
 from core.capture.files import Keeper
 from core.capture.saving import steps_for
 from core.errors import Conflict, TooLarge, Unavailable
@@ -19,7 +20,7 @@ Draft = tuple[Keeper, Page, Source]
 
 def is_plain_note(document: Document) -> bool:
     holds_more = document.parts or document.messages or document.original or document.key
-    return document.form in ("", "markdown") and not holds_more and len(document.text) <= LONGEST
+    return document.form in NOTE_FORMS and not holds_more and len(document.text) <= LONGEST
 
 
 def keep_new_notes(brain: Brain, keepers: Sequence[Keeper]) -> dict[Keeper, tuple[Page, Source]]:

@@ -113,24 +113,20 @@ def _completing(inquiry: Inquiry, fact: Fact) -> list[Fact]:
 
 def _line(inquiry: Inquiry, citations: Citations, fact: Fact, scored: Sequence[Scored]) -> str:
     """The sentence, led by who said it or is meant, and by its date where the question asks when."""
-    voice, turn = (
-        inquiry.voice,
-        next((one.candidate.turn for one in scored if one.candidate.fact is fact), None),
-    )
+    candidate = next((one.candidate for one in scored if one.candidate.fact is fact), None)
+    voice, turn = inquiry.voice, candidate.turn if candidate else None
     if turn and turn.speaker:
         is_unlabelled = turn.span.start < fact.span.start and turn.speaker not in (OWNER, BOT)
         lead = [turn.speaker.title()] if is_unlabelled else []
     else:
         lead = [voice.listed(unsaid)] if (unsaid := _behind_pronouns(inquiry, fact)) else []
-    lead += _titles(inquiry, next((one.candidate for one in scored if one.candidate.fact is fact), None))
+    lead += _titles(inquiry, candidate)
     if inquiry.question.wants == "time" and fact.when:
         lead.append(voice.period(fact.when))
-    elif inquiry.question.wants == "time" and inquiry.question.is_past:
-        lead += [
-            voice.date(fact.day)
-            for one in scored
-            if one.candidate.fact is fact and one.candidate.source.dated
-        ]
+    elif (
+        inquiry.question.wants == "time" and inquiry.question.is_past and candidate and candidate.source.dated
+    ):
+        lead.append(voice.date(fact.day))
     return ": ".join(filter(None, [", ".join(lead), citations.quoted(fact, ROOM)]))
 
 
