@@ -51,11 +51,9 @@ def title_in(slug: str) -> str:
 
 
 def type_of(brain: Brain, slug: str, document: Document) -> str:
-    types = brain.schema.types
-    by_folder = {folder: type for type, folder in types.items()}
-    for stated in map(str.lower, (document.type, *document.categories)):
-        if stated in types or stated in by_folder:
-            return by_folder.get(stated, stated)
-    if "/" in slug and (type := by_folder.get(folder_name(slug))):
+    for stated in (document.type, *document.categories):
+        if type := brain.schema.type_called(stated.lower()):
+            return type
+    if "/" in slug and (type := brain.schema.type_in(folder_name(slug))):
         return type
     return "meeting" if document.form in NOTE_FORMS and meetings.is_minutes(document) else "note"

@@ -45,6 +45,13 @@ class Schema(BaseModel):
     def folder(self, type: str) -> str:
         return self.types.get(type, "notes")
 
+    def type_in(self, folder: str) -> str | None:
+        return {own: type for type, own in self.types.items()}.get(folder)
+
+    def type_called(self, word: str) -> str | None:
+        """By its own name or by its folder's: "person" or "people"."""
+        return word if word in self.types else self.type_in(word)
+
     @model_validator(mode="after")
     def _types_exist(self) -> Self:
         for name, predicate in self.predicates.items():

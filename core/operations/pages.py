@@ -36,10 +36,8 @@ class Pages(BaseModel):
 @operation(Filter, writes=False)
 def list_pages(brain: Brain, request: Filter, now: datetime) -> Pages:
     """Lists every page, or those of one type or with one tag."""
-    by_folder = {folder: type for type, folder in brain.schema.types.items()}
-    if request.type not in brain.schema.types:
-        request = request.model_copy(update={"type": by_folder.get(request.type, request.type)})
-    if request.type and request.type not in brain.schema.types:
+    type = brain.schema.type_called(request.type) or ""
+    if request.type and not type:
         raise BadInput(
             f"There is no page type {request.type[:40]!r}. The types are: {', '.join(brain.schema.types)}."
         )
@@ -52,10 +50,10 @@ def list_pages(brain: Brain, request: Filter, now: datetime) -> Pages:
         pages = [
             Listed(slug=page.slug, title=page.title, type=page.type)
             for page in tagged
-            if request.type in ("", page.type)
+            if type in ("", page.type)
         ]
     else:
-        pages = [Listed.model_validate(entry) for entry in brain.memory.listing(request.type)]
+        pages = [Listed.model_validate(entry) for entry in brain.memory.listing(type)]
     return Pages(pages=sorted(pages, key=lambda page: page.slug))
 
 
