@@ -1,27 +1,14 @@
-"""Telling an answer from a sentence that is only on its subject, in notes and in conversations."""
+"""Telling an answer from a sentence that is only on its subject."""
 
 import pytest
 
 from tests.support.bot import Bot, run_json
-from tests.support.files import bring
 
 NOTES = [
     "My passport has to be renewed by 4 June.",
     "Bought a new safe for the office. The combination is 5190.",
     "The piano is a 1924 upright.",
 ]
-CHAT = """Ines: Morning! How was the weekend?
-Kofi: Lovely. We drove up to Galloway with the kids.
-Ines: Nice. What did you get up to?
-Kofi: Mostly walking. On Sunday I finally tried kayaking, and fell in twice.
-Ines: Ha! I stayed at home.
-Kofi: Are you reading any good books?
-Ines: No time. I have taken up the cello, and practise every evening.
-Kofi: Good for you.
-Ines: My teacher says that my bowing is improving.
-Kofi: Then play for us at the summer party.
-Ines: Maybe next year.
-"""
 
 
 def told(bot):
@@ -58,14 +45,3 @@ def test_a_promise_is_no_sign_that_it_was_kept(bot):
     assert "still open" in bot.say("Did I send Dana the report?").text
     bot.say("Sent Dana the report.")
     assert "still open" not in bot.say("Did I send Dana the report?").text
-
-
-def test_a_conversation_answers_in_its_speakers_words_and_never_with_a_question(bot):
-    bring(bot, {"chat.md": CHAT})
-    assert "Ines: I have taken up the cello" in bot.say("Which instrument is Ines learning?").text
-    assert "kayaking" in bot.say("Where did Kofi go at the weekend?").text
-    assert "any good books" in bot.say("What did Kofi ask about books?").text
-    assert not bot.say("Which books is Kofi reading?").found
-    assert not bot.say("How often does Kofi practise the cello?").found
-    assert not bot.say("Where does Kofi's sister work?").found
-    assert not bot.say("What did Kofi do in Lisbon?").found

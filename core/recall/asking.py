@@ -10,6 +10,7 @@ from core.language.questions import Question
 from core.language.words import Word, extent, phrases, word_at
 from core.memory.records import Fact
 from core.recall.brief import brief, who_they_are
+from core.recall.chances import SURE
 from core.recall.citing import Answer, Citations, distinct
 from core.recall.commitments import answer_promises
 from core.recall.connections import answer_connection
@@ -22,7 +23,7 @@ from core.recall.inquiry import Inquiry, rephrased
 from core.recall.judging import judged
 from core.recall.meetings import decisions_in, meeting_described
 from core.recall.plans import answer_plans
-from core.recall.quoting import ROOM, SURE, quoted_answer
+from core.recall.quoting import ROOM, quoted_answer
 from core.recall.relevance import Named, score
 from core.recall.spelling import respelled
 from core.recall.timeline import answer_last_contact, answer_origin, answer_period, answer_whom_i_met

@@ -6,6 +6,8 @@
 import math
 from collections.abc import Mapping
 
+SURE = 0.5  # the chance above which a sentence is given as the answer
+
 BY_WORDS = {"bias": -0.8, "cover": 4.1, "misfit": -4.7, "lacks": -1.5, "elsewhere": -1.8}
 BY_MODELS = {
     "bias": -0.43,
@@ -29,22 +31,47 @@ CHECKED = {
     "elsewhere": -0.8,
     "instance": 4.5,
 }
-# Adjusted from its fit. The data marks whole turns, so the fit can't tell "Lovely!" from the answer after it.
+# Which line of a conversation answers best.
+LINE = {
+    "alone": 4.4,
+    "in_reply": 4.0,
+    "in_thread": 5.0,
+    "search": 0.19,
+    "on_date": 1.8,
+    "anothers": -2.4,
+    "prompted": 0.34,
+    "length": 0.42,
+    "misfit": -1.9,
+    "follow_up": 0.65,
+    "rerank": 0.25,
+    "check": 0.25,
+}
+# Whether that line answers at all. Adjusted from its fit, so that LoCoMo is missed about equally either way.
 SPOKEN = {
-    "bias": -3.38,
-    "turn": 0.11,
-    "rerank": 0.06,
-    "meaning": 2.0,
-    "likeness": 8.6,
+    "bias": -4.73,
+    "line": 0.09,
+    "rerank": 0.16,
     "on_date": 1.5,
-    "other_speaker": -2.0,
-    "others_story": -5.0,
+    "prompted": 0.5,
+    "first_person": 0.7,
+    "sentence": 2.0,
+    "passage": 4.0,
+    "topic": 3.2,
+    "presumed": -1.7,
+    "others_words": -2.7,
+    "others_meaning": -9.0,
+    "several": 1.2,
+    "off_date": -1.65,
+    "yes_or_no": 1.5,
 }
 
 
+def weighed(signals: Mapping[str, float], weights: Mapping[str, float]) -> float:
+    return sum(weights.get(name, 0) * value for name, value in signals.items())
+
+
 def chance(signals: Mapping[str, float], weights: Mapping[str, float]) -> float:
-    logit = weights["bias"] + sum(weights.get(name, 0) * value for name, value in signals.items())
-    return 0.5 + 0.5 * math.tanh(logit / 2)
+    return 0.5 + 0.5 * math.tanh((weights["bias"] + weighed(signals, weights)) / 2)
 
 
 def log_odds(chance: float) -> float:

@@ -33,10 +33,15 @@ class Citations:
         return "".join(f"[{number}]" for number in sorted(numbers))
 
     def quoted(self, fact: Fact, limit: int = LINE) -> str:
-        sentence = clipped(labels_only(fact.quote)[0].replace("**", ""), limit)
-        if fact.corrected_by:
-            sentence = self.voice("corrected", sentence=sentence)
-        return f"{sentence} {self.mark(fact)}"
+        return self.passage([fact], limit)
+
+    def passage(self, facts: Sequence[Fact], limit: int = LINE) -> str:
+        """Sentences that follow one another in a source."""
+        parts = []
+        for fact in facts:
+            sentence = clipped(labels_only(fact.quote)[0].replace("**", ""), limit)
+            parts.append(self.voice("corrected", sentence=sentence) if fact.corrected_by else sentence)
+        return " ".join([*parts, self.mark(*facts)])
 
     def quotes(self, facts: Iterable[Fact], room: int, limit: int = LINE) -> list[str]:
         """As many as there is room for, and at least one."""

@@ -35,10 +35,6 @@ class Candidate:
     turn: Turn | None = None  # only in a conversation
 
     @property
-    def likeness(self) -> float:
-        return self.hit.likeness if self.hit else 0.0
-
-    @property
     def fact(self) -> Fact:
         return self.facts[0]
 
@@ -69,13 +65,24 @@ def gather(inquiry: Inquiry, pages: Sequence[Page], query: str = "") -> Evidence
     behind_pronouns = [page.title for page in pages if set(terms(page.title)).isdisjoint(terms(asked))]
     found = retrieve_widely(inquiry.brain, " ".join([query or asked, *behind_pronouns]), inquiry.now, HITS)
     stored = memory.facts_of(*(hit.source.id for hit in found.hits))
-    facts = [fact for hit in found.hits for fact in (*_sentences_of(hit, stored), *_comments_on(memory, hit))]
+    facts: list[Fact] = []
+    for hit in found.hits:  # all of a short source, and the best passages of a long one
+        size = len(hit.source.text)
+        facts += _sentences_of(hit, stored, [Span(0, size)] if size <= SHORT else hit.spans)
+        facts += _comments_on(memory, hit)
     facts += [fact for page in pages[:PAGES] for fact in memory.timeline(page, MENTIONS)]
     for source in {fact.source for fact in memory.get_many(Fact, inquiry.shown[:PAGES]).values()}:
         facts += memory.facts_of(source)[:MENTIONS]
     sources = {hit.source.id: hit.source for hit in found.hits}
     sources |= memory.get_many(Source, {fact.source for fact in facts} - sources.keys())
     return Evidence(candidates_from(inquiry, facts, sources, found.hits), found.degraded)
+
+
+def sentences_in(inquiry: Inquiry, hit: Hit, window: Span) -> list[Candidate]:
+    """In the order said."""
+    facts = list(_sentences_of(hit, inquiry.brain.memory.facts_of(hit.source.id), [window]))
+    found = candidates_from(inquiry, facts, {hit.source.id: hit.source}, [hit])
+    return sorted(found, key=lambda one: one.fact.span)
 
 
 def candidates_from(
@@ -104,10 +111,8 @@ def _is_a_conversation(talk: Sequence[Turn]) -> bool:
     return len(talk) >= TURNS or {OWNER, BOT} <= {turn.speaker for turn in talk}
 
 
-def _sentences_of(hit: Hit, stored: Sequence[Fact]) -> Iterator[Fact]:
-    """All of a short source, and the best passages of a long one."""
+def _sentences_of(hit: Hit, stored: Sequence[Fact], windows: Sequence[Span]) -> Iterator[Fact]:
     source, text = hit.source, hit.source.visible
-    windows = [Span(0, len(text))] if len(text) <= SHORT else hit.spans
     facts = (fact for fact in stored if fact.source == source.id and not fact.hidden_by)
     known = [fact for fact in facts if any(window.overlaps(fact.span) for window in windows)]
     yield from known

@@ -3,15 +3,18 @@
 from collections.abc import Sequence
 from itertools import combinations
 
+from core.language.terms import terms
 from core.language.voice import Voice, clipped
 from core.memory.records import Fact, Page
 from core.memory.repository import Memory
 from core.recall.citing import Answer
+from core.recall.evidence import Candidate
 from core.recall.inquiry import Inquiry
 from core.recall.statements import statement
 from core.replies import Gap, Intent, Reply
 
 STALE_DAYS = 30
+DOUBTFUL = 0.7  # the chance below which a remark comes with a warning
 OPTIONS = 5  # namesakes that a question offers
 
 
@@ -32,6 +35,17 @@ def staleness(inquiry: Inquiry, page: Page, facts: Sequence[Fact]) -> list[Gap]:
     days = (inquiry.today - max(fact.said for fact in facts).date()).days if facts else 0
     text = inquiry.voice("stale", name=page.title, span=inquiry.voice.duration(days))
     return [Gap(kind="stale", text=text)] if days > STALE_DAYS else []
+
+
+def doubts(inquiry: Inquiry, chance: float, shown: Sequence[Candidate]) -> list[Gap]:
+    """Why remarks from a conversation may not be the answer."""
+    said = set(terms(" ".join(f"{one.page.title} {one.source.visible}" for one in shown)))
+    places = (name.text for name in inquiry.unknown if name.guess == "place")
+    if unnamed := [place for place in places if not set(terms(place)) <= said]:
+        return [
+            Gap(kind="missing", text=inquiry.voice("place_unnamed", name=inquiry.voice.listed(unnamed, "or")))
+        ]
+    return [Gap(kind="missing", text=inquiry.voice("only_the_nearest"))] if chance < DOUBTFUL else []
 
 
 def ambiguity(memory: Memory, voice: Voice, pages: Sequence[Page]) -> Gap:

@@ -8,12 +8,14 @@ from contextlib import suppress
 
 from core.errors import Unavailable
 from core.language.questions import Question
+from core.language.turns import BOT
 from core.language.words import Word
 from core.recall.chances import CHECKED, chance, log_odds
 from core.recall.evidence import Candidate
 from core.recall.inquiry import Inquiry
 from core.recall.relevance import Named, Scored, best_first, score, with_unsaid_names
-from core.recall.talk import score_talk
+from core.recall.talk.conversation import is_personal
+from core.recall.talk.scoring import score_talk
 
 MOST_CHECKED = 3
 UNRELATED = -5.0  # the reranker's log odds
@@ -24,16 +26,26 @@ def judged(
     inquiry: Inquiry, candidates: Sequence[Candidate], named: Named, topic: Sequence[Word]
 ) -> list[Scored]:
     """Best first."""
-    reranker, spoken, said = inquiry.brain.reranker, [one for one in candidates if one.turn], []
-    can_follow_talk = inquiry.is_legible and any(one.likeness for one in candidates)
-    if spoken and reranker and can_follow_talk and (named or topic):
+    if is_personal(inquiry.question):
+        candidates = [one for one in candidates if not (one.turn and one.turn.speaker == BOT)]
+    embedder, reranker, said = inquiry.brain.embedder, inquiry.brain.reranker, []
+    talks = {one.rank: one.hit for one in candidates if one.turn and one.hit and one.hit.talk}
+    if talks and embedder and reranker and inquiry.is_legible and (named or topic):
         with suppress(Unavailable):
-            said = score_talk(inquiry, reranker, spoken, named, topic)
-            candidates = [one for one in candidates if not one.turn]
+            said = score_talk(inquiry, embedder, reranker, [talks[n] for n in sorted(talks)], named, topic)
+            candidates = [one for one in candidates if not _was_heard(one)]
     written = score(inquiry, candidates, named, topic)
     if topic:  # "the Acme one" leaves the checker nothing to look for
         written = _checked(inquiry, written, named)
     return best_first([*said, *written]) if said else written
+
+
+def _was_heard(sentence: Candidate) -> bool:
+    """Most of a chatbot's long answer isn't embedded, and is read as a document."""
+    if not (sentence.turn and sentence.hit):
+        return bool(sentence.turn)
+    lines = sentence.hit.talk.lines if sentence.hit.talk else ()
+    return any(line.span.overlaps(sentence.fact.span) for line in lines)
 
 
 def _checked(inquiry: Inquiry, scored: list[Scored], named: Named) -> list[Scored]:

@@ -3,27 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from core.capture.links import pages_linked, title_read
 from core.language.lexicon import language_of
 from core.language.terms import terms
-from core.language.turns import BOT, OWNER
-from core.language.voice import clipped
 from core.language.words import Word
 from core.memory.records import Fact, Page
+from core.recall.attribution import length_of, lines_of
+from core.recall.chances import SURE
 from core.recall.citing import SOURCE_LINE, Answer, Citations, distinct
 from core.recall.commitments import as_they_stand
 from core.recall.evidence import Candidate
-from core.recall.gaps import ambiguity
+from core.recall.gaps import ambiguity, doubts
 from core.recall.inquiry import Inquiry
 from core.recall.relevance import Named, Scored
 from core.recall.statements import Statement, statement
 from core.recall.truth import outdated
 from core.replies import Gap
 
-SURE = 0.5  # the chance above which a sentence is given as the answer
 ALSO = 0.85  # a further sentence must come this near the best one's chance
 COMPARED, SHOWN = 6, 3
-ROOM, TITLE = 480, 100  # characters
+ROOM = 480  # characters
 
 
 def quoted_answer(
@@ -36,18 +34,20 @@ def quoted_answer(
     chosen, gaps = _reconciled(
         inquiry, current, frozenset(term for word in topic for term in terms(word.text))
     )
-    facts = distinct(
-        [chosen[0].fact, *_completing(inquiry, chosen[0].fact), *(one.fact for one in chosen[1:])]
-    )
+    completing = [] if current[0].remark else _completing(inquiry, chosen[0].fact)
+    facts = distinct([chosen[0].fact, *completing, *(one.fact for one in chosen[1:])])
     citations, lines, room = Citations(memory, inquiry.voice), list[str](), ROOM
     for fact in facts:
-        room -= len(fact.quote) + SOURCE_LINE
+        one = next((one for one in current if one.candidate.fact is fact), None)
+        room -= length_of(fact, one) + SOURCE_LINE
         if room >= 0 or not lines:
-            lines.append(_line(inquiry, citations, fact, current))
+            lines += lines_of(inquiry, citations, fact, one, ROOM)
     shown = [one.candidate for one in current if one.candidate.fact in citations.facts]
     for options in named.values():
         if len({page.id for page in options for one in shown if page.id in one.about}) > 1:
             gaps.append(ambiguity(memory, inquiry.voice, options))
+    if current[0].remark:
+        gaps += doubts(inquiry, current[0].chance, shown)
     promises = as_they_stand(memory, [fact for one in shown for fact in one.facts])
     if (
         inquiry.question.is_past
@@ -86,9 +86,13 @@ def _reconciled(
     )
     floor = max(SURE, ALSO * scored[0].chance)
     strong = {
-        one.candidate.fact.quote for one in scored if one.chance >= floor and one.cover >= scored[0].cover
+        one.candidate.fact.quote
+        for one in scored
+        if one.chance >= floor and (one.remark or one.cover >= scored[0].cover)
     }
-    rivals = [one for one in others if first.clashes_with(one, asked)]
+    # People retell things loosely, and two camping trips are no contradiction.
+    is_retold = scored[0].remark and inquiry.question.is_past
+    rivals = [one for one in others if not is_retold and first.clashes_with(one, asked)]
     chosen = [first, *rivals, *(one for one in others if one.fact.quote in strong and one not in rivals)]
     newest, gaps = max([first, *rivals], key=lambda one: one.fact.said), []
     if rivals and not newest.announces_change:
@@ -109,40 +113,6 @@ def _completing(inquiry: Inquiry, fact: Fact) -> list[Fact]:
     if inquiry.question.wants != "reason" or language.find(language.tokens(fact.quote), "because"):
         return []
     return [one for one in memory.facts_of(fact.source) if one.span > fact.span and not one.hidden_by][:1]
-
-
-def _line(inquiry: Inquiry, citations: Citations, fact: Fact, scored: Sequence[Scored]) -> str:
-    """The sentence, led by who said it or is meant, and by its date where the question asks when."""
-    candidate = next((one.candidate for one in scored if one.candidate.fact is fact), None)
-    voice, turn = inquiry.voice, candidate.turn if candidate else None
-    if turn and turn.speaker:
-        is_unlabelled = turn.span.start < fact.span.start and turn.speaker not in (OWNER, BOT)
-        lead = [turn.speaker.title()] if is_unlabelled else []
-    else:
-        lead = [voice.listed(unsaid)] if (unsaid := _behind_pronouns(inquiry, fact)) else []
-    lead += _titles(inquiry, candidate)
-    if inquiry.question.wants == "time" and fact.when:
-        lead.append(voice.period(fact.when))
-    elif (
-        inquiry.question.wants == "time" and inquiry.question.is_past and candidate and candidate.source.dated
-    ):
-        lead.append(voice.date(fact.day))
-    return ": ".join(filter(None, [", ".join(lead), citations.quoted(fact, ROOM)]))
-
-
-def _titles(inquiry: Inquiry, comment: Candidate | None) -> list[str]:
-    """Those of the articles that a message's sentence links to or comments on."""
-    if not comment or comment.source.kind not in ("note", "forward"):
-        return []
-    pages = [comment.page] if comment.page.url else pages_linked(inquiry.brain, comment.fact.quote)
-    titles = filter(None, map(title_read, pages[:SHOWN]))
-    return [inquiry.voice("titled", title=clipped(title, TITLE)) for title in titles]
-
-
-def _behind_pronouns(inquiry: Inquiry, fact: Fact) -> list[str]:
-    said, pages = set(terms(fact.quote)), inquiry.brain.memory.pages(fact.about[:3]).values()
-    people = [page for page in pages if page.type == "person" and inquiry.asker not in fact.about]
-    return [page.title for page in people if said.isdisjoint(terms(" ".join([page.title, *page.aliases])))]
 
 
 def _others(inquiry: Inquiry, shown: Sequence[Candidate], named: Named) -> list[Page]:

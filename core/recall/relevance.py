@@ -4,7 +4,7 @@ Whom a sentence is about is a hard test. The rest is a small logistic model over
 """
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -27,6 +27,7 @@ from core.recall.answer_kinds import (
 from core.recall.chances import BY_MODELS, BY_WORDS, chance, log_odds
 from core.recall.evidence import Candidate
 from core.recall.inquiry import Inquiry
+from core.recall.talk.remarks import Remark
 from core.recall.topics import Topic, found, telling_terms
 
 Named = Mapping[str, Sequence[Page]]  # what each name in a question may mean
@@ -40,6 +41,7 @@ class Scored:
     candidate: Candidate
     signals: dict[str, float] = field(default_factory=dict)
     chance: float = 0.0
+    remark: Remark | None = None  # in a conversation, all that is quoted with the sentence
 
     @property
     def cover(self) -> float:
@@ -57,7 +59,7 @@ def score(
     scored = [
         Scored(one, scorer.by_words(one))
         for one in candidates
-        if _is_about(inquiry, one, named) and _is_in_time(inquiry, one)
+        if is_about(inquiry, one, named) and _is_in_time(inquiry, one)
     ]
     scored.sort(
         key=lambda one: one.cover + 0.3 * one.signals["context"] - 0.04 * one.candidate.rank, reverse=True
@@ -92,7 +94,14 @@ def with_unsaid_names(text: str, named: Named) -> str:
     return f"{', '.join(unsaid)}: {text}" if unsaid else text
 
 
-def _is_about(inquiry: Inquiry, candidate: Candidate, named: Named) -> bool:
+def nameless(text: str, names: Collection[str]) -> str:
+    def unless_name(word: re.Match[str]) -> str:
+        return "" if fold(word[0]).removesuffix("'s") in names else word[0]
+
+    return re.sub(r"\w+(?:['’]s)?", unless_name, text).strip() or text
+
+
+def is_about(inquiry: Inquiry, candidate: Candidate, named: Named) -> bool:
     """It never answers with somebody else's detail."""
     fact, about = candidate.fact, candidate.about
     if all(any(about.intersection(page.ids) for page in pages) for pages in named.values()):
@@ -199,8 +208,8 @@ class _Scorer:
 
     def by_models(self, scored: list[Scored], embedder: Embedder, reranker: Reranker) -> list[Scored]:
         # With the names taken out, being about the right person earns nothing. That has been checked already.
-        asked = embedder.embed([self.nameless(self.question.text)], query=True)[0]
-        vectors = embedder.embed([self.nameless(one.candidate.wording) for one in scored])
+        asked = embedder.embed([nameless(self.question.text, self.names)], query=True)[0]
+        vectors = embedder.embed([nameless(one.candidate.wording, self.names) for one in scored])
         for one, vector in zip(scored, vectors, strict=True):
             one.signals["meaning"] = float(vector @ asked)
         best = sorted(
@@ -211,9 +220,3 @@ class _Scorer:
         for one, relevance in zip(best, reranker.relevance(self.question.text, passages), strict=True):
             one.signals["rerank"] = log_odds(relevance)
         return best
-
-    def nameless(self, text: str) -> str:
-        def unless_name(word: re.Match[str]) -> str:
-            return "" if fold(word[0]).removesuffix("'s") in self.names else word[0]
-
-        return re.sub(r"\w+(?:['’]s)?", unless_name, text).strip() or text

@@ -15,6 +15,7 @@ from core.recall.rewording import other_words
 
 if TYPE_CHECKING:
     from core.recall.ranking.evidence import Evidence
+    from core.recall.ranking.matches import Matches
 
 SPANS = 3
 FUSION, REWORDED = 10, 0.8  # reciprocal rank fusion's constant, and what a rank counts for after rewording
@@ -33,7 +34,8 @@ class Hit:
     score: float  # comparable only within one retrieval
     why: tuple[str, ...]  # of "words", "spelling", "date" and "meaning"; or "rewording"
     spans: tuple[Span, ...] = ()  # the source's few best passages, best first
-    likeness: float = 0.0  # the `tokens` signal, which unlike the score compares between queries
+    meaning: float = 0.0  # the cosine of its nearest passage, which unlike the score compares between queries
+    talk: "Matches | None" = None  # how each spoken line matches, if the embedder gives token vectors
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +80,7 @@ def rarity(brain: Brain, terms: Iterable[str]) -> dict[str, float]:
 
 def best_hits(evidence: "Evidence", weights: Mapping[str, float], limit: int) -> list[Hit]:
     sections, scores = evidence.sections, evidence.total(weights).tolist()
-    likeness = evidence.total({"tokens": 1}).tolist()
+    meanings = evidence.total({"meaning": 1}).tolist()
     # Of equals, the newer comes first.
     order = sorted(
         range(len(sections)), key=lambda n: (round(scores[n], 4), sections[n].source.said), reverse=True
@@ -89,7 +91,9 @@ def best_hits(evidence: "Evidence", weights: Mapping[str, float], limit: int) ->
         why = tuple(reason for reason, holds in evidence.reasons.items() if holds[n])
         if why and page.id not in hits and len(hits) < limit:
             spans = _best_spans(evidence, source)
-            hits[page.id] = Hit(page, source, spans[0], scores[n], why, spans, likeness[n])
+            is_spoken = sections[n].content.speakers
+            talk = evidence.matches.in_talk(source.id) if evidence.matches and is_spoken else None
+            hits[page.id] = Hit(page, source, spans[0], scores[n], why, spans, meanings[n], talk)
     return list(hits.values())
 
 

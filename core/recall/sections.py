@@ -19,6 +19,8 @@ from core.ports.index import Place
 class Line:
     terms: list[str]
     speaker: str
+    source: str
+    span: Span  # empty for the heading
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,13 +90,16 @@ def _content(source: str, offset: int, text: str, heading: str) -> Content:
         for line in span.of(text).split("\n"):
             if tidy := " ".join(line.split()):
                 texts.append(tidy)
-                lines.append(Line(terms(tidy), spoken[bisect_right(starts, position) - 1].speaker))
+                speaker, start = spoken[bisect_right(starts, position) - 1].speaker, offset + position
+                lines.append(Line(terms(tidy), speaker, source, Span(start, start + len(line))))
             position += len(line) + 1
         body, place = "\n".join(texts), Span(offset + span.start, offset + span.end)
         found.append(Passage(derived_id(source, offset, body), place, body, lines, embed))
     if found and heading:
         key = derived_id(source, offset, "heading", heading)
-        found.insert(0, Passage(key, None, heading, [Line(terms(heading), "")], embed=True))
+        found.insert(
+            0, Passage(key, None, heading, [Line(terms(heading), "", source, Span(0, 0))], embed=True)
+        )
     return Content(found)
 
 

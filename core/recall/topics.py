@@ -23,6 +23,10 @@ class Topic:
         ]
         self.in_the_brain = {term for term, idf in rare.items() if idf < rare["\0"] - ABSENT_IDF}
 
+    @property
+    def weights(self) -> dict[str, float]:
+        return {word.text: weight for (word, _), weight in zip(self.words, self._weights, strict=True)}
+
     def share_in(self, among: set[str]) -> float:
         shares = (found(wanted, among) for _, wanted in self.words)
         weighted = sum(weight * share for weight, share in zip(self._weights, shares, strict=True))

@@ -13,6 +13,7 @@ from core.ports.models import Embedded
 from core.recall.ranking.candidates import Candidates, gather
 from core.recall.ranking.keywords import keyword_scores
 from core.recall.ranking.layout import Layout, Scores
+from core.recall.ranking.matches import Matches
 from core.recall.ranking.meaning import MeaningScores, embed_query, meaning_scores, stored_meanings
 from core.recall.ranking.periods import date_scores, periods_in
 from core.recall.ranking.speakers import Voices, voices
@@ -34,6 +35,7 @@ class Evidence:
     signals: dict[str, Scores] = field(default_factory=dict)
     reasons: dict[str, list[bool]] = field(default_factory=dict)
     passages: list[Scores] = field(default_factory=list)
+    matches: Matches | None = None
     embedder_failed: bool = False
 
     def total(self, weights: Mapping[str, float]) -> Scores:
@@ -74,6 +76,7 @@ def weigh(brain: Brain, query: str, today: date, limit: int) -> Evidence:
         for name, scores in (("meaning", meaning.section), ("tokens", meaning.tokens)):
             if scores is not None:
                 evidence.signals[name] = asked.legible * _filled(scores, keywords.section)
+        evidence.matches = meaning.matches
         floors = np.array([NEAR_IN_MEANING if one.span else NEAR_TO_TITLE for one in layout.passages])
         margins = np.nan_to_num(meaning.passages) - floors
         evidence.reasons["meaning"] = (layout.best_passage(margins) >= 0).tolist()

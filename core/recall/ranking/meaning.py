@@ -12,6 +12,7 @@ from core.ports.index import Meaning
 from core.ports.models import Embedded, Embedder, TokenEmbedder
 from core.recall.ranking.candidates import Candidates
 from core.recall.ranking.layout import Layout, Scores
+from core.recall.ranking.matches import Matches
 from core.recall.ranking.speakers import Voices
 from core.recall.ranking.token_signs import match_tokens
 
@@ -30,6 +31,7 @@ class MeaningScores:
     passages: Scores
     section: Scores
     tokens: Scores | None  # None when the embedder gives no token vectors
+    matches: Matches | None = None
 
 
 def embed_query(embedder: Embedder, query: str) -> Embedded:
@@ -83,7 +85,15 @@ def meaning_scores(
     parts = np.split(windows, [len(weights[0])], axis=1)
     scores = [layout.best_line(part @ weight) for part, weight in zip(parts, weights, strict=False)]
     tokens = np.where(voices.named, np.mean(scores, axis=0), scores[0])
-    return MeaningScores(cosines, section, np.where(np.isnan(section), np.nan, tokens))
+    wording, embedded = list(wordings.items())[-1]
+    by_line = Matches(
+        wording,
+        embedded.spans[:MOST_TOKENS],
+        weights[-1],
+        [layout.lines[n] for n in lines],
+        best[:, -len(weights[-1]) :],
+    )
+    return MeaningScores(cosines, section, np.where(np.isnan(section), np.nan, tokens), by_line)
 
 
 def _token_weights(text: str, embedded: Embedded, rarity: Mapping[str, float]) -> Scores:

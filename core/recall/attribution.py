@@ -1,0 +1,80 @@
+"""What leads a quote in an answer: who said it or is meant, what it comments on, and when it happened."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+from core.capture.links import pages_linked, title_read
+from core.language.terms import terms
+from core.language.turns import BOT, OWNER
+from core.language.voice import clipped
+from core.memory.records import Fact
+from core.recall.citing import Citations
+from core.recall.evidence import Candidate
+from core.recall.inquiry import Inquiry
+from core.recall.relevance import Scored
+
+TITLES, TITLE = 3, 100  # how many, and the characters of each
+RECENT = timedelta(days=62)
+
+
+def length_of(fact: Fact, scored: Scored | None) -> int:
+    if not (scored and scored.remark):
+        return len(fact.quote)
+    return sum(len(one.wording) for one in (scored.remark.prompt, *scored.remark.sentences) if one)
+
+
+def lines_of(
+    inquiry: Inquiry, citations: Citations, fact: Fact, scored: Scored | None, limit: int
+) -> Iterator[str]:
+    """The sentence; or in a conversation its whole remark, after the question that it replies to."""
+    candidate, remark = (scored.candidate, scored.remark) if scored else (None, None)
+    if remark and (prompt := remark.prompt) and not citations.has_shown(prompt.fact):
+        yield ": ".join([*_speaker(prompt, prompt.fact), citations.quoted(prompt.fact)])
+    facts = [one.fact for one in remark.sentences] if remark else [fact]
+    lead = [
+        *_whose(inquiry, facts[0], candidate),
+        *_titles(inquiry, candidate),
+        *_date(inquiry, fact, candidate),
+    ]
+    yield ": ".join(filter(None, [", ".join(lead), citations.passage(facts, limit)]))
+
+
+def _whose(inquiry: Inquiry, fact: Fact, candidate: Candidate | None) -> list[str]:
+    if candidate and candidate.turn and candidate.turn.speaker:
+        return _speaker(candidate, fact)
+    return [inquiry.voice.listed(unsaid)] if (unsaid := _behind_pronouns(inquiry, fact)) else []
+
+
+def _date(inquiry: Inquiry, fact: Fact, candidate: Candidate | None) -> list[str]:
+    """Only where the question asks when."""
+    question, when = inquiry.question, fact.when
+    # In talk, "I signed up for the marathon in October" too often means the next one.
+    if when and candidate and candidate.turn and not timedelta() <= fact.said.date() - when.day <= RECENT:
+        when = None
+    if question.wants == "time" and when:
+        return [inquiry.voice.period(when)]
+    if question.wants == "time" and question.is_past and candidate and candidate.source.dated:
+        return [inquiry.voice.date(fact.said.date() if candidate.turn else fact.day)]
+    return []
+
+
+def _speaker(candidate: Candidate, first: Fact) -> list[str]:
+    """Their name, unless the quote opens with it."""
+    turn = candidate.turn
+    is_unlabelled = turn and turn.span.start < first.span.start and turn.speaker not in ("", OWNER, BOT)
+    return [turn.speaker.title()] if turn and is_unlabelled else []
+
+
+def _titles(inquiry: Inquiry, comment: Candidate | None) -> list[str]:
+    """Those of the articles that a message's sentence links to or comments on."""
+    if not comment or comment.source.kind not in ("note", "forward"):
+        return []
+    pages = [comment.page] if comment.page.url else pages_linked(inquiry.brain, comment.fact.quote)
+    titles = filter(None, map(title_read, pages[:TITLES]))
+    return [inquiry.voice("titled", title=clipped(title, TITLE)) for title in titles]
+
+
+def _behind_pronouns(inquiry: Inquiry, fact: Fact) -> list[str]:
+    said, pages = set(terms(fact.quote)), inquiry.brain.memory.pages(fact.about[:3]).values()
+    people = [page for page in pages if page.type == "person" and inquiry.asker not in fact.about]
+    return [page.title for page in people if said.isdisjoint(terms(" ".join([page.title, *page.aliases])))]

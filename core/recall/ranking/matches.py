@@ -1,0 +1,46 @@
+"""How near each token of a query comes to each line. Search keeps the best line; an answer needs them all."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.recall.ranking.layout import Scores
+from core.recall.sections import Line
+
+
+@dataclass(frozen=True, slots=True)
+class Matches:
+    wording: str
+    tokens: Sequence[tuple[int, int]]  # each one's characters in the wording
+    weights: Scores
+    lines: Sequence[Line]  # only those that have token vectors
+    cosines: Scores  # a row for each line, a column for each token
+
+    def in_talk(self, source: str) -> "Matches | None":
+        """The lines of one source that have a speaker, in the order said."""
+        rows = [n for n, line in enumerate(self.lines) if line.speaker and line.source == source]
+        rows.sort(key=lambda n: self.lines[n].span)
+        return (
+            replace(self, lines=[self.lines[n] for n in rows], cosines=self.cosines[rows]) if rows else None
+        )
+
+    def likeness(self, before: int = 0, after: int = 0) -> list[float]:
+        """For each line, where a token may also find its match in so many of the lines around it."""
+        best = self.cosines.copy()
+        for step in range(1, before + 1):
+            best[step:] = np.maximum(best[step:], self.cosines[:-step])
+        for step in range(1, after + 1):
+            best[:-step] = np.maximum(best[:-step], self.cosines[step:])
+        scores: list[float] = (best @ self.weights).tolist()
+        return scores
+
+    def of_words(self, words: Mapping[str, float]) -> "Matches":
+        """Only these words of the query count, by these weights; or all, if it has none of them."""
+        starts, weights = np.array([start for start, _ in self.tokens]), np.zeros(len(self.tokens))
+        for word, weight in words.items():
+            found = re.search(rf"(?<!\w){re.escape(word)}", self.wording)
+            if found and (pieces := (starts >= found.start()) & (starts < found.end())).any():
+                weights[pieces] = weight / pieces.sum()
+        return replace(self, weights=weights / weights.sum()) if weights.any() else self

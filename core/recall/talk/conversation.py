@@ -1,0 +1,108 @@
+"""One conversation that the search found, as a question sees it: whose lines matter, and what each says."""
+
+from typing import TYPE_CHECKING
+
+from core.language.questions import Question
+from core.language.sentences import sentences
+from core.language.spelling import likeness, names_in
+from core.language.terms import terms, words
+from core.language.turns import BOT, OWNER, speaker_words
+from core.language.words import Name
+from core.recall.evidence import LEAD, Candidate, sentences_in
+from core.recall.inquiry import Inquiry
+from core.recall.relevance import Named
+from core.recall.retrieve import Hit
+from core.recall.spelling import ALIKE
+from core.recall.talk.remarks import asks, is_own_news, says
+from core.recall.topics import Topic, telling_terms
+
+if TYPE_CHECKING:
+    from core.recall.ranking.matches import Matches
+
+# Nine well-known cities in ten have this cosine with their country, and one in a hundred with another city.
+SAME_PLACE = 0.4
+
+
+def is_personal(question: Question) -> bool:
+    """About the asker's own life, of which a chatbot's advice says nothing: "what is my favourite rice?"."""
+    recalls_advice = question.says("obligation") or (question.is_past and question.says("listener", "advice"))
+    names_a_bot = not speaker_words("bot").isdisjoint(words(question.text))
+    return question.says("speaker") and not (recalls_advice or names_a_bot)
+
+
+class Conversation:
+    def __init__(self, inquiry: Inquiry, hit: Hit, matches: "Matches", people: Named) -> None:
+        self.inquiry, self.hit, self.matches, self.people = inquiry, hit, matches, people
+        self.text, self.lines, self.is_on_date = hit.source.visible, matches.lines, "date" in hit.why
+        titles = (one for pages in people.values() for page in pages for one in (page.title, *page.aliases))
+        self.names = set(words(" ".join([*people, *titles])))
+        self.speakers = {line.speaker for line in self.lines}
+        self.named = {one for one in self.speakers if self.names.intersection(one.split())}
+        self._asker = self.speakers & _labels_of_asker(inquiry) if inquiry.question.says("speaker") else set()
+        self._is_personal = is_personal(inquiry.question)
+        self.anothers = [self._is_anothers(number) for number in range(len(self.lines))]
+
+    def with_lead(self, number: int, told: str) -> str:
+        """Words of a line, after its speaker's name and the end of the line before."""
+        label = f"{self.lines[number].speaker.strip('<>').title()}:"
+        lead = self._said(number - 1)[-LEAD:] if number else ""
+        return " ".join([*lead.split(), label, told.removeprefix(label).strip()])
+
+    def is_prompted(self, number: int) -> bool:
+        before = max(0, number - 1)
+        is_a_reply = self.lines[before].speaker != self.lines[number].speaker
+        return is_a_reply and any(mark in self._said(before) for mark in "?？")
+
+    def prompt_of(self, number: int) -> Candidate | None:
+        return next((one for one in reversed(self._sentences(number - 1)) if asks(one.wording)), None)
+
+    def sentences_for_them(self, number: int) -> list[Candidate]:
+        """Of another speaker's line, only what is said to or about those whom the question is about."""
+        if self.lines[number].speaker == BOT and self._is_personal:
+            return []
+        every = self._sentences(number)
+        return [one for one in every if self._concerns_them(one.wording)] if self.anothers[number] else every
+
+    def deals_with(self, thing: Name) -> bool:
+        pages, said = self.inquiry.named[thing], set(terms(f"{self.hit.page.title} {self.text}"))
+        spellings = [thing.text, *(one for page in pages for one in (page.title, *page.aliases))]
+        if any(set(telling_terms(one)) <= said for one in spellings):
+            return True
+        if thing.guess == "place":
+            return max(self.matches.of_words({thing.text: 1}).likeness()) >= SAME_PLACE
+        return any(likeness(thing.handle, one) >= ALIKE for one in names_in(self.text))
+
+    def shares(self, topic: Topic) -> tuple[float, float]:
+        """The most of the topic that one line tells: of those asked about, and of the others."""
+        best = {False: 0.0, True: 0.0}
+        for number, line in enumerate(self.lines if any(self.anothers) else ()):
+            said, whose = self._said(number), self.anothers[number]
+            if topic.share_in(set(line.terms)) > best[whose]:
+                news = filter(is_own_news, (span.of(said) for span in sentences(said)))
+                best[whose] = max(best[whose], topic.share_in(set(terms(" ".join(news)))))
+        return best[False], best[True]
+
+    def _said(self, number: int) -> str:
+        return self.lines[number].span.of(self.text)
+
+    def _sentences(self, number: int) -> list[Candidate]:
+        return sentences_in(self.inquiry, self.hit, self.lines[number].span)
+
+    def _is_anothers(self, number: int) -> bool:
+        """What others tell the asker is the asker's business, unless they tell it of themselves."""
+        speaker = self.lines[number].speaker
+        if self.named:
+            return speaker not in self.named
+        if speaker == BOT:
+            return self._is_personal
+        return bool(self._asker) and speaker not in self._asker and says(self._said(number), "speaker")
+
+    def _concerns_them(self, sentence: str) -> bool:
+        if says(sentence, "listener") or not self.names.isdisjoint(words(sentence)):
+            return True
+        return not self.named and not says(sentence, "speaker")
+
+
+def _labels_of_asker(inquiry: Inquiry) -> set[str]:
+    name = words(inquiry.author or inquiry.brain.owner_names[0])
+    return {" ".join(name), *name[:1], "" if inquiry.author else OWNER} - {""}

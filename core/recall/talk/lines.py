@@ -1,0 +1,107 @@
+"""Which lines of the conversations answer best. Each step costs more than the last, and reads fewer."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from core.errors import Unavailable
+from core.language.terms import terms
+from core.ports.models import Reranker
+from core.recall.answer_kinds import offers
+from core.recall.chances import LINE, log_odds, weighed
+from core.recall.evidence import Candidate
+from core.recall.inquiry import Inquiry
+from core.recall.relevance import is_about, with_unsaid_names
+from core.recall.talk.conversation import Conversation
+from core.recall.talk.remarks import says, trimmed
+
+READ, RERANKED, CHECKED = 14, 6, 2  # lines
+THREAD = 4  # lines; people name a thing once, and then call it "it"
+LEVEL = 2.0  # a gap in score that the checker may close
+
+
+@dataclass(slots=True)
+class Spoken:
+    talk: Conversation
+    number: int
+    signals: dict[str, float]
+    sentences: Sequence[Candidate] = ()  # those that tell something
+    key: int = 0  # the one of them that is nearest to the question
+
+    @property
+    def score(self) -> float:
+        return weighed(self.signals, LINE)
+
+    @property
+    def text(self) -> str:
+        return " ".join(one.wording for one in self.sentences)
+
+
+def best_lines(inquiry: Inquiry, reranker: Reranker, talks: Sequence[Conversation]) -> list[Spoken]:
+    lines = _ranked(line for talk in talks for line in _matched(talk))
+    lines = _ranked(_read(inquiry, lines[:READ]))[:RERANKED]
+    _put_to(reranker, inquiry, lines, "rerank")
+    return _ranked(lines)
+
+
+def checked(inquiry: Inquiry, lines: Sequence[Spoken]) -> list[Spoken]:
+    """Among lines that are nearly level, the checker tells one that answers from one that only announces."""
+    level = [line for line in lines[:CHECKED] if lines[0].score - line.score < LEVEL]
+    if len(level) > 1 and inquiry.brain.checker:
+        with suppress(Unavailable):
+            _put_to(inquiry.brain.checker, inquiry, level, "check")
+            for line in lines[len(level) :]:  # none wins by having gone unchecked
+                line.signals["check"] = min(one.signals["check"] for one in level)
+    return _ranked(lines)
+
+
+def _ranked(lines: Iterable[Spoken]) -> list[Spoken]:
+    return sorted(lines, key=lambda line: -line.score)
+
+
+def _matched(talk: Conversation) -> Iterator[Spoken]:
+    """Every line, by the token matches that the search made anyway."""
+    matches = talk.matches
+    likenesses = zip(matches.likeness(), matches.likeness(1), matches.likeness(THREAD), strict=True)
+    for number, (alone, in_reply, in_thread) in enumerate(likenesses):
+        signals = {
+            "alone": alone,
+            "in_reply": in_reply,
+            "in_thread": in_thread,
+            "search": talk.hit.score,
+            "on_date": float(talk.is_on_date),
+            "anothers": float(talk.anothers[number]),
+            "prompted": float(talk.is_prompted(number)),
+            "length": math.log1p(len(talk.lines[number].terms)),
+        }
+        yield Spoken(talk, number, signals)
+
+
+def _read(inquiry: Inquiry, lines: Sequence[Spoken]) -> Iterator[Spoken]:
+    """Only the lines that tell something about the right people."""
+    question = inquiry.question
+    for line in lines:
+        talk, is_prompted = line.talk, line.signals["prompted"]
+        own = talk.sentences_for_them(line.number)
+        line.sentences = trimmed(own, talk.speakers, with_questions=question.says("enquiry"))
+        told = set(terms(line.text)).difference(*map(terms, talk.speakers))
+        # One word can be a reply, but is no news by itself.
+        if len(told) + is_prompted > 1 and any(is_about(inquiry, one, talk.people) for one in own):
+            line.signals |= {
+                "misfit": float(not offers(question.wants, line.text, terms(question.text), inquiry.today)),
+                "length": math.log1p(len(told)),
+                "first_person": float(says(line.text, "speaker", "speakers")),
+                # "I gave a talk." "What about?" The answer is in the reply to that.
+                "follow_up": is_prompted * (talk is lines[0].talk and line.number == lines[0].number + 2),
+            }
+            yield line
+
+
+def _put_to(model: Reranker, inquiry: Inquiry, lines: Sequence[Spoken], signal: str) -> None:
+    passages = [
+        with_unsaid_names(line.talk.with_lead(line.number, line.text), line.talk.people) for line in lines
+    ]
+    verdicts = model.relevance(inquiry.question.text, passages) if lines else []
+    for line, verdict in zip(lines, verdicts, strict=True):
+        line.signals[signal] = log_odds(verdict)

@@ -1,0 +1,63 @@
+"""What is worth quoting of one line in a conversation: "Thanks, Ana!" and "And you?" are not."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from core.language.lexicon import language_of
+from core.language.terms import terms
+from core.recall.evidence import Candidate
+
+LONGEST = 240  # characters
+
+
+@dataclass(frozen=True, slots=True)
+class Remark:
+    sentences: Sequence[Candidate]
+    prompt: Candidate | None = None  # the question that it replies to, if it means little without
+
+
+def asks(sentence: str) -> bool:
+    return sentence.endswith(("?", "？"))
+
+
+def says(sentence: str, *classes: str) -> bool:
+    language = language_of(sentence)
+    return language.find(language.tokens(sentence), *classes) is not None
+
+
+def is_own_news(sentence: str) -> bool:
+    """Neither a question nor something about the listener."""
+    return not asks(sentence) and (not says(sentence, "listener") or says(sentence, "speaker", "speakers"))
+
+
+def trimmed(
+    sentences: Sequence[Candidate], speakers: Collection[str], with_questions: bool
+) -> list[Candidate]:
+    """From the first sentence that tells something to the last."""
+    telling = [
+        n
+        for n, one in enumerate(sentences)
+        if (with_questions or not asks(one.wording)) and not _is_pleasantry(one.wording, speakers)
+    ]
+    return list(sentences[telling[0] : telling[-1] + 1]) if telling else []
+
+
+def around(sentences: Sequence[Candidate], key: int) -> list[Candidate]:
+    """As many as there is room for. People name a subject first, so what follows it counts for more."""
+    first, last, room = key, key, LONGEST - len(sentences[key].wording)
+    while last + 1 < len(sentences) and len(sentences[last + 1].wording) <= room:
+        last += 1
+        room -= len(sentences[last].wording)
+    while first and len(sentences[first - 1].wording) <= room:
+        first -= 1
+        room -= len(sentences[first].wording)
+    return list(sentences[first : last + 1])
+
+
+def _is_pleasantry(sentence: str, speakers: Collection[str]) -> bool:
+    language = language_of(sentence)
+    tokens = language.tokens(sentence)
+    lengths = [language.at(tokens, n, "small_talk", "thanks") for n in range(len(tokens))]
+    polite = {start + n for start, length in enumerate(lengths) for n in range(length)}
+    rest = {term for n, token in enumerate(tokens) if n not in polite for term in terms(token.text)}
+    return rest <= set(terms(" ".join(speakers)))

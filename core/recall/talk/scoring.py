@@ -1,0 +1,73 @@
+"""From the conversations that a search found to the remarks that may answer, each with its chance."""
+
+import math
+from collections.abc import Sequence
+
+from core.language.terms import terms
+from core.language.words import Name, Word
+from core.ports.models import Embedder, Reranker
+from core.recall.chances import SPOKEN, SURE, chance
+from core.recall.inquiry import Inquiry
+from core.recall.relevance import Named, Scored, nameless
+from core.recall.retrieve import Hit
+from core.recall.talk.conversation import Conversation
+from core.recall.talk.lines import Spoken, best_lines, checked
+from core.recall.talk.remarks import Remark, around
+from core.recall.talk.verdict import is_on_topic, verdict_signals
+from core.recall.topics import Topic
+
+QUOTED = 3  # lines at most
+FADING = 9.0  # a line's chance falls by e over this much of a gap to the best one
+LEANS_ON_PROMPT = 0.03  # the likeness that a line gains from the question before it
+
+
+def score_talk(
+    inquiry: Inquiry,
+    embedder: Embedder,
+    reranker: Reranker,
+    hits: Sequence[Hit],
+    named: Named,
+    topic: Sequence[Word],
+) -> list[Scored]:
+    """Best first."""
+    things = [name for name in inquiry.named if name.text in named and not _is_somebody(inquiry, name)]
+    people = {text: pages for text, pages in named.items() if all(text != name.text for name in things)}
+    talks = [Conversation(inquiry, hit, hit.talk, people) for hit in hits if hit.talk]
+    if not (lines := best_lines(inquiry, reranker, _dealing_with(things, talks))):
+        return []
+    wanted = Topic(inquiry.brain, [*topic, *(word for word in inquiry.question.words if word.name in things)])
+    for line in lines:
+        line.signals["cover"] = wanted.share_in(set(terms(line.text)))
+    _find_key_sentences(inquiry, embedder, first := lines[:QUOTED])
+    if not any(map(is_on_topic, first)):
+        return []
+    lines[0].signals |= verdict_signals(inquiry.question, wanted, first, talks)
+    if (verdict := chance(lines[0].signals, SPOKEN)) >= SURE:
+        lines = checked(inquiry, lines)
+    return [_scored(line, verdict * math.exp((line.score - lines[0].score) / FADING)) for line in lines]
+
+
+def _is_somebody(inquiry: Inquiry, name: Name) -> bool:
+    pages = inquiry.named[name]
+    return any(page.type == "person" for page in pages) if pages else name.guess == "person"
+
+
+def _dealing_with(things: Sequence[Name], talks: list[Conversation]) -> list[Conversation]:
+    """Those that have any of the things named; or none, if some thing is nowhere."""
+    having = [[talk for talk in talks if talk.deals_with(name)] for name in things]
+    if not all(having):
+        return []
+    return [talk for talk in talks if not things or any(talk in own for own in having)]
+
+
+def _find_key_sentences(inquiry: Inquiry, embedder: Embedder, lines: Sequence[Spoken]) -> None:
+    asked = embedder.embed([nameless(inquiry.question.text, lines[0].talk.names)], query=True)[0]
+    for line in lines:
+        cosines = embedder.embed([nameless(one.wording, line.talk.names) for one in line.sentences]) @ asked
+        line.key, line.signals["meaning"] = int(cosines.argmax()), float(cosines.max())
+
+
+def _scored(line: Spoken, its_chance: float) -> Scored:
+    leans = line.signals["prompted"] and line.signals["in_reply"] - line.signals["alone"] > LEANS_ON_PROMPT
+    remark = Remark(around(line.sentences, line.key), line.talk.prompt_of(line.number) if leans else None)
+    return Scored(line.sentences[line.key], line.signals, its_chance, remark)
