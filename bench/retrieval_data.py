@@ -3,9 +3,10 @@
 import gzip
 import json
 import re
+import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +39,9 @@ class Corpus:
 
 
 def read_corpora(path: Path) -> list[Corpus]:
-    """Tells the benchmark from the shape of its .json or .json.gz file."""
+    """Tells the benchmark from the shape of its .json or .json.gz file. A .toml file is one of bench/data."""
+    if path.suffix == ".toml":
+        return [_written(one) for one in tomllib.loads(path.read_text("utf-8"))["conversation"]]
     with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
         data = json.load(file)
     if isinstance(data, dict):
@@ -72,6 +75,20 @@ def _locomo_chats(conversation: Any) -> Iterator[Note]:
 def _locomo_turn(turn: Any) -> str:
     caption = turn.get("blip_caption")
     return f"{turn['speaker']}: {turn['text']}{f' [photo: {caption}]' if caption else ''}"
+
+
+def _written(conversation: Any) -> Corpus:
+    notes, questions = [], []
+    for number, chat in enumerate(conversation["chat"]):
+        said = datetime.combine(chat["date"], time(), UTC)
+        notes.append(Note(str(number), f"Chat on {said.day} {said:%B %Y}", chat["text"].strip(), said))
+    turns = [(note.id, turn) for note in notes for turn in note.text.splitlines()]
+    for one in conversation["questions"]:
+        ids, cited = zip(
+            *(pair for pair in turns if any(part in pair[1] for part in one["evidence"])), strict=True
+        )
+        questions.append(Question("all", one["ask"], frozenset(ids), " ".join(cited)))
+    return Corpus(notes, questions, datetime.now(UTC), conversation["decoys"])
 
 
 def _longmemeval(row: Any) -> Corpus:

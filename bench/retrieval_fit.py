@@ -35,9 +35,9 @@ def report_fit(examples: Sequence[Example], top: int) -> None:
             continue
         held_out = []
         for fold in range(FOLDS):
-            weights = _fit([one for one in usable if one.corpus % FOLDS != fold], names)
+            weights = fit([one for one in usable if one.corpus % FOLDS != fold], names)
             held_out += [_recall(one, names, weights, top) for one in usable if one.corpus % FOLDS == fold]
-        fitted = (f"{name} {weight:.2f}" for name, weight in zip(names, _fit(usable, names), strict=True))
+        fitted = (f"{name} {weight:.2f}" for name, weight in zip(names, fit(usable, names), strict=True))
         print(f"{mean(held_out):.3f}  {', '.join(fitted)}")
 
 
@@ -46,7 +46,7 @@ def _recall(example: Example, names: Sequence[str], weights: Scores, top: int) -
     return len(example.evidence.intersection(list(ranked)[:top])) / len(example.evidence)
 
 
-def _fit(examples: Sequence[Example], names: Sequence[str]) -> Scores:
+def fit(examples: Sequence[Example], names: Sequence[str]) -> Scores:
     spread = np.sqrt(np.mean([one.table(names).var(0) for one in examples], axis=0)) + 1e-9
     contests = []  # each rival's signals less the evidence page's, and how much the contest counts
     for one in examples:
