@@ -40,6 +40,10 @@ class Clause:
         return self.helped_by("negation") or (self.verb.has("be") and word_at(self.rest, 0).has("negation"))
 
     @property
+    def was_only_planned(self) -> bool:
+        return self.tense == "past" and self.helped_by("planning")
+
+    @property
     def reports(self) -> bool:
         return self.verb.has("report", "tell", "commit")
 

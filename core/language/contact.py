@@ -100,4 +100,5 @@ def _addresses(verb: Word, objects: Sequence[Name], speaker: Name) -> bool:
 def _happened(clause: Clause) -> bool:
     ahead = any(word.date and word.date.read("past").day > word.date.today for word in clause.words)
     past = clause.tense == "past" or (clause.is_chinese and clause.tense == "present")
-    return past and not (clause.unsure or clause.negated or ahead or clause.link == "infinitive")
+    is_doubtful = clause.unsure or clause.negated or clause.was_only_planned
+    return past and not (is_doubtful or ahead or clause.link == "infinitive")

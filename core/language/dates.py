@@ -28,14 +28,18 @@ class DateMention:
     def when(self) -> When:
         return self.read(self.leaning)
 
+    @property
+    def is_yearly(self) -> bool:
+        """Said without its year."""
+        return self.options[-1].day - self.options[0].day > timedelta(days=300)
+
     def read(self, leaning: Leaning) -> When:
         options, today = self.options, self.today
         if leaning == "past":
             return next((one for one in reversed(options) if one.day <= today), options[0])
         if leaning == "nearest":  # with no tense to go by, notes look ahead more often than back
             return min(options, key=lambda one: abs(one.day - today) * (2 if one.last < today else 1))
-        yearly = options[-1].day - options[0].day > timedelta(days=300)
-        earliest = today - OVERDUE if yearly else today + timedelta(days=1)
+        earliest = today - OVERDUE if self.is_yearly else today + timedelta(days=1)
         return next((one for one in options if one.last >= earliest), options[-1])
 
     def days(self, leaning: Leaning) -> tuple[date, date]:

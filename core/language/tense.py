@@ -5,13 +5,14 @@ from dataclasses import replace
 from itertools import pairwise
 
 from core.language.clauses import Clause
+from core.language.dates import DateMention
 from core.language.words import Claim, Word, word_at
 from core.memory.records import Phase, When
 from core.memory.schema import Predicate
 
 
 def is_asserted(clause: Clause, relation_verbs: Container[str]) -> bool:
-    if clause.unsure or (clause.negated and not is_over(clause)):
+    if clause.unsure or clause.was_only_planned or (clause.negated and not is_over(clause)):
         return False
     if clause.link == "infinitive":
         # "left Acme to join Tessel" happened. "wants to join Tessel" didn't.
@@ -51,12 +52,24 @@ def phase_of(clause: Clause, predicate: Predicate, stated: Phase) -> Phase:
 
 def date_told(clauses: Sequence[Clause], words: Sequence[Word]) -> When | None:
     """The date of what the words tell in the past tense. In "moved it to Friday", Friday isn't that."""
-    past = {word for clause in clauses if clause.tense == "past" for word in clause.words}
+    past = {word: clause for clause in clauses if clause.tense == "past" for word in clause.words}
     for i, word in enumerate(words):
-        is_told = word in past if clauses else bool(word.date and len(word.date.options) == 1)
-        if word.date and is_told and not word_at(words, i - 1).has("points_ahead"):
+        if not word.date or word_at(words, i - 1).has("points_ahead"):
+            continue
+        if word in past and not _may_lie_ahead(word.date, past[word]):
             return word.date.read("past")
+        if not clauses and len(word.date.options) == 1:
+            return word.date.when
     return None
+
+
+def _may_lie_ahead(date: DateMention, clause: Clause) -> bool:
+    """In "signed up for the marathon in October", October may belong to the marathon."""
+    if date.read("past").day > date.today:  # "hadn't spoken in two years"
+        return True
+    before = [word for word in clause.rest if word.span < date.span]
+    has_another_owner = clause.link == "relative" or clause.reports or any(w.norm == "for" for w in before)
+    return has_another_owner and date.is_yearly and date.read("nearest").day > date.today
 
 
 def dated(claim: Claim, clause: Clause, among: Sequence[Clause]) -> Iterator[Claim]:

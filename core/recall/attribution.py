@@ -1,7 +1,6 @@
 """What leads a quote in an answer: who said it or is meant, what it comments on, and when it happened."""
 
 from collections.abc import Iterator
-from datetime import timedelta
 
 from core.capture.links import pages_linked, title_read
 from core.language.terms import terms
@@ -14,7 +13,6 @@ from core.recall.inquiry import Inquiry
 from core.recall.relevance import Scored
 
 TITLES, TITLE = 3, 100  # how many, and the characters of each
-RECENT = timedelta(days=62)
 
 
 def length_of(fact: Fact, scored: Scored | None) -> int:
@@ -48,9 +46,6 @@ def _whose(inquiry: Inquiry, fact: Fact, candidate: Candidate | None) -> list[st
 def _date(inquiry: Inquiry, fact: Fact, candidate: Candidate | None) -> list[str]:
     """Only where the question asks when."""
     question, when = inquiry.question, fact.when
-    # In talk, "I signed up for the marathon in October" too often means the next one.
-    if when and candidate and candidate.turn and not timedelta() <= fact.said.date() - when.day <= RECENT:
-        when = None
     if question.wants == "time" and when:
         return [inquiry.voice.period(when)]
     if question.wants == "time" and question.is_past and candidate and candidate.source.dated:

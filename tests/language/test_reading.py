@@ -10,6 +10,7 @@ from core.language.dates import find_dates
 from core.language.intents import classify
 from core.language.parse import Setting, parse
 from core.language.reading import read
+from core.language.tense import date_told
 from core.language.vocabulary import vocabulary
 from core.language.words import Name
 from core.memory.schema import load_schema
@@ -72,6 +73,8 @@ RELATIONS = {
     "刘洋住在杭州。": ["刘洋 lives_in 杭州"],
     "Rumour has it Tom is joining Solace.": [],
     "Tom wants to join Solace.": [],
+    "Tom was supposed to join Solace in March.": [],
+    "I was going to call Tom Baker yesterday.": [],
     "Tom is interviewing at Solace.": [],
     "If Birch Capital invests in Lumen, we celebrate.": [],
     "Tom has never worked at Solace.": [],
@@ -152,6 +155,27 @@ def test_dates(text, expected):
     (found,) = find_dates(text, TUESDAY)
 
     assert (str(found.read("past").day), str(found.read("future").day)) == expected
+
+
+TOLD = {
+    "I went to Lisbon in June.": "2025-06-01",
+    "We went for a walk in March.": "2026-03-01",
+    "We went for a walk on Thursday.": "2026-04-09",
+    "I signed up for the marathon in October.": None,
+    "I bought tickets for the concert on June 12.": None,
+    "My dad is getting his hip replaced in June.": None,
+    "Tom said the lease ends in August.": None,
+    "We hadn't spoken in two years.": None,
+    "I finished the report in two days.": None,
+}
+
+
+@pytest.mark.parametrize(("text", "expected"), TOLD.items())
+def test_a_sentence_is_dated_only_by_what_has_happened(text, expected):
+    (sentence,) = sentences_of(text)
+    when = date_told(sentence.clauses, sentence.words)
+
+    assert (when and str(when.day)) == expected
 
 
 @pytest.mark.parametrize("text", ["I may go", "the 3rd floor", "2.1 percent", "every Friday", "2026-02-30"])
