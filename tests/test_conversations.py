@@ -89,6 +89,13 @@ def test_a_city_answers_for_its_country_with_a_warning(bot):
     assert not bot.say("What did Noor leave on a tram in Spain?").found
 
 
+def test_it_warns_when_the_story_may_be_the_other_speakers(bot):
+    race = "Noor: I ran a charity race and realised that I need more sleep.\nPiet: That charity race sounds great.\n"
+    bring(bot, {"chat.md": NEWS + race})
+    assert "whose story" in bot.say("What did Piet realise after the charity race?").text
+    assert not bot.say("What did Noor realise after the charity race?").gaps
+
+
 def test_forgotten_words_are_not_quoted_beside_their_neighbours(bot):
     bring(bot, {"chat.md": CHAT})
     assert "kayaking" in bot.say("Did Kofi go walking?").text

@@ -10,6 +10,7 @@ from core.memory.repository import Memory
 from core.recall.citing import Answer
 from core.recall.evidence import Candidate
 from core.recall.inquiry import Inquiry
+from core.recall.relevance import Scored
 from core.recall.statements import statement
 from core.replies import Gap, Intent, Reply
 
@@ -37,15 +38,18 @@ def staleness(inquiry: Inquiry, page: Page, facts: Sequence[Fact]) -> list[Gap]:
     return [Gap(kind="stale", text=text)] if days > STALE_DAYS else []
 
 
-def doubts(inquiry: Inquiry, chance: float, shown: Sequence[Candidate]) -> list[Gap]:
-    """Why remarks from a conversation may not be the answer."""
+def doubts(inquiry: Inquiry, best: Scored, shown: Sequence[Candidate]) -> list[Gap]:
+    """The chief reason why remarks from a conversation may not be the answer."""
+    if not best.remark:
+        return []
+    voice = inquiry.voice
     said = set(terms(" ".join(f"{one.page.title} {one.source.visible}" for one in shown)))
     places = (name.text for name in inquiry.unknown if name.guess == "place")
     if unnamed := [place for place in places if not set(terms(place)) <= said]:
-        return [
-            Gap(kind="missing", text=inquiry.voice("place_unnamed", name=inquiry.voice.listed(unnamed, "or")))
-        ]
-    return [Gap(kind="missing", text=inquiry.voice("only_the_nearest"))] if chance < DOUBTFUL else []
+        return [Gap(kind="missing", text=voice("place_unnamed", name=voice.listed(unnamed, "or")))]
+    if best.remark.is_contested:
+        return [Gap(kind="missing", text=voice("whose_story"))]
+    return [Gap(kind="missing", text=voice("only_the_nearest"))] if best.chance < DOUBTFUL else []
 
 
 def ambiguity(memory: Memory, voice: Voice, pages: Sequence[Page]) -> Gap:

@@ -46,8 +46,7 @@ def quoted_answer(
     for options in named.values():
         if len({page.id for page in options for one in shown if page.id in one.about}) > 1:
             gaps.append(ambiguity(memory, inquiry.voice, options))
-    if current[0].remark:
-        gaps += doubts(inquiry, current[0].chance, shown)
+    gaps += doubts(inquiry, current[0], shown)
     promises = as_they_stand(memory, [fact for one in shown for fact in one.facts])
     if (
         inquiry.question.is_past

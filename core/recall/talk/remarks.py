@@ -14,6 +14,7 @@ LONGEST = 240  # characters
 class Remark:
     sentences: Sequence[Candidate]
     prompt: Candidate | None = None  # the question that it replies to, if it means little without
+    is_contested: bool = False  # another speaker says more on the subject
 
 
 def asks(sentence: str) -> bool:

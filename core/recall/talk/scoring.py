@@ -42,9 +42,13 @@ def score_talk(
     if not any(map(is_on_topic, first)):
         return []
     lines[0].signals |= verdict_signals(inquiry.question, wanted, first, talks)
-    if (verdict := chance(lines[0].signals, SPOKEN)) >= SURE:
+    verdict, is_contested = chance(lines[0].signals, SPOKEN), lines[0].signals["others_words"] > 0
+    if verdict >= SURE:
         lines = checked(inquiry, lines)
-    return [_scored(line, verdict * math.exp((line.score - lines[0].score) / FADING)) for line in lines]
+    return [
+        _scored(line, verdict * math.exp((line.score - lines[0].score) / FADING), is_contested)
+        for line in lines
+    ]
 
 
 def _is_somebody(inquiry: Inquiry, name: Name) -> bool:
@@ -67,7 +71,8 @@ def _find_key_sentences(inquiry: Inquiry, embedder: Embedder, lines: Sequence[Sp
         line.key, line.signals["meaning"] = int(cosines.argmax()), float(cosines.max())
 
 
-def _scored(line: Spoken, its_chance: float) -> Scored:
+def _scored(line: Spoken, its_chance: float, is_contested: bool) -> Scored:
     leans = line.signals["prompted"] and line.signals["in_reply"] - line.signals["alone"] > LEANS_ON_PROMPT
-    remark = Remark(around(line.sentences, line.key), line.talk.prompt_of(line.number) if leans else None)
+    prompt = line.talk.prompt_of(line.number) if leans else None
+    remark = Remark(around(line.sentences, line.key), prompt, is_contested)
     return Scored(line.sentences[line.key], line.signals, its_chance, remark)
