@@ -51,7 +51,22 @@ class Lexer:
             self.enrol(name)
 
     def sentences(self) -> Iterator[tuple[Span, list[Word]]]:
+        self.enrol_speakers()
         return ((span, self.words(self.with_apostrophes(tokens))) for span, tokens in self.lines)
+
+    def enrol_speakers(self) -> None:
+        """In a transcript, "Priya, what's new?" comes before the label that gives her name in full."""
+        labels = [
+            tokens[: colon + 1]
+            for _, tokens in self.lines
+            for colon in (2, 3)
+            if colon < len(tokens)
+            and tokens[colon].norm == ":"
+            and all(t.text.istitle() for t in tokens[:colon])
+        ]
+        if len(labels) > 2:
+            for label in {joined(label): label for label in labels}.values():
+                self.words(label)
 
     def cleaned(self, tokens: Sequence[Token]) -> list[Token]:
         """Without marks of emphasis, and with the "ex" of "ex-Google" as a word of its own."""

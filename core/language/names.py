@@ -145,6 +145,8 @@ class NameFinder:
 
     def is_object(self, i: int) -> bool:
         at = self.at
+        if at.norm(i - 1) == "who" and at.finite(i):  # who said that; who drew the plans
+            return False
         governed = at.has(i - 1, "preposition", "wh", "be", "do", "and")
         governed = governed or at.verb_has(i - 1, "contact_verb", "tell", "owe", "request", "deliver")
         return governed and (at.after_phrase(i + 1) or at.norm(i) in self.known)

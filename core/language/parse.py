@@ -130,4 +130,11 @@ def _mark_unsure(sentence: Sentence) -> None:
             and clause.tense == "past"
             and clause.verb.span < words[condition.start].span
         )
-        clause.unsure = clause.verb in doubtful or (condition is not None and not told_first)
+        is_open = condition is not None and not (told_first or _holds_anyway(clause, words[condition.stop :]))
+        clause.unsure = clause.verb in doubtful or is_open
+
+
+def _holds_anyway(clause: Clause, condition: Sequence[Word]) -> bool:
+    """ "My number is 555 0142 if you have questions": the condition is only a reason for telling."""
+    is_to_listener = word_at(condition, 0).has("listener") and condition[0] not in clause.subject
+    return is_to_listener and clause.tense == "present" and clause.verb.has("be", "have")

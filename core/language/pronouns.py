@@ -84,7 +84,8 @@ class Discourse:
         unknown = [
             name
             for name in possible
-            if not (name.guess or name.is_plain_words) and name not in self._employers
+            if not (name.guess or name.is_plain_words or any(map(str.isdigit, name.handle)))
+            and name not in self._employers
         ]
         # A name that could be anything wins only where it is the most prominent, and is spelled like a name.
         first = [name for name in possible[:1] if name in unknown and not name.weak]

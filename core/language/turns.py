@@ -1,14 +1,18 @@
 """Who says what in a transcript, going by labels such as "Alice:" at the start of a line."""
 
 import re
+from bisect import bisect_right
 from collections import Counter
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
+from core.language.dictionary import given_names, is_ordinary
 from core.language.terms import data_lines, words
 from core.memory.records import Span
 
 OWNER, BOT = "<owner>", "<bot>"
+DENSE = 0.9  # the share of lines that have a label
 
 # An optional bullet and time, then up to three words, perhaps in bold, then a colon.
 _LABEL = re.compile(
@@ -22,19 +26,47 @@ _LABEL = re.compile(
 class Turn(NamedTuple):
     span: Span
     speaker: str  # a folded name, OWNER, BOT, or empty when there is no label
+    opening: int  # where its label ends
+
+    @property
+    def words(self) -> Span:
+        return Span(self.opening, self.span.end)
 
 
 def turns(text: str) -> list[Turn]:
     """They cover the whole text. One that isn't a conversation is a single turn."""
-    labels = [(found.start(), _speaker(found[1])) for found in _LABEL.finditer(text)]
-    counts = Counter(speaker for _, speaker in labels)
-    if OWNER in counts and BOT in counts:
-        speakers = {OWNER, BOT}  # a chatbot's answers are full of headings that look like labels
-    else:
-        speakers = {speaker for speaker, count in counts.items() if count > 1}
-    starts = dict([(0, ""), *(label for label in labels if label[1] in speakers and len(speakers) > 1)])
+    labels = [Turn(Span(*found.span()), _speaker(found[1]), found.end()) for found in _LABEL.finditer(text)]
+    spoken = [Turn(Span(0, 0), "", 0), *_of_speakers(text, labels)]
+    starts = {one.span.start: one for one in spoken}
     ends = [*list(starts)[1:], len(text)]
-    return [Turn(Span(start, end), who) for (start, who), end in zip(starts.items(), ends, strict=True)]
+    return [
+        one._replace(span=Span(start, end)) for (start, one), end in zip(starts.items(), ends, strict=True)
+    ]
+
+
+def turn_at(talk: Sequence[Turn], position: int) -> Turn:
+    return talk[bisect_right(talk, position, key=lambda one: one.span.start) - 1]
+
+
+def _of_speakers(text: str, labels: list[Turn]) -> list[Turn]:
+    """Speakers are known by recurring. Where nearly every line is a turn, a name needn't."""
+    counts = Counter(one.speaker for one in labels)
+    if OWNER in counts and BOT in counts:  # a chatbot's answers are full of headings that look like labels
+        return [one for one in labels if one.speaker in (OWNER, BOT)]
+    recurring = [one for one in labels if counts[one.speaker] > 1]
+    if len({one.speaker for one in recurring}) < 2:
+        return []
+    since = labels[labels.index(recurring[0]) :]  # before that stand "Date:" and "Attendees:"
+    lines = sum(line[:1] not in "#" for line in map(str.strip, text[since[0].span.start :].splitlines()))
+    if len(since) < DENSE * lines:
+        return recurring
+    return [one for one in since if counts[one.speaker] > 1 or _is_a_name(one.speaker)]
+
+
+def _is_a_name(label: str) -> bool:
+    """Not "Note" or "Action items"."""
+    first = label.partition(" ")[0]
+    return first in given_names() or not is_ordinary(first)
 
 
 @cache

@@ -119,6 +119,8 @@ PEOPLE = {
     "Bill the client for the extra hours in April.": [],
     "Grant funding runs out in June.": [],
     "Retro takeaway: releases on Fridays hurt.": [],
+    "Who said that?": [],
+    "The flight is United 882. I'll pick her up.": [],
     "April Jones is a recruiter.": ["April Jones"],
     "ran into grace park at the gym": ["Grace Park"],
     "talked to mark about the budget": ["Mark"],
