@@ -35,6 +35,23 @@ Arborio is the best kind of rice for it, and a favourite with most cooks.
 User: Good idea. I will buy mushrooms on the way home.
 Assistant: Enjoy your dinner.
 """
+MEETING = """# Launch sync, 2 March 2026
+
+Sam Carter: Priya, where are we on the migration?
+Priya Raman: It should be done by April 8.
+Raj Mehta: We can offer a 12 percent discount.
+Sam Carter: And the hiring?
+Priya Raman: Jonas Keller is asking for $185,000. Amara Diallo can start on April 16.
+Tomas Novak: My number is 415-555-0142 if you have questions.
+Sam Carter: Great, thanks everyone.
+"""
+WHATSAPP = """3/19/26, 9:02 AM - Alex Carter: plumber is coming tuesday at 10
+3/19/26, 9:03 AM - Sam Carter: ok how much did he quote
+3/19/26, 9:04 AM - Alex Carter: $340
+3/19/26, 9:05 AM - Sam Carter: what do you want for your birthday
+3/19/26, 6:35 PM - Alex Carter: a pasta maker! and my shoe size is 10
+3/19/26, 6:40 PM - Sam Carter: my dentist appointment is April 7 at 2pm btw
+"""
 
 
 def quoted(reply):
@@ -90,8 +107,8 @@ def test_a_city_answers_for_its_country_with_a_warning(bot):
 
 
 def test_it_warns_when_the_story_may_be_the_other_speakers(bot):
-    race = "Noor: I ran a charity race and realised that I need more sleep.\nPiet: That charity race sounds great.\n"
-    bring(bot, {"chat.md": NEWS + race})
+    race = "Noor: I ran a charity race and realised that I need more sleep.\n"
+    bring(bot, {"chat.md": f"{NEWS}{race}Piet: That charity race sounds great.\n"})
     assert "whose story" in bot.say("What did Piet realise after the charity race?").text
     assert not bot.say("What did Noor realise after the charity race?").gaps
 
@@ -116,3 +133,58 @@ def test_what_others_say_of_themselves_is_not_the_askers(bot):
     bring(bot, {"chat.md": CHAT.replace("Kofi", "Sam")})
     assert "kayaking" in bot.say("Did I try kayaking?").text
     assert not bot.say("How often do I practise the cello?").found
+
+
+def test_one_who_speaks_only_once_is_a_speaker(bot):
+    bring(bot, {"sync.md": MEETING})
+    assert bot.say("What discount did Raj offer?").text.startswith("Raj Mehta: We can offer")
+    assert not bot.say("What discount did Priya offer?").found
+
+
+def test_a_first_name_before_the_full_one_is_the_same_speaker(bot):
+    bring(bot, {"sync.md": MEETING})
+    assert bot.say("Who is Priya?").text.startswith("Priya Raman\n")
+
+
+def test_of_two_people_in_one_turn_only_the_one_asked_about_counts(bot):
+    bring(bot, {"sync.md": MEETING})
+    assert "April 16" in bot.say("When can Amara start?").text
+    assert not bot.say("When can Jonas start?").found
+
+
+def test_a_polite_if_makes_no_rumour(bot):
+    bring(bot, {"sync.md": MEETING})
+    reply = bot.say("What is Tomas's phone number?")
+    assert (quoted(reply), reply.gaps) == (f"{MEETING.splitlines()[-2]} [1]", [])
+
+
+def test_a_short_chat_without_punctuation(bot):
+    bring(bot, {"WhatsApp Chat with Alex Carter.txt": WHATSAPP})
+    assert "Alex Carter: $340" in bot.say("How much did the plumber quote?").text
+    assert "April 7" in bot.say("When is my dentist appointment?").text
+    for unknown in (
+        "What is my shoe size?",
+        "When is Alex's dentist appointment?",
+        "When is Alex's haircut?",
+    ):
+        assert not bot.say(unknown).found, unknown
+    assert not bot.say("What is Alex's phone number?").found
+
+
+def test_a_chat_that_somebody_had_no_part_in_lends_their_lines_no_weight(bot):
+    bring(bot, {"sync.md": MEETING, "WhatsApp Chat with Alex Carter.txt": WHATSAPP})
+    assert not bot.say("When is Priya's plumber coming?").found
+    assert not bot.say("When is Priya's birthday?").found
+
+
+def test_taking_turns_with_somebody_is_contact(bot):
+    bring(bot, {"WhatsApp Chat with Alex Carter.txt": WHATSAPP, "chat.md": NEWS})
+    assert "19 Mar 2026" in bot.say("When did I last talk to Alex?").text.partition("\n")[0]
+    assert not bot.say("When did I last talk to Noor?").found
+
+
+def test_a_reply_in_chinese_is_found_by_its_question(bot):
+    bring(
+        bot, {"chat.md": "王磊：样品什么时候到？\n李娜：下周一。\n王磊：最小起订量是多少？\n李娜：两千件。\n"}
+    )
+    assert "两千件" in bot.say("最小起订量是多少？").text

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from core.language.contact_details import kinds_written
+from core.language.contact_details import KINDS, kinds_named, kinds_written
 from core.language.dates import dates_in
 from core.language.dictionary import is_ordinary
 from core.language.lexicon import Language, Normed, joined, language_of
@@ -147,6 +147,15 @@ def names_the_attribute(question: Question, text: str) -> bool:
         if asked and asked.keys().isdisjoint(_groups(language, language.tokens(text), table)):
             return False
     return True
+
+
+def gives_the_detail(question: Question, sentence: str, with_lead: str) -> bool:
+    """Not any number is a phone number, and not any date a birthday."""
+    language, words = question.language, question.words
+    if (kinds := kinds_named(language, words)) and not question.topic(*KINDS):
+        return not kinds.isdisjoint(kinds_written(sentence))
+    asked = _groups(language, words, "attribute") if len(question.topic()) == 1 else {}
+    return not asked or bool(asked.keys() & _groups(language, language.tokens(with_lead), "attribute").keys())
 
 
 def made_particular(question: Question, text: str) -> set[str]:

@@ -57,6 +57,7 @@ SPOKEN = {
     "sentence": 2.0,
     "passage": 4.0,
     "topic": 3.2,
+    "word_for_word": 1.0,
     "presumed": -1.7,
     "others_words": -2.7,
     "others_meaning": -9.0,

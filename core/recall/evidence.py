@@ -9,7 +9,7 @@ from core.language.markup import labels_only
 from core.language.sentences import sentences
 from core.language.terms import terms
 from core.language.tokens import URL
-from core.language.turns import BOT, OWNER, Turn, turns
+from core.language.turns import BOT, OWNER, Turn, turn_at, turns
 from core.memory.records import Fact, Page, Source, Span
 from core.memory.repository import Memory
 from core.recall.inquiry import Inquiry
@@ -19,8 +19,9 @@ HITS = 12
 PAGES, MENTIONS = 4, 60  # pages that the question names, and the newest facts on each
 COMMENTS = 5
 LEAD = 200  # characters before a sentence that a model reads with it
-TURNS = 10  # with fewer, a text reads like a note, unless a chatbot takes them
+TURNS = 4  # with fewer, a text reads like a note, unless a chatbot takes them
 NEARBY = 400  # characters around a sentence that count as its context
+_TIME_HEADING = re.compile(r"# \d\d:\d\d")
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +43,13 @@ class Candidate:
     def wording(self) -> str:
         """The sentence without addresses, whose words say nothing."""
         return URL.sub("", labels_only(self.fact.quote)[0])
+
+    @property
+    def prompt(self) -> str:
+        """The question that it replies to, if it opens a turn after one."""
+        opens_turn = self.turn and self.fact.span.start <= self.turn.opening
+        is_a_reply = opens_turn and self.before.endswith(("?", "？"))
+        return sentences(self.before)[-1].of(self.before) if is_a_reply and sentences(self.before) else ""
 
     def led_by(self, lead: str) -> str:
         """The wording, after as many of the lead's last sentences as a model should read."""
@@ -93,7 +101,8 @@ def candidates_from(
     texts = {id: one.visible for id, one in sources.items() if one.page in homes and not one.replaced_by}
     groups: dict[tuple[str, Span], dict[str, Fact]] = {}
     for fact in facts:
-        if not fact.hidden_by and fact.span.of(texts.get(fact.source, "")) == fact.quote:
+        text = texts.get(fact.source, "")
+        if not fact.hidden_by and fact.span.of(text) == fact.quote and not _is_a_time_stamp(text, fact.span):
             groups.setdefault((fact.source, fact.span), {})[fact.id] = fact
     found = {hit.source.id: (rank, hit) for rank, hit in enumerate(hits)}
     talks = {id: talk for id, text in texts.items() if _is_a_conversation(talk := turns(text))}
@@ -102,9 +111,14 @@ def candidates_from(
         around = texts[id][max(0, start - NEARBY) : start], texts[id][end : end + NEARBY // 2]
         before, after = (" ".join(text.split()) for text in around)
         home, (rank, hit) = homes[sources[id].page], found.get(id, (HITS, None))
-        turn = next((one for one in talks.get(id, ()) if start < one.span.end), None)
+        turn = turn_at(talks[id], start) if id in talks else None
         candidates.append(Candidate(tuple(own.values()), sources[id], home, before, after, rank, hit, turn))
     return candidates
+
+
+def _is_a_time_stamp(text: str, span: Span) -> bool:
+    """A chat's page gives the time as a heading. Nobody said it."""
+    return _TIME_HEADING.fullmatch(text, max(0, span.start - 2), span.end) is not None
 
 
 def _is_a_conversation(talk: Sequence[Turn]) -> bool:

@@ -7,7 +7,9 @@ from datetime import date, datetime
 from core.brain import Brain
 from core.capture.context import setting_for
 from core.capture.namesakes import narrowed
+from core.language import turns
 from core.language.questions import Question, read_question
+from core.language.terms import words
 from core.language.voice import Voice, voice_for
 from core.language.words import Name
 from core.memory.records import OWNER, Page
@@ -32,6 +34,12 @@ class Inquiry:
     def is_legible(self) -> bool:
         """To the embedder and the reranker."""
         return self.question.language.code == "en" or self.brain.multilingual
+
+    @property
+    def labels(self) -> set[str]:
+        """What a transcript may call the asker."""
+        name = words(self.author or self.brain.owner_names[0])
+        return {" ".join(name), *name[:1], "" if self.author else turns.OWNER} - {""}
 
     @property
     def pages(self) -> list[Page]:

@@ -164,7 +164,7 @@ class _Scorer:
     def by_words(self, candidate: Candidate) -> dict[str, float]:
         title = "" if candidate.page.titled_by and candidate.page.type == "note" else candidate.page.title
         instances = made_particular(self.question, candidate.fact.quote)
-        own = set(terms(candidate.wording)) | instances
+        own = set(terms(f"{candidate.prompt} {candidate.wording}")) | instances
         near = own | set(terms(f"{candidate.before} {candidate.after[:120]} {title}"))
         # In a document or a long chat, a word that a sentence lacks is no sign of another subject.
         nouns = self.topic.words if len(candidate.source.text) <= SHORT else []
@@ -194,7 +194,8 @@ class _Scorer:
             candidate.page.type == "meeting" and wanted == "time" and not self.topic.words
         ):  # "when was the kickoff?"
             return is_its_title
-        if is_its_title or is_about_another(self.question, candidate.fact.quote):
+        is_a_heading = candidate.turn and not candidate.turn.speaker and not words(candidate.before)
+        if is_its_title or is_a_heading or is_about_another(self.question, candidate.fact.quote):
             return False
         if not names_the_attribute(self.question, f"{candidate.before[-80:]} {candidate.fact.quote}"):
             return False

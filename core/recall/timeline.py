@@ -2,6 +2,7 @@
 
 from core.language.contact import MET
 from core.language.dates import DateMention
+from core.language.turns import turns
 from core.language.voice import clipped
 from core.memory.records import Fact, Page, Source, When
 from core.memory.repository import Memory
@@ -20,10 +21,21 @@ def last_contact(inquiry: Inquiry, page: Page) -> Fact | None:
     met += [fact for fact in memory.outgoing(page, MET, CONTACTS) if fact.object == me]
     recent = memory.timeline_until(page, inquiry.today, CONTACTS)
     sources = memory.get_many(Source, [fact.source for fact in recent])
-    wrote = {id for id, source in sources.items() if source.kind == "forward" and source.author == page.title}
+    wrote = {
+        id for id, source in sources.items() if _is_from(page, source) or _both_speak(inquiry, page, source)
+    }
     met += [fact.but(when=None) for fact in recent if fact.source in wrote]
     past = (fact for fact in _dated(memory, met) if fact.day <= inquiry.today)
     return max(past, key=lambda fact: (fact.day, fact.said, -fact.span.start), default=None)
+
+
+def _is_from(page: Page, source: Source) -> bool:
+    return source.kind == "forward" and source.author == page.title
+
+
+def _both_speak(inquiry: Inquiry, page: Page, source: Source) -> bool:
+    speakers = {turn.speaker for turn in turns(source.visible)} if source.dated else set()
+    return not (speakers.isdisjoint(inquiry.labels) or speakers.isdisjoint(page.handles))
 
 
 def undated_title(meeting: Page) -> str:

@@ -6,11 +6,11 @@ from core.language.questions import Question
 from core.language.sentences import sentences
 from core.language.spelling import likeness, names_in
 from core.language.terms import terms, words
-from core.language.turns import BOT, OWNER, speaker_words
+from core.language.turns import BOT, speaker_words
 from core.language.words import Name
 from core.recall.evidence import LEAD, Candidate, sentences_in
 from core.recall.inquiry import Inquiry
-from core.recall.relevance import Named
+from core.recall.relevance import Named, is_about
 from core.recall.retrieve import Hit
 from core.recall.spelling import ALIKE
 from core.recall.talk.remarks import asks, is_own_news, says
@@ -37,8 +37,8 @@ class Conversation:
         titles = (one for pages in people.values() for page in pages for one in (page.title, *page.aliases))
         self.names = set(words(" ".join([*people, *titles])))
         self.speakers = {line.speaker for line in self.lines}
-        self.named = {one for one in self.speakers if self.names.intersection(one.split())}
-        self._asker = self.speakers & _labels_of_asker(inquiry) if inquiry.question.says("speaker") else set()
+        self.named = set(filter(self._is_named, self.speakers))
+        self._asker = self.speakers & inquiry.labels if inquiry.question.says("speaker") else set()
         self._is_personal = is_personal(inquiry.question)
         self.anothers = [self._is_anothers(number) for number in range(len(self.lines))]
 
@@ -51,7 +51,11 @@ class Conversation:
     def is_prompted(self, number: int) -> bool:
         before = max(0, number - 1)
         is_a_reply = self.lines[before].speaker != self.lines[number].speaker
-        return is_a_reply and any(mark in self._said(before) for mark in "?？")
+        said = self._said(before)
+        return is_a_reply and (any(mark in said for mark in "?？") or asks(said))
+
+    def only_asks(self, number: int) -> bool:
+        return asks(said := self._said(number)) and not says(said, "speaker", "speakers")
 
     def prompt_of(self, number: int) -> Candidate | None:
         return next((one for one in reversed(self._sentences(number - 1)) if asks(one.wording)), None)
@@ -61,7 +65,15 @@ class Conversation:
         if self.lines[number].speaker == BOT and self._is_personal:
             return []
         every = self._sentences(number)
+        if self.people and not self.named:  # they are only spoken of, perhaps beside others
+            return [one for one in every if is_about(self.inquiry, one, self.people)]
         return [one for one in every if self._concerns_them(one.wording)] if self.anothers[number] else every
+
+    @property
+    def has_them(self) -> bool:
+        """Whether anybody that the question names speaks in it, or is spoken of."""
+        names = set(terms(" ".join(self.names)))
+        return not names or bool(self.named) or any(names.intersection(line.terms) for line in self.lines)
 
     def deals_with(self, thing: Name) -> bool:
         pages, said = self.inquiry.named[thing], set(terms(f"{self.hit.page.title} {self.text}"))
@@ -88,6 +100,11 @@ class Conversation:
     def _sentences(self, number: int) -> list[Candidate]:
         return sentences_in(self.inquiry, self.hit, self.lines[number].span)
 
+    def _is_named(self, speaker: str) -> bool:
+        """A shared surname is not enough."""
+        label = set(speaker.split())
+        return label <= self.names or any(set(words(name)) <= label for name in self.people)
+
     def _is_anothers(self, number: int) -> bool:
         """What others tell the asker is the asker's business, unless they tell it of themselves."""
         speaker = self.lines[number].speaker
@@ -101,8 +118,3 @@ class Conversation:
         if says(sentence, "listener") or not self.names.isdisjoint(words(sentence)):
             return True
         return not self.named and not says(sentence, "speaker")
-
-
-def _labels_of_asker(inquiry: Inquiry) -> set[str]:
-    name = words(inquiry.author or inquiry.brain.owner_names[0])
-    return {" ".join(name), *name[:1], "" if inquiry.author else OWNER} - {""}

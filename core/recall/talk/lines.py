@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from core.errors import Unavailable
 from core.language.terms import terms
 from core.ports.models import Reranker
-from core.recall.answer_kinds import offers
+from core.recall.answer_kinds import gives_the_detail, offers
 from core.recall.chances import LINE, log_odds, weighed
 from core.recall.evidence import Candidate
 from core.recall.inquiry import Inquiry
@@ -19,6 +19,7 @@ from core.recall.talk.remarks import says, trimmed
 READ, RERANKED, CHECKED = 14, 6, 2  # lines
 THREAD = 4  # lines; people name a thing once, and then call it "it"
 LEVEL = 2.0  # a gap in score that the checker may close
+LEANING = 0.03  # the likeness that a line gains from the question before it
 
 
 @dataclass(slots=True)
@@ -32,6 +33,10 @@ class Spoken:
     @property
     def score(self) -> float:
         return weighed(self.signals, LINE)
+
+    @property
+    def leans_on_prompt(self) -> bool:
+        return bool(self.signals["prompted"]) and self.signals["in_reply"] - self.signals["alone"] > LEANING
 
     @property
     def text(self) -> str:
@@ -86,6 +91,8 @@ def _read(inquiry: Inquiry, lines: Sequence[Spoken]) -> Iterator[Spoken]:
         own = talk.sentences_for_them(line.number)
         line.sentences = trimmed(own, talk.speakers, with_questions=question.says("enquiry"))
         told = set(terms(line.text)).difference(*map(terms, talk.speakers))
+        if not gives_the_detail(question, line.text, talk.with_lead(line.number, line.text)):
+            continue
         # One word can be a reply, but is no news by itself.
         if len(told) + is_prompted > 1 and any(is_about(inquiry, one, talk.people) for one in own):
             line.signals |= {

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from core.language import asking
 from core.language.lexicon import language_of
 from core.language.terms import terms
 from core.recall.evidence import Candidate
@@ -18,7 +19,13 @@ class Remark:
 
 
 def asks(sentence: str) -> bool:
-    return sentence.endswith(("?", "？"))
+    """In a chat, people leave the question mark out."""
+    if not sentence[-1:].isalnum():
+        return sentence.endswith(("?", "？"))
+    said = sentence.replace("：", ": ").split(": ", 1)[-1]
+    language = language_of(said)
+    tokens = language.tokens(said)
+    return any(asking.asks(tokens[n:], language) for n in {0, language.at(tokens, 0, "small_talk")})
 
 
 def says(sentence: str, *classes: str) -> bool:

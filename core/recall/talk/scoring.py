@@ -13,12 +13,11 @@ from core.recall.retrieve import Hit
 from core.recall.talk.conversation import Conversation
 from core.recall.talk.lines import Spoken, best_lines, checked
 from core.recall.talk.remarks import Remark, around
-from core.recall.talk.verdict import is_on_topic, verdict_signals
+from core.recall.talk.verdict import is_on_topic, verdict_signals, worth_quoting
 from core.recall.topics import Topic
 
-QUOTED = 3  # lines at most
+WEIGHED = 3  # the best lines, which decide whether there is an answer
 FADING = 9.0  # a line's chance falls by e over this much of a gap to the best one
-LEANS_ON_PROMPT = 0.03  # the likeness that a line gains from the question before it
 
 
 def score_talk(
@@ -33,18 +32,18 @@ def score_talk(
     things = [name for name in inquiry.named if name.text in named and not _is_somebody(inquiry, name)]
     people = {text: pages for text, pages in named.items() if all(text != name.text for name in things)}
     talks = [Conversation(inquiry, hit, hit.talk, people) for hit in hits if hit.talk]
+    talks = [talk for talk in talks if talk.has_them]
     if not (lines := best_lines(inquiry, reranker, _dealing_with(things, talks))):
         return []
     wanted = Topic(inquiry.brain, [*topic, *(word for word in inquiry.question.words if word.name in things)])
     for line in lines:
         line.signals["cover"] = wanted.share_in(set(terms(line.text)))
-    _find_key_sentences(inquiry, embedder, first := lines[:QUOTED])
-    if not any(map(is_on_topic, first)):
+    _find_key_sentences(inquiry, embedder, lines)
+    if not any(map(is_on_topic, first := lines[:WEIGHED])):
         return []
     lines[0].signals |= verdict_signals(inquiry.question, wanted, first, talks)
     verdict, is_contested = chance(lines[0].signals, SPOKEN), lines[0].signals["others_words"] > 0
-    if verdict >= SURE:
-        lines = checked(inquiry, lines)
+    lines = checked(inquiry, worth_quoting(lines)) if verdict >= SURE else lines
     return [
         _scored(line, verdict * math.exp((line.score - lines[0].score) / FADING), is_contested)
         for line in lines
@@ -72,7 +71,6 @@ def _find_key_sentences(inquiry: Inquiry, embedder: Embedder, lines: Sequence[Sp
 
 
 def _scored(line: Spoken, its_chance: float, is_contested: bool) -> Scored:
-    leans = line.signals["prompted"] and line.signals["in_reply"] - line.signals["alone"] > LEANS_ON_PROMPT
-    prompt = line.talk.prompt_of(line.number) if leans else None
+    prompt = line.talk.prompt_of(line.number) if line.leans_on_prompt else None
     remark = Remark(around(line.sentences, line.key), prompt, is_contested)
     return Scored(line.sentences[line.key], line.signals, its_chance, remark)
