@@ -58,7 +58,8 @@ class _Comparison:
 
     def __init__(self, candidate: Candidate, old: Sentence, new: Contrast) -> None:
         self.candidate, self.old, self.new = candidate, old, new
-        said, known = content(new.right), content(old.words)
+        opening = candidate.turn.opening if candidate.turn else 0  # who spoke is not what was said
+        said, known = content(new.right), content([word for word in old.words if word.span.start >= opening])
         self.shared = [
             word for word in said if _among(word, known) or (word.name and self.is_about(word.name))
         ]
@@ -89,11 +90,23 @@ class _Comparison:
         return fit + self.swaps_a_value if self.is_same_matter(sure, recent) else 0
 
     def is_same_matter(self, sure: bool, recent: bool) -> bool:
+        if self.candidate.source.kind == "file" and not recent:
+            return self.differs_in_one_place
         topical = any(not word.name for word in self.shared)
         if sure:
             return recent or topical or self.swaps_a_value
         one_change = self.swaps_a_value or (recent and len(self.novel) == 1)
         return len(self.shared) >= len(self.novel) and topical and one_change
+
+    @property
+    def differs_in_one_place(self) -> bool:
+        """Among a document's many sentences, a word in common is too little to go by."""
+        if not self.swap:
+            return False
+        (right, wrong), old, new = self.swap, self.old.words, self.new.right
+        following = word_at(old, old.index(wrong[-1]) + 1), word_at(new, new.index(right[-1]) + 1)
+        counts_the_same = following[0].tag == "noun" and _same(*following)
+        return counts_the_same or len(self.left) - len(wrong) < sum(_among(word, old) for word in self.shared)
 
     @property
     def swaps_a_value(self) -> bool:

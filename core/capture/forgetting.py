@@ -8,6 +8,7 @@ from itertools import accumulate
 from core.brain import Brain
 from core.capture.context import sentence_at
 from core.capture.forgetting_details import details_asked_for, details_worded
+from core.capture.speakers import reply_to
 from core.language.lexicon import language_of
 from core.language.parse import LONGEST_LABEL
 from core.language.pieces import pieces
@@ -18,6 +19,7 @@ from core.recall.evidence import Candidate, gather
 from core.recall.inquiry import Inquiry
 from core.recall.relevance import Scored, score
 from core.recall.retrieve import retrieve
+from core.recall.talk.remarks import asks
 from core.recall.web_findings import attached_to
 
 Place = tuple[str, Span]  # a source's id, and where in it
@@ -68,9 +70,15 @@ def find_target(inquiry: Inquiry, strict: bool = False) -> Target:
         for one in scored
         if one is best or _says_the_same(one, best, question.says("everything"))
     ]
-    return Target(
-        tuple((one.source.id, span) for one in matches for span in _parts_meant(inquiry.brain, one, wanted))
-    )
+    places = [(one.source.id, span) for one in matches for span in _parts_meant(inquiry.brain, one, wanted)]
+    return Target((*places, *(() if question.says("enquiry") else _replies_to(matches))))
+
+
+def _replies_to(sentences: Sequence[Candidate]) -> Iterator[Place]:
+    """Where "the garage code" is only asked for, the secret is in the reply."""
+    for one in sentences:
+        if one.turn and asks(one.wording) and (reply := reply_to(one.source, one.fact.span)):
+            yield one.source.id, reply
 
 
 def _is_meant(best: Scored, strict: bool) -> bool:

@@ -5,6 +5,7 @@ from itertools import count
 from core.brain import Brain
 from core.capture.forgetting import Place, whole, with_earlier_revisions
 from core.capture.hiding import hide
+from core.capture.speakers import minding_labels
 from core.memory.records import Fact, Repair, Source, derived_id
 from core.memory.repository import Memory
 
@@ -33,7 +34,8 @@ def repair_for(brain: Brain, id: str) -> tuple[str, Repair | None]:
 
 def retract(brain: Brain, repair: Repair) -> Repair:
     """Gives the repair as it is stored. A second try hides what the first one chose."""
-    brain.memory.add_missing(Repair, [repair.but(spans=with_earlier_revisions(brain, repair.spans))])
+    spans = minding_labels(brain, with_earlier_revisions(brain, repair.spans), repair.page)
+    brain.memory.add_missing(Repair, [repair.but(spans=spans)])
     stored = brain.memory.get(Repair, repair.id) or repair
     hide(brain, stored)
     return stored

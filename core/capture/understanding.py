@@ -143,7 +143,8 @@ class _Understanding:
             joiners = (span.end for span in links if 0 <= span.start - start < 3)
             start = next(joiners, start) if start > sentence.span.start else start
             part = trimmed(text, Span(start, max(start, cut.start)), ",;，" if cuts else "")
-            if any(character.isalnum() for character in URL.sub("", part.of(text))):
+            is_only_a_label = cuts and part.of(text).rstrip("*").endswith((":", "："))
+            if any(character.isalnum() for character in URL.sub("", part.of(text))) and not is_only_a_label:
                 yield part
             start = max(start, cut.end)
 

@@ -5,6 +5,7 @@ from core.capture.correcting import Correction, find_correction
 from core.capture.forgetting import Place, whole
 from core.capture.hiding import hide
 from core.capture.saving import save, source_from
+from core.capture.speakers import minding_labels, other_speaker
 from core.dialogue.noting import note, receipt
 from core.dialogue.turn import Turn
 from core.language.voice import clipped
@@ -25,14 +26,22 @@ def correct(turn: Turn) -> Reply | None:
         repair = turn.repair("correct")
         new, spans = _patched(turn, found, new) if found.is_patch else _replacing(turn, found, new, repair)
         save(brain, new)  # before anything is hidden, so that a crash between the two loses nothing
-        repair = repair.but(spans=spans, added=new.id)
+        repair = repair.but(spans=minding_labels(brain, spans), added=new.id)
         brain.memory.add_missing(Repair, [repair])
     hide(brain, repair)
     reply = receipt(turn, save(brain, new))
     turn.did("repair", repair.id)
     facts = [fact for fact in brain.memory.facts_of(new.id) if not fact.hidden_by]
     now = next((fact.quote for fact in [*(one for one in facts if one.corrected_by), *facts]), turn.body)
-    return _as_correction(reply, turn.voice("corrected_to", now=clipped(now, 400)))
+    return _as_correction(reply, turn.voice("corrected_to", now=clipped(now, 400)) + _replaced(turn, repair))
+
+
+def _replaced(turn: Turn, repair: Repair) -> str:
+    """People know what they told the bot, but not which sentence of a document it has picked."""
+    id, span = repair.spans[0]
+    old = turn.brain.memory.get(Source, id)
+    was = clipped(span.of(old.text).replace("**", ""), 200) if old and old.kind == "file" else ""
+    return was and "\n" + turn.voice("in_place_of", was=was)
 
 
 def _as_correction(reply: Reply, text: str) -> Reply:
@@ -67,15 +76,16 @@ def _patched(turn: Turn, found: Correction, new: Source) -> tuple[Source, tuple[
     _, copied = whole(old)
     if old.kind == "file" or len(old.text) > SHORT:
         copied = next((f.span for f in turn.brain.memory.facts_of(old.id) if f.span.overlaps(wrong)), wrong)
-    before, after = old.visible[copied.start : wrong.start].lstrip(), old.visible[wrong.end : copied.end]
+    speaker, said = other_speaker(turn.brain, old, copied) if copied != whole(old)[1] else ("", copied)
+    before, after = old.visible[said.start : wrong.start].lstrip(), old.visible[wrong.end : said.end]
     start = min([len(before), *([old.patch.span.start] if old.patch else [])])
     copy = new.but(
-        kind="forward" if old.kind == "forward" else "note",
+        kind="forward" if speaker or old.kind == "forward" else "note",
         text=before + right + after,
         start=0,
         patch=Patch(Span(start, len(before + right + after) if old.patch else len(before + right)), right),
         said=old.said,
-        author=old.author,
+        author=speaker or old.author,
         context=old.context,
         meant=old.meant,
         private=old.private or new.private,

@@ -7,6 +7,7 @@ from core.capture.erasing import erase
 from core.capture.forgetting import MAX_SPANS, Place, Target, find_target, whole_note, with_earlier_revisions
 from core.capture.hiding import hide
 from core.capture.own_names import facts_naming_owner
+from core.capture.speakers import minding_labels
 from core.dialogue.turn import Turn
 from core.errors import Unavailable
 from core.language.lexicon import language_of
@@ -44,9 +45,9 @@ def forget(turn: Turn) -> Reply | None:
         return (
             None if may_be_a_note else turn.reply("forget", "forget_what" if sweeps else "nothing_to_forget")
         )
-    repair = repair.but(
-        spans=with_earlier_revisions(brain, target.spans), page=target.page.id if target.page else ""
-    )
+    page = target.page.id if target.page else ""
+    spans = minding_labels(brain, with_earlier_revisions(brain, target.spans), page)
+    repair = repair.but(spans=spans, page=page)
     brain.memory.add_missing(Repair, [repair])
     return _carry_out(turn, repair)
 
@@ -148,4 +149,4 @@ def _parts(turn: Turn, spans: Sequence[Place]) -> list[str]:
     spans = spans[:SEARCHED]
     texts = {id: one.text for id, one in turn.brain.memory.get_many(Source, [id for id, _ in spans]).items()}
     parts = (trimmed(texts[id], span, ",;:，").of(texts[id]) for id, span in spans if id in texts)
-    return list(dict.fromkeys(part.removeprefix("'s ") for part in parts if part))
+    return list(dict.fromkeys(part.removeprefix("'s ").replace("**", "") for part in parts if part))

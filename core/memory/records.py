@@ -175,7 +175,7 @@ class Source(Record):
         for start, end in sorted(one.span for one in self.hidden):
             kept.append(self.text[position : max(position, start)])
             position = max(position, end)
-        return " ".join(filter(None, (part.strip() for part in [*kept, self.text[position:]])))
+        return _closed_up([*kept, self.text[position:]])
 
     @property
     def live(self) -> bool:
@@ -190,6 +190,17 @@ class Source(Record):
         """Where the words are in the original, as "p. 12" or "14:05". Empty if it has no such places."""
         passed = bisect_right(self.marks, span.start, key=lambda mark: mark.offset)
         return self.marks[passed - 1].label if passed else ""
+
+
+def _closed_up(parts: list[str]) -> str:
+    """With a space between each two, or the widest line break that was there."""
+    whole, breaks = "", 0
+    for part in parts:
+        breaks = max(breaks, part.removesuffix(part.lstrip()).count("\n"))
+        if words := part.strip():
+            whole += ("\n" * min(breaks, 2) or " ") + words
+            breaks = part.removeprefix(part.rstrip()).count("\n")
+    return whole.strip()
 
 
 def blank(text: str, spans: list[Span]) -> str:
