@@ -230,3 +230,34 @@ def test_a_number_keeps_its_plus_when_the_email_before_it_goes(plain_bot):
     plain_bot.say("Nora Oak: nora@oak.io, +1 415 555 0108")
     plain_bot.say("forget Nora's email")
     assert ": +1 415 555 0108" in plain_bot.show("people/nora-oak")
+
+
+@pytest.mark.parametrize(
+    ("note", "other"),
+    [
+        ("Dave's birthday is 2 March.", "Ellie's birthday is 9 June"),
+        ("The alarm code is 9041 and the wifi password is spaniel77.", "the garage code is 1122"),
+        ("My dentist appointment is on 12 May at 9am.", "Dave's dentist appointment is on 20 May at 2pm"),
+        ("Dave's dentist appointment is on 12 May.", "my dentist appointment is on 20 May"),
+    ],
+)
+def test_a_correction_about_something_else_takes_nothing_away(bot, note, other):
+    bot.say(note)
+    assert "saved this as a new one" in bot.say(f"Correction: {other}.").text
+    assert note in bot.say("List my notes.").text
+
+
+def test_a_correction_shows_what_it_replaced_unless_that_was_just_said(bot):
+    bot.say("Dave's birthday is 2 March.")
+    bot.say("The bins go out on Tuesday.")
+    assert "2 March" in bot.say("Correction: Dave's birthday is 3 March.").text
+    bot.say("The alarm code is 9041.")
+    assert bot.say("Correction: the alarm code is 9014.").text == "Corrected: the alarm code is 9014."
+
+
+def test_a_payment_of_another_sum_keeps_no_promise(bot):
+    bot.say("I'll pay the £500 deposit by 30 April.")
+    bot.say("I booked the cottage, the deposit was £150.")
+    assert "£500" in bot.say("What do I owe?").text
+    bot.say("Paid the £500 deposit.")
+    assert "£500" not in bot.say("What do I owe?").text

@@ -87,7 +87,22 @@ class _Comparison:
             return 1 if new.is_fragment and recent and only_the_value and (sure or self.swaps_a_value) else 0
         if not all(map(self.is_about, new.subjects)):  # "sorry, it's Ben who is leaving"
             return fit if sure and recent and len(self.novel) == 1 else 0
+        if self.has_another_subject:
+            return fit if sure and recent and set(self.novel) <= set(new.subject) else 0
         return fit + self.swaps_a_value if self.is_same_matter(sure, recent) else 0
+
+    @property
+    def has_another_subject(self) -> bool:
+        """Ellie's birthday is not Dave's, and the garage code is not the alarm code."""
+        subject, clauses = self.new.subject, self.old.clauses
+        owners = [name for word in subject if word.name or word.has("possessive") for name in word.refers]
+        if any(not (name.is_owner or name.weak or self.is_about(name)) for name in owners):
+            return True
+        alike = [
+            one.subject for one in clauses if any(_among(word, subject) for word in content(one.subject))
+        ]
+        is_narrower = any(word in self.novel or word.has("speaker") for word in subject)
+        return is_narrower and bool(alike) and all(set(one) & set(self.left) for one in alike)
 
     def is_same_matter(self, sure: bool, recent: bool) -> bool:
         if self.candidate.source.kind == "file" and not recent:
@@ -105,8 +120,9 @@ class _Comparison:
             return False
         (right, wrong), old, new = self.swap, self.old.words, self.new.right
         following = word_at(old, old.index(wrong[-1]) + 1), word_at(new, new.index(right[-1]) + 1)
-        counts_the_same = following[0].tag == "noun" and _same(*following)
-        return counts_the_same or len(self.left) - len(wrong) < sum(_among(word, old) for word in self.shared)
+        leading = word_at(old, old.index(wrong[0]) - 1), word_at(new, new.index(right[0]) - 1)
+        stands_alike = any(content([one]) and _same(one, other) for one, other in (leading, following))
+        return stands_alike or len(self.left) - len(wrong) < sum(_among(word, old) for word in self.shared)
 
     @property
     def swaps_a_value(self) -> bool:

@@ -1,5 +1,6 @@
 """Noticing that a sentence keeps, drops or moves an open promise."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -20,6 +21,7 @@ PageOf = Callable[[Name], Page | None]
 CONSIDERED = 200  # the newest open promises that a note is compared with, if it names nobody
 PARTIES, WITH_EACH = 6, 30  # otherwise this many with each of those that it names, and with anybody
 NAMED, HINTED = 1.0, 0.5  # a sentence names the thing promised, or only says "it" of the right person
+_SUM = re.compile(r"[$£€¥](\d+(?:,\d{3})*)(?![\dkK])")
 _MONEY = frozenset(keys_of("money pay repay dollars euros pounds quid bucks 块钱"))
 
 
@@ -88,6 +90,12 @@ def promise_updates(
     return [update for update in named if not any(other.outdoes(update) for other in named)]
 
 
+def _differ_in_sum(promised: str, told: str) -> bool:
+    """A deposit of £150 is not the one of £500."""
+    due, paid = ({figure.replace(",", "") for figure in _SUM.findall(text)} for text in (promised, told))
+    return bool(due and paid) and due.isdisjoint(paid)
+
+
 class _Matcher:
     def __init__(self, sentence: Sentence, page_of: PageOf, made: Sequence[Fact], ticks: bool) -> None:
         self.sentence, self.made, self.ticks = sentence, made, ticks
@@ -114,7 +122,8 @@ class _Matcher:
             return Update(promise, deed, "moved", strength, again.when or promise.when, again)
         if self.sentence.says("cancel") and (strength >= NAMED or len(self.people) == 1):
             return Update(promise, deed, "dropped", strength)
-        if any(self.fulfils(clause, promise, deed, strength) for clause in self.sentence.clauses):
+        is_kept = any(self.fulfils(clause, promise, deed, strength) for clause in self.sentence.clauses)
+        if is_kept and not _differ_in_sum(promise.value, self.sentence.span.of(self.sentence.source)):
             return Update(promise, deed, "done", strength)
         due = self.new_date() if self.sentence.says("postpone") else None
         return Update(promise, deed, "moved", strength, due) if due else None

@@ -14,10 +14,10 @@ from core.replies import Reply
 
 
 def correct(turn: Turn) -> Reply | None:
-    brain, intent = turn.brain, turn.intent
+    brain, intent, last = turn.brain, turn.intent, turn.last_note
     new = source_from(brain, turn.message, intent.body.start, intent.private, turn.thread.about)
     if not (repair := brain.memory.get(Repair, turn.repair("correct").id)):
-        if not (found := find_correction(turn.inquiry(), turn.last_note, sure=not intent.tentative)):
+        if not (found := find_correction(turn.inquiry(), last, sure=not intent.tentative)):
             return (
                 None
                 if intent.tentative
@@ -33,15 +33,20 @@ def correct(turn: Turn) -> Reply | None:
     turn.did("repair", repair.id)
     facts = [fact for fact in brain.memory.facts_of(new.id) if not fact.hidden_by]
     now = next((fact.quote for fact in [*(one for one in facts if one.corrected_by), *facts]), turn.body)
-    return _as_correction(reply, turn.voice("corrected_to", now=clipped(now, 400)) + _replaced(turn, repair))
+    return _as_correction(
+        reply, turn.voice("corrected_to", now=clipped(now, 400)) + _replaced(turn, repair, last)
+    )
 
 
-def _replaced(turn: Turn, repair: Repair) -> str:
-    """People know what they told the bot, but not which sentence of a document it has picked."""
+def _replaced(turn: Turn, repair: Repair, last: Source | None) -> str:
+    """Past the last note, people can't tell which sentence the bot has picked."""
     id, span = repair.spans[0]
     old = turn.brain.memory.get(Source, id)
-    was = clipped(span.of(old.text).replace("**", ""), 200) if old and old.kind == "file" else ""
-    return was and "\n" + turn.voice("in_place_of", was=was)
+    if not old or (last and last.id == id):
+        return ""
+    return "\n" + turn.voice(
+        "in_place_of", was=clipped(span.of(old.text).replace("**", "").strip(" ,;"), 200)
+    )
 
 
 def _as_correction(reply: Reply, text: str) -> Reply:

@@ -15,7 +15,8 @@ class Contrast:
     right: list[Word]
     wrong: list[Word]  # empty unless it names the mistake: "Porto, not Lisbon"
     retracted: Span | None  # the words that repeat the mistake
-    subjects: list[Name]
+    subject: list[Word]
+    subjects: list[Name]  # whom that refers to
     is_fragment: bool  # "Thursday", "it's 4471": it makes no sentence of its own
     is_denial: bool  # "she doesn't work there"
 
@@ -31,7 +32,8 @@ def read_contrast(said: Question) -> Contrast:
     ]
     subjects = [name for clause in full[:1] for name in clause.doers if name is not said.speaker]
     is_denial = any(word.has("negation") for word in right)
-    return Contrast(right, content(wrong), retracted, subjects, not full, is_denial)
+    subject = [word for clause in full[:1] for word in clause.subject if word in right]
+    return Contrast(right, content(wrong), retracted, subject, subjects, not full, is_denial)
 
 
 def content(words: Sequence[Word]) -> list[Word]:
