@@ -188,3 +188,31 @@ def test_a_reply_in_chinese_is_found_by_its_question(bot):
         bot, {"chat.md": "王磊：样品什么时候到？\n李娜：下周一。\n王磊：最小起订量是多少？\n李娜：两千件。\n"}
     )
     assert "两千件" in bot.say("最小起订量是多少？").text
+
+
+FAMILY = """[19/03/2026, 19:40:00] Ellie: New flat! My address is 42 Cardigan Terrace, Newcastle.
+[19/03/2026, 19:41:00] Callum: I'm allergic to walnuts remember
+[19/03/2026, 19:42:00] Dave: Doctor has put me on ramipril. Next check is 19 April
+"""
+
+
+def test_in_a_day_of_few_messages_my_still_means_the_asker(bot):
+    bring(bot, {"WhatsApp Chat with Family.txt": FAMILY})
+    bot.say("Marek Nowak is our vet. His phone number is 07700 900233.")
+    assert "Cardigan" in bot.say("What is Ellie's address?").text
+    for unknown in ("What is my address?", "What am I allergic to?", "What is my phone number?"):
+        assert not bot.say(unknown).found, unknown
+    assert "nothing was forgotten" in bot.say("Forget my address.").text
+
+
+def test_the_time_of_a_message_is_no_part_of_a_brief(bot):
+    bring(bot, {"WhatsApp Chat with Alex Carter.txt": WHATSAPP})
+    brief = bot.say("Who is Alex?").text
+    assert "pasta maker" in brief
+    assert "18:35" not in brief.partition("Sources")[0]
+
+
+def test_a_reply_of_two_small_words_is_kept(bot):
+    rota = "Priya Raman: Who is on call on New Year's Eve?\nTomas Novak: I am. Raj has the day after.\n"
+    bring(bot, {"sync.md": MEETING + rota})
+    assert "Tomas Novak: I am." in bot.say("Who is on call on New Year's Eve?").text

@@ -22,6 +22,7 @@ from core.language.reading import read
 from core.language.sentences import sentences, trimmed
 from core.language.tense import date_told
 from core.language.tokens import URL, opening
+from core.language.turns import is_a_time_stamp
 from core.language.words import Claim, Name, Word
 from core.memory.records import OWNER, PROMISE, Fact, Page, Source, Span, blank
 
@@ -113,7 +114,8 @@ class _Understanding:
         retag(self.brain, self.home, self.source, self.reading.sentences)
         made = 0
         for sentence in self.reading.sentences:
-            for span in self.visible_parts(sentence) if made < MAX_FACTS else ():
+            is_read = made < MAX_FACTS and not is_a_time_stamp(self.source.text, sentence.span)
+            for span in self.visible_parts(sentence) if is_read else ():
                 facts = self.facts_in(sentence, span)
                 yield from map(identified, facts)
                 made += len(facts)

@@ -95,7 +95,9 @@ class DateForms:
         length, weekday = self.value(i + lead, "weekday")
         end = i + lead + length
         recurs = self.follows(i, "recurring") or (self.follows(i + lead, "shift") and self.has(end, "of"))
-        if not length or recurs or (self.has(i, "also_a_word") and not self.follows(i, "before_date")):
+        is_a_kind = self.norm(i - 1) == "a"  # a Saturday job
+        is_a_word = self.has(i, "also_a_word") and not self.follows(i, "before_date")
+        if not length or recurs or is_a_kind or is_a_word:
             return None
         week = self.shifted_period(end + self.has(end, "of"))
         if week and week.options[0].precision == "week":

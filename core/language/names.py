@@ -69,6 +69,8 @@ class NameFinder:
         at = self.at
         if at.has(i, "grammar_words"):  # Will, May
             return at.given(i) and self.stands_as_name(i) and at.norm(i + 1) not in ("be", "have", "do")
+        if at.norm(i) == "eve" and at.norm(i - 1) in ("'s", "christmas", "years"):
+            return False
         if not at.language.has_grammar:
             return self.opens_foreign_name(i)
         if at.common_noun(i):

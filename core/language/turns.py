@@ -21,6 +21,7 @@ _LABEL = re.compile(
     r"\*{0,2}(?: [\[(][\d:.]{4,12}[\])])?(?::\*{0,2}\s|：)",
     re.MULTILINE,
 )
+_TIME_STAMP = re.compile(r"^### \d\d:\d\d$", re.MULTILINE)  # an imported chat opens with one
 
 
 class Turn(NamedTuple):
@@ -36,8 +37,9 @@ class Turn(NamedTuple):
 def turns(text: str) -> list[Turn]:
     """They cover the whole text. One that isn't a conversation is a single turn."""
     labels = [Turn(Span(*found.span()), _speaker(found[1]), found.end()) for found in _LABEL.finditer(text)]
-    spoken = [Turn(Span(0, 0), "", 0), *_of_speakers(text, labels)]
-    starts = {one.span.start: one for one in spoken}
+    spoken = labels if _TIME_STAMP.match(text) else _of_speakers(text, labels)
+    pauses = [Turn(Span(*found.span()), "", found.start()) for found in _TIME_STAMP.finditer(text) if spoken]
+    starts = {one.span.start: one for one in sorted([Turn(Span(0, 0), "", 0), *pauses, *spoken])}
     ends = [*list(starts)[1:], len(text)]
     return [
         one._replace(span=Span(start, end)) for (start, one), end in zip(starts.items(), ends, strict=True)
@@ -46,6 +48,15 @@ def turns(text: str) -> list[Turn]:
 
 def turn_at(talk: Sequence[Turn], position: int) -> Turn:
     return talk[bisect_right(talk, position, key=lambda one: one.span.start) - 1]
+
+
+def without_label(line: str) -> str:
+    return line[found.end() :] if (found := _LABEL.match(line)) else line
+
+
+def is_a_time_stamp(text: str, sentence: Span) -> bool:
+    """A chat's page gives the time as a heading. Nobody said it."""
+    return _TIME_STAMP.fullmatch(text, text.rfind("\n", 0, sentence.start) + 1, sentence.end) is not None
 
 
 def _of_speakers(text: str, labels: list[Turn]) -> list[Turn]:

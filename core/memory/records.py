@@ -198,7 +198,8 @@ def _closed_up(parts: list[str]) -> str:
     for part in parts:
         breaks = max(breaks, part.removesuffix(part.lstrip()).count("\n"))
         if words := part.strip():
-            whole += ("\n" * min(breaks, 2) or " ") + words
+            words = words.lstrip(", ") if breaks or whole.endswith((".", ":")) else words
+            whole += ("\n" * min(breaks, 2) or ("" if words[:1] in ".,;" else " ")) + words
             breaks = part.removeprefix(part.rstrip()).count("\n")
     return whole.strip()
 

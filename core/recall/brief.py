@@ -96,7 +96,7 @@ class _Brief:
             return []
         source = self.memory.get(Source, fact.source)
         home = self.memory.page(source.page) if source else None
-        what = "" if self.citations.has_shown(fact) else fact.quote
+        what = "" if self.citations.has_shown(fact) else fact.quote.replace("**", "")
         what = undated_title(home) if home and home.type == "meeting" else what
         line = self.voice(
             "last_spoke", date=self.voice.period(fact.when or When(fact.day)), what=clipped(what, LINE)

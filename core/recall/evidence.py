@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from core.capture.bare_facts import SHORT, sentence_fact
 from core.language.markup import labels_only
 from core.language.sentences import sentences
-from core.language.terms import terms
+from core.language.terms import terms, words
 from core.language.tokens import URL
-from core.language.turns import BOT, OWNER, Turn, turn_at, turns
+from core.language.turns import BOT, OWNER, Turn, is_a_time_stamp, turn_at, turns
 from core.memory.records import Fact, Page, Source, Span
 from core.memory.repository import Memory
 from core.recall.inquiry import Inquiry
@@ -21,7 +21,6 @@ COMMENTS = 5
 LEAD = 200  # characters before a sentence that a model reads with it
 TURNS = 4  # with fewer, a text reads like a note, unless a chatbot takes them
 NEARBY = 400  # characters around a sentence that count as its context
-_TIME_HEADING = re.compile(r"# \d\d:\d\d")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +33,7 @@ class Candidate:
     rank: int  # of its source in the search, or HITS if the search didn't find it
     hit: Hit | None = None
     turn: Turn | None = None  # only in a conversation
+    speaker: str = ""  # as a turn has it, or else the source's author
 
     @property
     def fact(self) -> Fact:
@@ -102,27 +102,26 @@ def candidates_from(
     groups: dict[tuple[str, Span], dict[str, Fact]] = {}
     for fact in facts:
         text = texts.get(fact.source, "")
-        if not fact.hidden_by and fact.span.of(text) == fact.quote and not _is_a_time_stamp(text, fact.span):
+        if not fact.hidden_by and fact.span.of(text) == fact.quote and not is_a_time_stamp(text, fact.span):
             groups.setdefault((fact.source, fact.span), {})[fact.id] = fact
     found = {hit.source.id: (rank, hit) for rank, hit in enumerate(hits)}
-    talks = {id: talk for id, text in texts.items() if _is_a_conversation(talk := turns(text))}
+    talks = {id: turns(text) for id, text in texts.items()}
+    conversations = {id for id, talk in talks.items() if _is_a_conversation(talk)}
     candidates = []
     for (id, (start, end)), own in groups.items():
         around = texts[id][max(0, start - NEARBY) : start], texts[id][end : end + NEARBY // 2]
         before, after = (" ".join(text.split()) for text in around)
         home, (rank, hit) = homes[sources[id].page], found.get(id, (HITS, None))
-        turn = turn_at(talks[id], start) if id in talks else None
-        candidates.append(Candidate(tuple(own.values()), sources[id], home, before, after, rank, hit, turn))
+        candidate = Candidate(tuple(own.values()), sources[id], home, before, after, rank, hit)
+        turn = turn_at(talks[id], start)
+        speaker = turn.speaker or " ".join(words(sources[id].author))
+        candidates.append(replace(candidate, speaker=speaker, turn=turn if id in conversations else None))
     return candidates
 
 
-def _is_a_time_stamp(text: str, span: Span) -> bool:
-    """A chat's page gives the time as a heading. Nobody said it."""
-    return _TIME_HEADING.fullmatch(text, max(0, span.start - 2), span.end) is not None
-
-
 def _is_a_conversation(talk: Sequence[Turn]) -> bool:
-    return len(talk) >= TURNS or {OWNER, BOT} <= {turn.speaker for turn in talk}
+    speakers = [turn.speaker for turn in talk if turn.speaker]
+    return (len(speakers) >= TURNS and len(set(speakers)) > 1) or {OWNER, BOT} <= set(speakers)
 
 
 def _sentences_of(hit: Hit, stored: Sequence[Fact], windows: Sequence[Span]) -> Iterator[Fact]:

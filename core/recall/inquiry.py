@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
+from functools import cached_property
 
 from core.brain import Brain
 from core.capture.context import setting_for
@@ -15,7 +16,7 @@ from core.language.words import Name
 from core.memory.records import OWNER, Page
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Inquiry:
     brain: Brain
     question: Question
@@ -35,11 +36,17 @@ class Inquiry:
         """To the embedder and the reranker."""
         return self.question.language.code == "en" or self.brain.multilingual
 
-    @property
+    @cached_property
     def labels(self) -> set[str]:
         """What a transcript may call the asker."""
-        name = words(self.author or self.brain.owner_names[0])
-        return {" ".join(name), *name[:1], "" if self.author else turns.OWNER} - {""}
+        names = map(words, [self.author] if self.author else self.brain.owner_names)
+        own = {" ".join(name[:length]) for name in names for length in (1, None)}
+        return {*own, "" if self.author else turns.OWNER} - {""}
+
+    def is_another(self, speaker: str) -> bool:
+        """Until the asker's name is known, any speaker may be they."""
+        is_known = self.labels != {turns.OWNER}
+        return is_known and speaker not in ("", turns.BOT) and speaker not in self.labels
 
     @property
     def pages(self) -> list[Page]:

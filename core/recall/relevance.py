@@ -27,6 +27,7 @@ from core.recall.answer_kinds import (
 from core.recall.chances import BY_MODELS, BY_WORDS, chance, log_odds
 from core.recall.evidence import Candidate
 from core.recall.inquiry import Inquiry
+from core.recall.ownership import is_somebody_elses
 from core.recall.talk.remarks import Remark
 from core.recall.topics import Topic, found, telling_terms
 
@@ -59,7 +60,7 @@ def score(
     scored = [
         Scored(one, scorer.by_words(one))
         for one in candidates
-        if is_about(inquiry, one, named) and _is_in_time(inquiry, one)
+        if is_about(inquiry, one, named) and _is_in_time(inquiry, one) and not is_somebody_elses(inquiry, one)
     ]
     scored.sort(
         key=lambda one: one.cover + 0.3 * one.signals["context"] - 0.04 * one.candidate.rank, reverse=True

@@ -180,7 +180,9 @@ def test_a_sentence_is_dated_only_by_what_has_happened(text, expected):
     assert (when and str(when.day)) == expected
 
 
-@pytest.mark.parametrize("text", ["I may go", "the 3rd floor", "2.1 percent", "every Friday", "2026-02-30"])
+@pytest.mark.parametrize(
+    "text", ["I may go", "the 3rd floor", "2.1 percent", "every Friday", "a Saturday job", "2026-02-30"]
+)
 def test_look_alikes_are_not_dates(text):
     assert find_dates(text, TUESDAY) == []
 

@@ -38,7 +38,7 @@ class Conversation:
         self.names = set(words(" ".join([*people, *titles])))
         self.speakers = {line.speaker for line in self.lines}
         self.named = set(filter(self._is_named, self.speakers))
-        self._asker = self.speakers & inquiry.labels if inquiry.question.says("speaker") else set()
+        self._is_about_asker = inquiry.question.says("speaker")
         self._is_personal = is_personal(inquiry.question)
         self.anothers = [self._is_anothers(number) for number in range(len(self.lines))]
 
@@ -112,7 +112,9 @@ class Conversation:
             return speaker not in self.named
         if speaker == BOT:
             return self._is_personal
-        return bool(self._asker) and speaker not in self._asker and says(self._said(number), "speaker")
+        return (
+            self._is_about_asker and self.inquiry.is_another(speaker) and says(self._said(number), "speaker")
+        )
 
     def _concerns_them(self, sentence: str) -> bool:
         if says(sentence, "listener") or not self.names.isdisjoint(words(sentence)):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from core.language import asking
 from core.language.lexicon import language_of
 from core.language.terms import terms
+from core.language.turns import without_label
 from core.recall.evidence import Candidate
 
 LONGEST = 240  # characters
@@ -22,9 +23,8 @@ def asks(sentence: str) -> bool:
     """In a chat, people leave the question mark out."""
     if not sentence[-1:].isalnum():
         return sentence.endswith(("?", "？"))
-    said = sentence.replace("：", ": ").split(": ", 1)[-1]
-    language = language_of(said)
-    tokens = language.tokens(said)
+    language = language_of(sentence)
+    tokens = language.tokens(without_label(sentence))
     return any(asking.asks(tokens[n:], language) for n in {0, language.at(tokens, 0, "small_talk")})
 
 
@@ -64,8 +64,8 @@ def around(sentences: Sequence[Candidate], key: int) -> list[Candidate]:
 
 def _is_pleasantry(sentence: str, speakers: Collection[str]) -> bool:
     language = language_of(sentence)
-    tokens = language.tokens(sentence)
+    tokens = language.tokens(without_label(sentence))
     lengths = [language.at(tokens, n, "small_talk", "thanks") for n in range(len(tokens))]
     polite = {start + n for start, length in enumerate(lengths) for n in range(length)}
     rest = {term for n, token in enumerate(tokens) if n not in polite for term in terms(token.text)}
-    return rest <= set(terms(" ".join(speakers)))
+    return bool(polite or rest) and rest <= set(terms(" ".join(speakers)))  # "I am" may be the answer
