@@ -62,7 +62,8 @@ def conversations(path: Path, each: int, others: int) -> Iterator[Trial]:
                 inquiry, within = inquire(brain, question.text, corpus.asked), _within(question.turns)
                 answer = ask(inquiry)
                 quoted = any(within(fact.quote) for fact in answer.facts if not asks(fact.quote))
-                yield Trial(inquiry, {"answered": answer.reply.found, "quoted the evidence": quoted}, within)
+                evidence = {"quoted the evidence": quoted} if question.turns else {}
+                yield Trial(inquiry, {"answered": answer.reply.found, **evidence}, within)
             for step in range(1, min(others, len(corpora) - 1) + 1):
                 for question in some(corpora[number - step].questions):
                     inquiry = inquire(brain, question.text, corpus.asked)
