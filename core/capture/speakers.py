@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from core.brain import Brain
 from core.language.sentences import sentences
 from core.language.terms import words
-from core.language.turns import BOT, OWNER, Turn, turn_at, turns
+from core.language.turns import BOT, OWNER, Turn, labels_for, turn_at, turns
 from core.memory.records import Page, Source, Span, blank
 
 
@@ -41,8 +41,7 @@ def reply_to(source: Source, question: Span) -> Span | None:
 def other_speaker(brain: Brain, source: Source, span: Span) -> tuple[str, Span]:
     """Who said it, unless that is the owner or nobody, and the span without their label."""
     turn = turn_at(turns(source.visible), span.start)
-    own = {" ".join(words(name)[:n]) for name in brain.owner_names for n in (1, None)}
-    name = "" if turn.speaker in {OWNER, BOT, *own} else turn.speaker.title()
+    name = "" if turn.speaker in {OWNER, BOT, *labels_for(*brain.owner_names)} else turn.speaker.title()
     return name, Span(max(span.start, turn.opening), span.end) if name else span
 
 

@@ -10,7 +10,7 @@ from core.capture.own_names import facts_naming_owner
 from core.capture.speakers import minding_labels
 from core.dialogue.turn import Turn
 from core.errors import Unavailable
-from core.language.lexicon import language_of
+from core.language.lexicon import language_of, says
 from core.language.sentences import trimmed
 from core.language.terms import terms
 from core.language.voice import clipped
@@ -39,9 +39,7 @@ def forget(turn: Turn) -> Reply | None:
         return turn.reply("forget", "erased")
     if not (target.spans or target.page):
         may_be_a_note = turn.intent.tentative or turn.intent.also_tells
-        sweeps = _says(turn.body, "whole_brain") and _only_says(
-            turn.body, "whole_brain", "for_good", "filler"
-        )
+        sweeps = says(turn.body, "whole_brain") and _only_says(turn.body, "whole_brain", "for_good", "filler")
         return (
             None if may_be_a_note else turn.reply("forget", "forget_what" if sweeps else "nothing_to_forget")
         )
@@ -55,7 +53,7 @@ def forget(turn: Turn) -> Reply | None:
 def _described(turn: Turn) -> Target:
     """While the index is behind, finding nothing doesn't show that there is nothing."""
     brain, may_be_a_chore = turn.brain, turn.intent.tentative
-    is_own_name = _says(turn.body, "my_name") and _only_says(turn.body, "my_name", "for_good", "describing")
+    is_own_name = says(turn.body, "my_name") and _only_says(turn.body, "my_name", "for_good", "describing")
     if is_own_name and (facts := facts_naming_owner(brain)):
         return Target(tuple(dict.fromkeys((fact.source, fact.span) for fact in facts)))
     behind = [task.id for task in islice(brain.memory.every(Task), CAUGHT_UP) if "words" in task.steps]
@@ -94,11 +92,6 @@ def _only_says(text: str, *classes: str) -> bool:
     return i == len(tokens)
 
 
-def _says(text: str, *classes: str) -> bool:
-    language = language_of(text)
-    return language.find(language.tokens(text), *classes) is not None
-
-
 def _latest(turn: Turn) -> Target:
     """ "Forget that": what the bot has just shown, or else what it was last told."""
     memory = turn.brain.memory
@@ -107,7 +100,7 @@ def _latest(turn: Turn) -> Target:
         for fact in memory.get_many(Fact, turn.thread.shown).values()
         if not fact.hidden_by
     }
-    if 0 < len(shown) <= 2 and not _says(turn.body, "a_note"):
+    if 0 < len(shown) <= 2 and not says(turn.body, "a_note"):
         return Target(tuple(shown))
     repair = turn.last_repair
     source = memory.get(Source, repair.added) if repair else turn.last_note
@@ -116,10 +109,10 @@ def _latest(turn: Turn) -> Target:
 
 def _waiting_to_be_erased(turn: Turn, points_back: bool, found: bool) -> list[Repair]:
     """ "Erase it now", said of something that is hidden and waiting for its week to end."""
-    if not (turn.intent.for_good or _says(turn.message.text, "erase")):
+    if not (turn.intent.for_good or says(turn.message.text, "erase")):
         return []
     waiting = turn.brain.memory.erasable()
-    if _says(turn.body, "all_forgotten"):
+    if says(turn.body, "all_forgotten"):
         return waiting
     if found:
         return []

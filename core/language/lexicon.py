@@ -154,6 +154,11 @@ def _telltales() -> dict[str, frozenset[str]]:
     return {code: frozenset(map(fold, entries(_read(code)["telltales"]))) for code in codes}
 
 
+def says(text: str, *classes: str) -> bool:
+    language = language_of(text)
+    return language.find(language.tokens(text), *classes) is not None
+
+
 def language_of(text: str) -> Language:
     """The language with the most of its common words in the text. English wins a tie."""
     return _language_of(text[:2000])

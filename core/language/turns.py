@@ -50,6 +50,11 @@ def turn_at(talk: Sequence[Turn], position: int) -> Turn:
     return talk[bisect_right(talk, position, key=lambda one: one.span.start) - 1]
 
 
+def labels_for(*names: str) -> set[str]:
+    """What a transcript may call somebody: each of their names in full, or its first word."""
+    return {" ".join(words(name)[:length]) for name in names for length in (1, None)} - {""}
+
+
 def without_label(line: str) -> str:
     return line[found.end() :] if (found := _LABEL.match(line)) else line
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from core.capture.bare_facts import SHORT, sentence_fact
 from core.language.markup import labels_only
@@ -48,8 +48,8 @@ class Candidate:
     def prompt(self) -> str:
         """The question that it replies to, if it opens a turn after one."""
         opens_turn = self.turn and self.fact.span.start <= self.turn.opening
-        is_a_reply = opens_turn and self.before.endswith(("?", "？"))
-        return sentences(self.before)[-1].of(self.before) if is_a_reply and sentences(self.before) else ""
+        earlier = sentences(self.before) if opens_turn and self.before.endswith(("?", "？")) else []
+        return earlier[-1].of(self.before) if earlier else ""
 
     def led_by(self, lead: str) -> str:
         """The wording, after as many of the lead's last sentences as a model should read."""
@@ -112,10 +112,12 @@ def candidates_from(
         around = texts[id][max(0, start - NEARBY) : start], texts[id][end : end + NEARBY // 2]
         before, after = (" ".join(text.split()) for text in around)
         home, (rank, hit) = homes[sources[id].page], found.get(id, (HITS, None))
-        candidate = Candidate(tuple(own.values()), sources[id], home, before, after, rank, hit)
         turn = turn_at(talks[id], start)
         speaker = turn.speaker or " ".join(words(sources[id].author))
-        candidates.append(replace(candidate, speaker=speaker, turn=turn if id in conversations else None))
+        spoken = turn if id in conversations else None
+        candidates.append(
+            Candidate(tuple(own.values()), sources[id], home, before, after, rank, hit, spoken, speaker)
+        )
     return candidates
 
 

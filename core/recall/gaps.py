@@ -43,8 +43,8 @@ def doubts(inquiry: Inquiry, best: Scored, shown: Sequence[Candidate]) -> list[G
     if not best.remark:
         return []
     voice = inquiry.voice
-    said = set(terms(" ".join(f"{one.page.title} {one.source.visible}" for one in shown)))
-    places = (name.text for name in inquiry.unknown if name.guess == "place")
+    places = [name.text for name in inquiry.unknown if name.guess == "place"]
+    said = {term for one in shown if places for term in terms(f"{one.page.title} {one.source.visible}")}
     if unnamed := [place for place in places if not set(terms(place)) <= said]:
         return [Gap(kind="missing", text=voice("place_unnamed", name=voice.listed(unnamed, "or")))]
     if best.remark.is_contested:

@@ -10,7 +10,6 @@ from core.capture.context import setting_for
 from core.capture.namesakes import narrowed
 from core.language import turns
 from core.language.questions import Question, read_question
-from core.language.terms import words
 from core.language.voice import Voice, voice_for
 from core.language.words import Name
 from core.memory.records import OWNER, Page
@@ -39,9 +38,9 @@ class Inquiry:
     @cached_property
     def labels(self) -> set[str]:
         """What a transcript may call the asker."""
-        names = map(words, [self.author] if self.author else self.brain.owner_names)
-        own = {" ".join(name[:length]) for name in names for length in (1, None)}
-        return {*own, "" if self.author else turns.OWNER} - {""}
+        if self.author:
+            return turns.labels_for(self.author)
+        return {turns.OWNER, *turns.labels_for(*self.brain.owner_names)}
 
     def is_another(self, speaker: str) -> bool:
         """Until the asker's name is known, any speaker may be they."""

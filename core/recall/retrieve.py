@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from core.brain import Brain
@@ -26,7 +27,7 @@ NO_EMBEDDER = "Only keywords were used, because the embedding model is unavailab
 NEW_EMBEDDER = "The index is being rebuilt for a new embedding model; only keywords find some notes so far."
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Hit:
     page: Page
     source: Source
@@ -35,7 +36,12 @@ class Hit:
     why: tuple[str, ...]  # of "words", "spelling", "date" and "meaning"; or "rewording"
     spans: tuple[Span, ...] = ()  # the source's few best passages, best first
     meaning: float = 0.0  # the cosine of its nearest passage, which unlike the score compares between queries
-    talk: "Matches | None" = None  # how each spoken line matches, if the embedder gives token vectors
+    matches: "Matches | None" = None  # of the whole search; only for a conversation with token vectors
+
+    @cached_property
+    def talk(self) -> "Matches | None":
+        """How each of its spoken lines matches. Only an answer needs that."""
+        return self.matches.in_talk(self.source.id) if self.matches else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,9 +97,8 @@ def best_hits(evidence: "Evidence", weights: Mapping[str, float], limit: int) ->
         why = tuple(reason for reason, holds in evidence.reasons.items() if holds[n])
         if why and page.id not in hits and len(hits) < limit:
             spans = _best_spans(evidence, source)
-            is_spoken = sections[n].content.speakers
-            talk = evidence.matches.in_talk(source.id) if evidence.matches and is_spoken else None
-            hits[page.id] = Hit(page, source, spans[0], scores[n], why, spans, meanings[n], talk)
+            matches = evidence.matches if sections[n].content.speakers else None
+            hits[page.id] = Hit(page, source, spans[0], scores[n], why, spans, meanings[n], matches)
     return list(hits.values())
 
 

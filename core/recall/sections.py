@@ -1,6 +1,5 @@
 """A source as search sees it. Indexing and ranking both read it through here, so that they agree."""
 
-from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
@@ -10,7 +9,7 @@ from itertools import groupby
 from core.language.passages import passages, sections
 from core.language.spelling import names_in
 from core.language.terms import terms
-from core.language.turns import BOT, Turn, turns
+from core.language.turns import BOT, Turn, turn_at, turns
 from core.memory.records import Page, Source, Span, derived_id
 from core.ports.index import Place
 
@@ -83,14 +82,13 @@ def read_section(page: Page, source: Source, visible: str, span: Span) -> Sectio
 @lru_cache(maxsize=512)
 def _content(source: str, offset: int, text: str, heading: str) -> Content:
     spoken = turns(text)
-    starts = [turn.span.start for turn in spoken]
     found = []
     for span, embed in _spans(text, spoken):
         position, texts, lines = span.start, [], []
         for line in span.of(text).split("\n"):
             if tidy := " ".join(line.split()):
                 texts.append(tidy)
-                speaker, start = spoken[bisect_right(starts, position) - 1].speaker, offset + position
+                speaker, start = turn_at(spoken, position).speaker, offset + position
                 lines.append(Line(terms(tidy), speaker, source, Span(start, start + len(line))))
             position += len(line) + 1
         body, place = "\n".join(texts), Span(offset + span.start, offset + span.end)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.language.terms import words
-from core.language.turns import BOT, OWNER, speaker_words
+from core.language.turns import BOT, OWNER, labels_for, speaker_words
 from core.recall.ranking.layout import Layout
 
 _WORD = re.compile(r"(\w+)(['’]s\b)?")
@@ -26,8 +26,7 @@ def voices(query: str, owner_name: str, layout: Layout) -> Voices:
     named = {speaker for speaker in speakers if speaker.partition(" ")[0] in asked}
     subjects = set(named)
     if asked & speaker_words("asker"):
-        owner = words(owner_name)
-        subjects |= {OWNER, " ".join(owner), *owner[:1]} - {""}
+        subjects |= {OWNER, *labels_for(owner_name)}
     if asked & speaker_words("asked"):
         subjects.add(BOT)
     present = np.array([not subjects.isdisjoint(section.content.speakers) for section in layout.sections])

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from core.language.lexicon import says
 from core.language.questions import Question
 from core.language.sentences import sentences
 from core.language.spelling import likeness, names_in
@@ -13,7 +14,7 @@ from core.recall.inquiry import Inquiry
 from core.recall.relevance import Named, is_about
 from core.recall.retrieve import Hit
 from core.recall.spelling import ALIKE
-from core.recall.talk.remarks import asks, is_own_news, says
+from core.recall.talk.remarks import asks, is_own_news
 from core.recall.topics import Topic, telling_terms
 
 if TYPE_CHECKING:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from core.errors import Unavailable
+from core.language.lexicon import says
 from core.language.terms import terms
 from core.ports.models import Reranker
 from core.recall.answer_kinds import gives_the_detail, offers
@@ -14,7 +15,7 @@ from core.recall.evidence import Candidate
 from core.recall.inquiry import Inquiry
 from core.recall.relevance import is_about, with_unsaid_names
 from core.recall.talk.conversation import Conversation
-from core.recall.talk.remarks import says, trimmed
+from core.recall.talk.remarks import trimmed
 
 READ, RERANKED, CHECKED = 14, 6, 2  # lines
 THREAD = 4  # lines; people name a thing once, and then call it "it"

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from core.language import asking
-from core.language.lexicon import language_of
+from core.language.lexicon import language_of, says
 from core.language.terms import terms
 from core.language.turns import without_label
 from core.recall.evidence import Candidate
@@ -26,11 +26,6 @@ def asks(sentence: str) -> bool:
     language = language_of(sentence)
     tokens = language.tokens(without_label(sentence))
     return any(asking.asks(tokens[n:], language) for n in {0, language.at(tokens, 0, "small_talk")})
-
-
-def says(sentence: str, *classes: str) -> bool:
-    language = language_of(sentence)
-    return language.find(language.tokens(sentence), *classes) is not None
 
 
 def is_own_news(sentence: str) -> bool:
