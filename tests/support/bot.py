@@ -1,8 +1,11 @@
 """The bot behind its real wiring, talked to as the terminal does."""
 
 import json
+import os
 import socket
+from contextlib import suppress
 from functools import cache
+from itertools import cycle, islice
 
 from click.testing import CliRunner
 
@@ -20,9 +23,16 @@ def _default_models():
     return farley.embedder, farley.reranker, farley.checker
 
 
+# Below the range that the system hands out, and apart for each worker, so that none is taken before its use.
+_FIRST_PORT = 20_000 + 100 * (int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw")) % 100)
+_PORTS = cycle(range(_FIRST_PORT, _FIRST_PORT + 100))
+
+
 def spare_port():
-    with socket.create_server(("127.0.0.1", 0)) as spare:
-        return spare.getsockname()[1]
+    for port in islice(_PORTS, 100):
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise OSError(f"The 100 ports from {_FIRST_PORT} are all in use.")
 
 
 class Bot:
