@@ -216,3 +216,10 @@ def test_a_reply_of_two_small_words_is_kept(bot):
     rota = "Priya Raman: Who is on call on New Year's Eve?\nTomas Novak: I am. Raj has the day after.\n"
     bring(bot, {"sync.md": MEETING + rota})
     assert "Tomas Novak: I am." in bot.say("Who is on call on New Year's Eve?").text
+
+
+def test_a_request_to_be_reminded_is_a_question_like_any_other(bot):
+    trip = "User: I am off to Rome. Which museum is best?\nAssistant: The Galleria Borghese is superb.\n"
+    bring(bot, {"chat.md": trip})
+    assert "Galleria Borghese" in bot.say("Can you remind me which museum in Rome is the best?").text
+    assert not bot.say("Remind me of the wifi password in Rome").found

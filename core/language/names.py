@@ -69,7 +69,7 @@ class NameFinder:
         at = self.at
         if at.has(i, "grammar_words"):  # Will, May
             return at.given(i) and self.stands_as_name(i) and at.norm(i + 1) not in ("be", "have", "do")
-        if at.norm(i) == "eve" and at.norm(i - 1) in ("'s", "christmas", "years"):
+        if any(at.language.at(at.tokens, i - back, "holiday") > back for back in range(1, 4)):  # not Eve
             return False
         if not at.language.has_grammar:
             return self.opens_foreign_name(i)

@@ -54,6 +54,13 @@ class Question:
         return DateMention(span, own, (period(self.today, unit),), self.today)
 
     @property
+    def is_about_asker(self) -> bool:
+        """The "me" of "remind me" and "tell me" is only whom to tell."""
+        requests = {i for found in phrases(self.language, self.words, "asks") for i in found}
+        told = {i for i in requests if self.words[i].has("object_pronoun")}
+        return any(found.start not in told for found in phrases(self.language, self.words, "speaker"))
+
+    @property
     def is_past(self) -> bool:
         clauses = (clause for sentence in self.sentences for clause in sentence.clauses)
         return any(word.has("past") for word in self.words) or any(one.tense == "past" for one in clauses)

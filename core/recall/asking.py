@@ -25,6 +25,7 @@ from core.recall.meetings import decisions_in, meeting_described
 from core.recall.plans import answer_plans
 from core.recall.quoting import ROOM, quoted_answer
 from core.recall.relevance import Named, score
+from core.recall.speakers import answer_who_said, answer_who_spoke
 from core.recall.spelling import respelled
 from core.recall.timeline import answer_last_contact, answer_origin, answer_period, answer_whom_i_met
 from core.recall.web_answers import with_the_web
@@ -38,6 +39,8 @@ def ask(inquiry: Inquiry) -> Answer:
     brain = replace(inquiry.brain, memory=inquiry.brain.memory.for_one_question())
     inquiry = respelled(replace(inquiry, brain=brain))
     for route in (
+        _who_said,
+        _who_spoke,
         answer_plans,
         _connection,
         _last_contact,
@@ -53,6 +56,16 @@ def ask(inquiry: Inquiry) -> Answer:
         if answer := route(inquiry):
             return answer
     return _from_text(inquiry, inquiry.by_text, inquiry.question.topic())
+
+
+def _who_said(inquiry: Inquiry) -> Answer | None:
+    question = inquiry.question
+    is_asked = question.says("says_who") and not (question.topic("says_who") or question.says("earlier"))
+    return answer_who_said(inquiry) if is_asked and not any(word.name for word in question.words) else None
+
+
+def _who_spoke(inquiry: Inquiry) -> Answer | None:
+    return answer_who_spoke(inquiry) if inquiry.question.says("who_spoke") and not inquiry.people else None
 
 
 def _connection(inquiry: Inquiry) -> Answer | None:
@@ -119,9 +132,10 @@ def _asks_who_is(question: Question, topic: Sequence[Word]) -> bool:
 
 
 def _asks_for_a_detail(question: Question, topic: Sequence[Word]) -> bool:
-    """ "Tell me about Ana's diet"."""
+    """ "Tell me about Ana's diet", "remind me of the wifi password in Rome"."""
     words = question.words
-    return any(word.has("genitive") and word_at(words, i + 1) in topic for i, word in enumerate(words))
+    owned = any(word.has("genitive") and word_at(words, i + 1) in topic for i, word in enumerate(words))
+    return owned or (bool(topic) and question.says("reminding"))
 
 
 def _digest(inquiry: Inquiry, topic: Sequence[Word]) -> Answer:

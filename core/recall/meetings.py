@@ -16,15 +16,17 @@ SEARCHED = 30  # search results
 
 def meeting_described(inquiry: Inquiry, topic: Sequence[Word]) -> Page | None:
     """Nobody repeats a title exactly: "the Acme review" is the quarterly review with Acme Steel."""
-    if named := next((page for page in inquiry.pages if page.type == "meeting"), None):
+    return page_described(inquiry, topic, "meeting") if inquiry.brain.memory.has_pages("meeting") else None
+
+
+def page_described(inquiry: Inquiry, topic: Sequence[Word], *types: str) -> Page | None:
+    if named := next((page for page in inquiry.pages if page.type in types), None):
         return named
-    if not inquiry.brain.memory.has_pages("meeting"):
-        return None
     question = inquiry.question
     wanted = set(terms(" ".join([*(word.text for word in topic), *inquiry.by_text])))
     dates = set(terms(" ".join(word.text for word in question.words if word.date)))
     pages = (hit.page for hit in retrieve(inquiry.brain, question.text, inquiry.now, SEARCHED).hits)
-    titles = [(page, set(terms(page.title))) for page in pages if page.type == "meeting"]
+    titles = [(page, set(terms(page.title))) for page in pages if page.type in types]
     fitting = [(len(dates & title), -len(title), page) for page, title in titles if wanted <= title]
     return max(fitting, key=lambda one: one[:2])[2] if fitting else None
 

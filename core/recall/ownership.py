@@ -15,7 +15,7 @@ REACH = 3  # words from an owner to the thing: "her new work phone"
 
 def is_somebody_elses(inquiry: Inquiry, candidate: Candidate) -> bool:
     question = inquiry.question
-    if inquiry.named or not question.says("speaker"):
+    if inquiry.named or not question.is_about_asker:
         return False
     language = language_of(candidate.wording)
     tokens, by_another = language.tokens(candidate.wording), inquiry.is_another(candidate.speaker)

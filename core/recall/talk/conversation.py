@@ -28,7 +28,7 @@ def is_personal(question: Question) -> bool:
     """About the asker's own life, of which a chatbot's advice says nothing: "what is my favourite rice?"."""
     recalls_advice = question.says("obligation") or (question.is_past and question.says("listener", "advice"))
     names_a_bot = not speaker_words("bot").isdisjoint(words(question.text))
-    return question.says("speaker") and not (recalls_advice or names_a_bot)
+    return question.is_about_asker and not (recalls_advice or names_a_bot)
 
 
 class Conversation:
@@ -39,7 +39,6 @@ class Conversation:
         self.names = set(words(" ".join([*people, *titles])))
         self.speakers = {line.speaker for line in self.lines}
         self.named = set(filter(self._is_named, self.speakers))
-        self._is_about_asker = inquiry.question.says("speaker")
         self._is_personal = is_personal(inquiry.question)
         self.anothers = [self._is_anothers(number) for number in range(len(self.lines))]
 
@@ -113,9 +112,8 @@ class Conversation:
             return speaker not in self.named
         if speaker == BOT:
             return self._is_personal
-        return (
-            self._is_about_asker and self.inquiry.is_another(speaker) and says(self._said(number), "speaker")
-        )
+        is_by_another = self.inquiry.question.is_about_asker and self.inquiry.is_another(speaker)
+        return is_by_another and says(self._said(number), "speaker")
 
     def _concerns_them(self, sentence: str) -> bool:
         if says(sentence, "listener") or not self.names.isdisjoint(words(sentence)):
