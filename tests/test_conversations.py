@@ -223,3 +223,15 @@ def test_a_request_to_be_reminded_is_a_question_like_any_other(bot):
     bring(bot, {"chat.md": trip})
     assert "Galleria Borghese" in bot.say("Can you remind me which museum in Rome is the best?").text
     assert not bot.say("Remind me of the wifi password in Rome").found
+
+
+def test_a_speaker_whose_label_is_no_name_is_never_taken_for_the_owner(bot):
+    call = """Caller: Hello, can you hear me?
+Kofi: Yes. I live in Leeds.
+Caller: I work at Halvern Logistics. I will send the contract by Friday.
+Kofi: Thanks.
+"""
+    bring(bot, {"call.md": call})
+    assert "Halvern" not in bot.say("What do you know about me?").text
+    assert not bot.say("What do I owe?").commitments
+    assert "Leeds" in bot.say("Where does Kofi live?").text

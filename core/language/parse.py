@@ -14,6 +14,7 @@ from core.language.pronouns import Discourse, Topic
 from core.language.roles import RolePhrase, role_phrases, take_appositions
 from core.language.tagging import tag_verbs
 from core.language.tokens import is_han
+from core.language.turns import OWNER, turns
 from core.language.words import Claim, Name, Word, extent, phrases, word_at
 from core.memory.records import Span
 
@@ -70,11 +71,14 @@ def parse(text: str, setting: Setting) -> list[Sentence]:
         for span, words in lexer.sentences()
     ]
     listener = None if setting.speaker is setting.owner else setting.owner
-    discourse, speakers = Discourse(setting.speaker, listener, setting.earlier), _speakers(parsed)
+    discourse, nameless = Discourse(setting.speaker, listener, setting.earlier), _nameless_turns(text, parsed)
+    speakers = _speakers(parsed, bool(nameless))
     for sentence in parsed:
         body, label = sentence.words, sentence.label
         takes_turn = bool(label) and label[0].name in speakers and not sentence.lead
-        if len(label) == 1 and (takes_turn or not label[0].name):
+        if sentence in nameless:
+            body, discourse.speaker, discourse.listener = body[len(label) + 1 :], nameless[sentence], None
+        elif len(label) == 1 and (takes_turn or not label[0].name):
             body = body[2:]
             if speaker := label[0].name:
                 speaker.kind, discourse.speaker, discourse.listener = "person", speaker, None
@@ -105,13 +109,26 @@ def _mark_clauses(sentence: Sentence, body: list[Word], discourse: Discourse, se
     _mark_unsure(sentence)
 
 
-def _speakers(parsed: Sequence[Sentence]) -> set[Name]:
+def _nameless_turns(text: str, parsed: Sequence[Sentence]) -> dict[Sentence, Name]:
+    """The first sentences of "Caller:", or of a name that looks like a word. Their "I" is nobody known."""
+    unnamed = [one for one in parsed if one.label and not any(word.name for word in one.label)]
+    talk = turns(text) if len(unnamed) > 1 else []
+    labels = {turn.span.start: turn.speaker for turn in talk if turn.speaker not in ("", OWNER)}
+    opening = {one: labels[one.span.start] for one in unnamed if one.span.start in labels}
+    # Headings such as "Plan:" and "Result:" recur in a diary too, but ask each other nothing.
+    is_dialogue = any(one.is_question or one.says("listener") for one in parsed)
+    names = {label: Name(label, label, weak=True) for label in opening.values()}
+    return {one: names[label] for one, label in opening.items()} if is_dialogue else {}
+
+
+def _speakers(parsed: Sequence[Sentence], beside_nameless: bool) -> set[Name]:
     """Names that take turns as the labels of lines are the speakers of a transcript."""
     labelled = [sentence for sentence in parsed if len(sentence.label) == 1 and not sentence.lead]
-    turns = [name for sentence in labelled if (name := sentence.words[0].name) and name.may_be("person")]
+    names = [name for sentence in labelled if (name := sentence.words[0].name) and name.may_be("person")]
     in_first_person = any(word.has("speaker") for sentence in parsed for word in sentence.words)
-    speakers = set(turns)
-    return speakers if len(speakers) > 1 and (in_first_person or len(turns) > len(speakers)) else set()
+    speakers = set(names)
+    are_several = len(speakers) + beside_nameless > 1
+    return speakers if are_several and (in_first_person or len(names) > len(speakers)) else set()
 
 
 def _mark_unsure(sentence: Sentence) -> None:
