@@ -1,6 +1,6 @@
 """Recall@5 of Farley's text search on LoCoMo, LongMemEval or BrainBench, beside plain BM25.
 
-    python -m bench.retrieval DATA [--index qdrant | --fit]
+    python -m bench.retrieval DATA... [--index qdrant | --fit]
 
 The models are those of your settings. The brains are made in a scratch folder.
 """
@@ -16,6 +16,7 @@ from pathlib import Path
 from statistics import mean, median
 from unittest.mock import patch
 
+from bench.long_conversations import long_ones
 from bench.retrieval_data import Corpus, Note, Question, read_corpora
 from bench.retrieval_fit import Example, report_fit
 from core.brain import Brain
@@ -37,14 +38,15 @@ FARLEY, BASELINE = "Farley", "plain BM25"
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("data", type=Path, help="the benchmark's .json or .json.gz file")
+    parser.add_argument("data", nargs="+", type=Path, help="a benchmark's file, or a folder in bench/data")
     parser.add_argument("--index", choices=["local", "qdrant"], default="local")
     parser.add_argument("--fit", action="store_true", help="fit the weights again, and cross-validate them")
     args = parser.parse_args()
 
     recalls: dict[str, list[tuple[str, float]]] = defaultdict(list)
     examples, seconds = [], []
-    for number, corpus in enumerate(read_corpora(args.data)):
+    corpora = [(str(path), one) for path in args.data for one in (*read_corpora(path), *long_ones(path))]
+    for number, (kind, corpus) in enumerate(corpora):
         with tempfile.TemporaryDirectory() as scratch:
             brain = scratch_brain(Path(scratch), args.index)
             keep(brain, corpus)
@@ -60,7 +62,7 @@ def main() -> None:
                     evidence = weigh(brain, question.text, corpus.asked.date(), LIMIT)
                     rankings.update(ablations(brain, corpus, question, evidence))
                     pages = [section.page.id for section in evidence.sections]
-                    examples.append(Example(number, pages, evidence.signals, question.evidence))
+                    examples.append(Example(number, pages, evidence.signals, question.evidence, kind))
                 for name, pages in rankings.items():
                     recall = len(question.evidence.intersection(pages[:TOP])) / len(question.evidence)
                     recalls[name].append((question.group, recall))

@@ -4,11 +4,15 @@ import gzip
 import json
 import re
 import tomllib
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, time
 from pathlib import Path
 from typing import Any
+
+UNKNOWN_SUBJECT, UNKNOWN_DETAIL = "an unknown subject", "an unknown detail"
+WRONG_SPEAKER = "the wrong speaker"
+_UNANSWERABLE = {"unknown": UNKNOWN_DETAIL, "unrelated": UNKNOWN_SUBJECT, "decoys": WRONG_SPEAKER}
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,13 +39,16 @@ class Corpus:
     notes: list[Note]
     questions: list[Question]
     asked: datetime
-    decoys: Sequence[str] = ()  # questions that put one speaker's story on the other
+    unanswerable: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by what is wrong with them
 
 
 def read_corpora(path: Path) -> list[Corpus]:
-    """Tells the benchmark from the shape of its .json or .json.gz file. A .toml file is one of bench/data."""
+    """Tells the benchmark from the shape of its .json or .json.gz file. A folder is one of bench/data."""
+    if path.is_dir():
+        return [corpus for file in sorted(path.glob("*.toml")) for corpus in read_corpora(file)]
     if path.suffix == ".toml":
-        return [_written(one) for one in tomllib.loads(path.read_text("utf-8"))["conversation"]]
+        written = tomllib.loads(path.read_text("utf-8"))
+        return [*map(_written, written.get("conversation", ())), *map(_library, written.get("library", ()))]
     with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
         data = json.load(file)
     if isinstance(data, dict):
@@ -60,7 +67,7 @@ def _locomo(sample: Any) -> Corpus:
             said = " ".join(turns.get(id, "") for id in re.findall(r"D\d+:\d+", str(qa["evidence"])))
             questions.append(Question(f"category {qa['category']}", qa["question"], cited, said))
     decoys = [qa["question"] for qa in sample["qa"] if qa["category"] == 5]
-    return Corpus(notes, questions, datetime.now(UTC), decoys)
+    return Corpus(notes, questions, datetime.now(UTC), {WRONG_SPEAKER: decoys})
 
 
 def _locomo_chats(conversation: Any) -> Iterator[Note]:
@@ -87,8 +94,23 @@ def _written(conversation: Any) -> Corpus:
         ids, cited = zip(
             *(pair for pair in turns if any(part in pair[1] for part in one["evidence"])), strict=True
         )
-        questions.append(Question("all", one["ask"], frozenset(ids), " ".join(cited)))
-    return Corpus(notes, questions, datetime.now(UTC), conversation["decoys"])
+        questions.append(
+            Question(one.get("kind", "paraphrased"), one["ask"], frozenset(ids), " ".join(cited))
+        )
+    unanswerable = {what: conversation.get(key, []) for key, what in _UNANSWERABLE.items()}
+    return Corpus(notes, questions, datetime.now(UTC), unanswerable)
+
+
+def _library(library: Any) -> Corpus:
+    notes = [
+        Note(page["id"], page["title"], page["text"].strip(), datetime.combine(page["date"], time(), UTC))
+        for page in library["page"]
+    ]
+    questions = [
+        Question(f"documents, {one['kind']}", one["ask"], frozenset(one["pages"]))
+        for one in library["questions"]
+    ]
+    return Corpus(notes, questions, datetime.now(UTC))
 
 
 def _longmemeval(row: Any) -> Corpus:

@@ -1,5 +1,6 @@
 """Fitting the ranking's weights: a softmax of each evidence page against the pages that aren't evidence."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import mean
@@ -10,7 +11,7 @@ from core.recall.ranking.layout import Scores
 from core.recall.ranking.weights import KEYWORDS_ONLY, WITH_TOKENS, WITH_VECTORS
 
 FOLDS = 5
-NEWTON_STEPS = 12
+NEWTON_STEPS = 16
 SHRINKAGE = 1e-3
 
 
@@ -20,6 +21,7 @@ class Example:
     pages: list[str]  # the page of each candidate
     signals: Mapping[str, Scores]
     evidence: frozenset[str]
+    kind: str = ""  # each kind counts as much as any other, however many questions it has
 
     def table(self, names: Sequence[str]) -> Scores:
         return np.column_stack([self.signals[name] for name in names])
@@ -49,9 +51,10 @@ def _recall(example: Example, names: Sequence[str], weights: Scores, top: int) -
 def fit(examples: Sequence[Example], names: Sequence[str]) -> Scores:
     spread = np.sqrt(np.mean([one.table(names).var(0) for one in examples], axis=0)) + 1e-9
     contests = []  # each rival's signals less the evidence page's, and how much the contest counts
+    kinds = Counter(one.kind for one in examples)
     for one in examples:
         table, wanted = one.table(names) / spread, np.array([page in one.evidence for page in one.pages])
-        share = 1 / len(one.evidence) / len(examples)
+        share = 1 / len(one.evidence) / kinds[one.kind] / len(kinds)
         contests += [(np.vstack([row, table[~wanted]]) - row, share) for row in table[wanted]]
     weights = np.zeros(len(names))
     for _ in range(NEWTON_STEPS):
@@ -62,6 +65,7 @@ def fit(examples: Sequence[Example], names: Sequence[str]) -> Scores:
             expected = chances @ rivals
             slope += share * expected
             curvature += share * ((rivals.T * chances) @ rivals - np.outer(expected, expected))
-        weights -= 0.7 * np.linalg.solve(curvature, slope)
+        step = np.linalg.solve(curvature, slope)
+        weights -= 0.7 * step / max(1, np.linalg.norm(step))  # a long step overshoots
     fitted: Scores = weights / spread
     return fitted

@@ -106,6 +106,23 @@ def test_a_city_answers_for_its_country_with_a_warning(bot):
     assert not bot.say("What did Noor leave on a tram in Spain?").found
 
 
+def test_a_holiday_may_go_without_saying(bot):
+    bring(bot, {"chat.md": f"{NEWS}Piet: My sister gave me a telescope on the 25th.\n"})
+    reply = bot.say("What did Piet's sister give him for Christmas?")
+    assert "telescope" in reply.text
+    assert ["Christmas" in gap.text for gap in reply.gaps] == [True]
+
+
+def test_a_detail_that_was_never_given_is_unknown_though_its_subject_came_up(bot):
+    bring(bot, {"chat.md": CHAT})
+    for unknown in (
+        "What is the name of Ines's cello teacher?",
+        "How much did Ines's cello cost?",
+        "How many kids does Kofi have?",
+    ):
+        assert not bot.say(unknown).found, unknown
+
+
 def test_it_warns_when_the_story_may_be_the_other_speakers(bot):
     race = "Noor: I ran a charity race and realised that I need more sleep.\n"
     bring(bot, {"chat.md": f"{NEWS}{race}Piet: That charity race sounds great.\n"})

@@ -33,37 +33,51 @@ CHECKED = {
 }
 # Which line of a conversation answers best.
 LINE = {
-    "alone": 4.4,
-    "in_reply": 4.0,
+    "alone": 5.5,
     "in_thread": 5.0,
-    "search": 0.19,
-    "on_date": 1.8,
-    "anothers": -2.4,
-    "prompted": 0.34,
-    "length": 0.42,
-    "misfit": -1.9,
-    "follow_up": 0.65,
-    "rerank": 0.25,
-    "check": 0.25,
+    "search": 0.1,
+    "on_date": 3.5,
+    "anothers": -2.1,
+    "prompted": 0.24,
+    "length": 1.0,
+    "misfit": -0.8,
+    "follow_up": 0.5,
+    "rerank": 0.18,
+    "check": 0.29,
 }
-# Whether that line answers at all. Adjusted from its fit, so that LoCoMo is missed about equally either way.
-SPOKEN = {
-    "bias": -4.73,
-    "line": 0.09,
-    "rerank": 0.16,
-    "on_date": 1.5,
-    "prompted": 0.5,
-    "first_person": 0.7,
-    "sentence": 2.0,
-    "passage": 4.0,
-    "topic": 3.2,
-    "word_for_word": 1.0,
-    "presumed": -1.7,
-    "others_words": -2.7,
-    "others_meaning": -9.0,
-    "several": 1.2,
-    "off_date": -1.65,
-    "yes_or_no": 1.5,
+# Whether the subject came up at all, whether it is that speaker's story, and whether the detail was given.
+SUBJECT = {
+    "bias": -4.63,
+    "best_thread": 6.72,
+    "best_meaning": 2.06,
+    "best_rerank": 0.25,
+    "best_check": 0.11,
+    "anywhere": 4.24,
+    "presumed": -1.14,
+    "words": 1.11,
+    "size": -0.89,
+    "on_date": 2.25,
+    "yes_or_no": 1.57,
+}
+SPEAKER = {
+    "bias": 3.43,
+    "others_words": -2.98,
+    "others_meaning": -16.04,
+    "several": 4.12,
+    "on_date": 4.82,
+    "yes_or_no": 2.76,
+}
+DETAIL = {
+    "bias": 7.54,
+    "mean_check": 0.61,
+    "best_cover": -1.38,
+    "misfit": -0.67,
+    "wants_name": -2.41,
+    "wants_figure": -1.82,
+    "wants_which": -1.6,
+    "several": 2.98,
+    "on_date": 2.62,
+    "yes_or_no": 2.05,
 }
 
 

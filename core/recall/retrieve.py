@@ -43,6 +43,11 @@ class Hit:
         """How each of its spoken lines matches. Only an answer needs that."""
         return self.matches.in_talk(self.source.id) if self.matches else None
 
+    @property
+    def lines_heard(self) -> int:
+        """The spoken lines that the whole search compared with the query."""
+        return sum(bool(line.speaker) for line in self.matches.lines) if self.matches else 0
+
 
 @dataclass(frozen=True, slots=True)
 class Retrieval:

@@ -5,11 +5,11 @@ docs/benchmarks.md says what these were fitted on, and `bench/retrieval.py --fit
 
 from collections.abc import Collection, Mapping
 
-_ALWAYS = {"date": 0.9, "fetched": -0.5}
+_ALWAYS = {"date": 1.6, "fetched": -0.5}
 
-WITH_TOKENS = {"words": 0.3, "phrase": 0.3, "meaning": 3.0, "tokens": 25.0, **_ALWAYS}
-WITH_VECTORS = {"words": 0.5, "window": 0.4, "phrase": 0.7, "meaning": 10.0, **_ALWAYS}
-KEYWORDS_ONLY = {"words": 0.65, "window": 0.55, "phrase": 0.8, **_ALWAYS}
+WITH_TOKENS = {"words": 0.23, "phrase": 0.06, "meaning": 5.5, "tokens": 23.6, **_ALWAYS}
+WITH_VECTORS = {"words": 0.45, "window": 0.32, "phrase": 0.43, "meaning": 13.2, **_ALWAYS}
+KEYWORDS_ONLY = {"words": 0.59, "window": 0.46, "phrase": 0.41, **_ALWAYS}
 
 
 def weights_for(signals: Collection[str]) -> Mapping[str, float]:

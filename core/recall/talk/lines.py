@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from core.errors import Unavailable
-from core.language.lexicon import says
 from core.language.terms import terms
 from core.ports.models import Reranker
 from core.recall.answer_kinds import gives_the_detail, offers
@@ -17,9 +16,9 @@ from core.recall.relevance import is_about, with_unsaid_names
 from core.recall.talk.conversation import Conversation
 from core.recall.talk.remarks import trimmed
 
-READ, RERANKED, CHECKED = 14, 6, 2  # lines
+READ, RERANKED, CHECKED = 14, 6, 3  # lines
 THREAD = 4  # lines; people name a thing once, and then call it "it"
-LEVEL = 2.0  # a gap in score that the checker may close
+ON_TOPIC = 0.25  # the cosine that a sentence needs when nothing else ties it to the question
 LEANING = 0.03  # the likeness that a line gains from the question before it
 
 
@@ -40,6 +39,15 @@ class Spoken:
         return bool(self.signals["prompted"]) and self.signals["in_reply"] - self.signals["alone"] > LEANING
 
     @property
+    def says_it_itself(self) -> bool:
+        return self.signals["meaning"] > ON_TOPIC or self.signals["cover"] > 0
+
+    @property
+    def is_on_topic(self) -> bool:
+        """Its matches may all be in the speaker's own question, which tells nothing."""
+        return self.says_it_itself or self.signals["on_date"] > 0 or self.signals["rerank"] > 0
+
+    @property
     def text(self) -> str:
         return " ".join(one.wording for one in self.sentences)
 
@@ -48,17 +56,26 @@ def best_lines(inquiry: Inquiry, reranker: Reranker, talks: Sequence[Conversatio
     lines = _ranked(line for talk in talks for line in _matched(talk))
     lines = _ranked(_read(inquiry, lines[:READ]))[:RERANKED]
     _put_to(reranker, inquiry, lines, "rerank")
-    return _ranked(lines)
+    return _checked(inquiry, _ranked(lines))
 
 
-def checked(inquiry: Inquiry, lines: Sequence[Spoken]) -> list[Spoken]:
-    """Among lines that are nearly level, the checker tells one that answers from one that only announces."""
-    level = [line for line in lines[:CHECKED] if lines[0].score - line.score < LEVEL]
-    if len(level) > 1 and inquiry.brain.checker:
+def worth_quoting(lines: Sequence[Spoken]) -> list[Spoken]:
+    """The models read a line with the one before it, and so favour whatever was said after the answer."""
+    best = next((line for line in lines if line.is_on_topic), lines[0])
+    return [
+        line
+        for line in lines
+        if line is best or line.says_it_itself or line.leans_on_prompt or line.signals["follow_up"]
+    ]
+
+
+def _checked(inquiry: Inquiry, lines: Sequence[Spoken]) -> list[Spoken]:
+    """The checker tells a line that answers from one that is only on the subject."""
+    if inquiry.brain.checker:
         with suppress(Unavailable):
-            _put_to(inquiry.brain.checker, inquiry, level, "check")
-            for line in lines[len(level) :]:  # none wins by having gone unchecked
-                line.signals["check"] = min(one.signals["check"] for one in level)
+            _put_to(inquiry.brain.checker, inquiry, lines[:CHECKED], "check")
+            for line in lines[CHECKED:]:  # none wins by having gone unchecked
+                line.signals["check"] = min(one.signals["check"] for one in lines[:CHECKED])
     return _ranked(lines)
 
 
@@ -96,10 +113,11 @@ def _read(inquiry: Inquiry, lines: Sequence[Spoken]) -> Iterator[Spoken]:
             continue
         # One word can be a reply, but is no news by itself.
         if len(told) + is_prompted > 1 and any(is_about(inquiry, one, talk.people) for one in own):
+            # "Thanks, Ana" doesn't give the name of a dog, but "Ana" may be who walks it.
+            known = terms(" ".join([question.text, *(talk.speakers if question.wants != "person" else ())]))
             line.signals |= {
-                "misfit": float(not offers(question.wants, line.text, terms(question.text), inquiry.today)),
+                "misfit": float(not offers(question.wants, line.text, known, inquiry.today)),
                 "length": math.log1p(len(told)),
-                "first_person": float(says(line.text, "speaker", "speakers")),
                 # "I gave a talk." "What about?" The answer is in the reply to that.
                 "follow_up": is_prompted * (talk is lines[0].talk and line.number == lines[0].number + 2),
             }

@@ -3,20 +3,20 @@
 import math
 from collections.abc import Sequence
 
+from core.language.lexicon import says
 from core.language.terms import terms
 from core.language.words import Name, Word
 from core.ports.models import Embedder, Reranker
-from core.recall.chances import SPOKEN, SURE, chance
+from core.recall.chances import SURE
 from core.recall.inquiry import Inquiry
 from core.recall.relevance import Named, Scored, nameless
 from core.recall.retrieve import Hit
 from core.recall.talk.conversation import Conversation
-from core.recall.talk.lines import Spoken, best_lines, checked
+from core.recall.talk.lines import CHECKED, Spoken, best_lines, worth_quoting
 from core.recall.talk.remarks import Remark, around
-from core.recall.talk.verdict import is_on_topic, verdict_signals, worth_quoting
+from core.recall.talk.verdict import verdict, verdict_signals
 from core.recall.topics import Topic
 
-WEIGHED = 3  # the best lines, which decide whether there is an answer
 FADING = 9.0  # a line's chance falls by e over this much of a gap to the best one
 
 
@@ -33,19 +33,19 @@ def score_talk(
     people = {text: pages for text, pages in named.items() if all(text != name.text for name in things)}
     talks = [Conversation(inquiry, hit, hit.talk, people) for hit in hits if hit.talk]
     talks = [talk for talk in talks if talk.has_them]
-    if not (lines := best_lines(inquiry, reranker, _dealing_with(things, talks))):
+    needed = [name for name in things if not says(name.text, "holiday")]  # a time, which goes without saying
+    if not (lines := best_lines(inquiry, reranker, _dealing_with(needed, talks))):
         return []
     wanted = Topic(inquiry.brain, [*topic, *(word for word in inquiry.question.words if word.name in things)])
     for line in lines:
         line.signals["cover"] = wanted.share_in(set(terms(line.text)))
     _find_key_sentences(inquiry, embedder, lines)
-    if not any(map(is_on_topic, first := lines[:WEIGHED])):
-        return []
+    first = lines[:CHECKED]
     lines[0].signals |= verdict_signals(inquiry.question, wanted, first, talks)
-    verdict, is_contested = chance(lines[0].signals, SPOKEN), lines[0].signals["others_words"] > 0
-    lines = checked(inquiry, worth_quoting(lines)) if verdict >= SURE else lines
+    answers, is_contested = verdict(first), lines[0].signals["others_words"] > 0
+    lines = worth_quoting(lines) if answers >= SURE else lines
     return [
-        _scored(line, verdict * math.exp((line.score - lines[0].score) / FADING), is_contested)
+        _scored(line, answers * math.exp((line.score - lines[0].score) / FADING), is_contested)
         for line in lines
     ]
 

@@ -1,66 +1,88 @@
-"""The signs of whether conversations answer a question at all. Some line is always the best one."""
+"""Whether conversations answer a question at all. Some line is always the best one."""
 
+import math
 from collections.abc import Sequence
+from statistics import fmean
 
 from core.language.questions import Question
+from core.recall.chances import DETAIL, SPEAKER, SUBJECT, chance
 from core.recall.talk.conversation import Conversation
 from core.recall.talk.lines import Spoken
 from core.recall.topics import Topic
 
-ON_TOPIC = 0.25  # the cosine that a sentence needs when nothing else ties it to the question
 SAME_WORD = 0.6  # the cosine that a word usually has with itself in another sentence
+UNLIKE = SAME_WORD / 2
+FEW_LINES, MANY_LINES = 150, 750  # the range of the conversations in the fit
+
+Signals = dict[str, float]
 
 
-def is_on_topic(line: Spoken) -> bool:
-    """A line's matches may all be in the speaker's own question, which tells nothing."""
-    return _says_it_itself(line) or line.signals["on_date"] > 0 or line.signals["rerank"] > 0
-
-
-def worth_quoting(lines: Sequence[Spoken]) -> list[Spoken]:
-    """The models read a line with the one before it, and so favour whatever was said after the answer."""
-    best = next(filter(is_on_topic, lines))
-    return [
-        line
-        for line in lines
-        if line is best or _says_it_itself(line) or line.leans_on_prompt or line.signals["follow_up"]
-    ]
-
-
-def _says_it_itself(line: Spoken) -> bool:
-    return line.signals["meaning"] > ON_TOPIC or line.signals["cover"] > 0
+def verdict(lines: Sequence[Spoken]) -> float:
+    """The chance of an answer is that of its weakest part. The best line holds the signals."""
+    if not any(line.is_on_topic for line in lines) or _is_unheard_of(lines[0].signals):
+        return 0.0
+    return min(chance(lines[0].signals, weights) for weights in (SUBJECT, SPEAKER, DETAIL))
 
 
 def verdict_signals(
     question: Question, topic: Topic, lines: Sequence[Spoken], talks: Sequence[Conversation]
-) -> dict[str, float]:
-    best = lines[0]
-    theirs, others = map(max, best.talk.shares(topic), talks[0].shares(topic))
-    theirs_alike, others_alike = _nearest(best, talks, {})
+) -> Signals:
     return {
-        "line": best.score,
-        "sentence": max(line.signals["meaning"] for line in lines),
-        "passage": max(talk.hit.meaning for talk in talks),
-        "topic": max(max(talk.matches.of_words(topic.weights).likeness(1, 1)) for talk in talks),
-        "word_for_word": float(best.signals["cover"] > 0.99),
-        "presumed": _presumed(question, topic, best, talks),
-        # Somebody else has more to say about it, so it is probably their story.
-        "others_words": max(0, others - theirs),
-        "others_meaning": others_alike - theirs_alike if others_alike else 0.0,
-        "several": float(len(best.talk.named) > 1),
-        "off_date": float(bool(question.date) and not any(talk.is_on_date for talk in talks)),
+        **_of_the_subject(question, topic, lines, talks),
+        **_of_the_speaker(topic, lines[0], talks),
+        **_of_the_detail(question, topic, lines),
         "yes_or_no": float(question.is_yes_or_no),
     }
 
 
-def _presumed(question: Question, topic: Topic, best: Spoken, talks: Sequence[Conversation]) -> float:
-    """How much the question takes for granted that they never said.
+def _is_unheard_of(signals: Signals) -> bool:
+    """Asked when the plumber comes, the models like any date. Something like a plumber must have come up."""
+    return signals["presumed"] > 0 and signals["anywhere"] < UNLIKE and not signals["on_date"]
 
-    "Which city was the convention in?" needs a convention. It needn't find the word "city".
-    """
+
+def _of_the_subject(
+    question: Question, topic: Topic, lines: Sequence[Spoken], talks: Sequence[Conversation]
+) -> Signals:
+    weights = topic.weights
+    nearness = {word: _nearest(lines[0], talks, {word: 1})[0] for word in weights}
+    # "Which city was the convention in?" needs a convention. It needn't find the word "city".
     given = (word.text for word, _ in topic.words if word.tag != "verb" and not question.is_focus(word))
-    return sum(
-        topic.weights[word] * max(0, SAME_WORD - _nearest(best, talks, {word: 1})[0]) for word in given
-    )
+    heard = min(max(lines[0].talk.hit.lines_heard, FEW_LINES), MANY_LINES)
+    return {
+        "best_thread": max(line.signals["in_thread"] for line in lines),
+        "best_meaning": max(line.signals["meaning"] for line in lines),
+        "best_rerank": max(line.signals["rerank"] for line in lines),
+        "best_check": max(line.signals.get("check", 0) for line in lines),
+        "anywhere": fmean(nearness.values(), weights.values()) if weights else SAME_WORD,
+        "presumed": sum(weights[word] * max(0, SAME_WORD - nearness[word]) for word in given),
+        # Few words are easily matched by chance, and the more so among many lines.
+        "words": math.log1p(len(topic.words)),
+        "size": math.log(heard / FEW_LINES),
+    }
+
+
+def _of_the_speaker(topic: Topic, best: Spoken, talks: Sequence[Conversation]) -> Signals:
+    """If somebody else has more to say about it, it is probably their story."""
+    theirs, others = map(max, best.talk.shares(topic), talks[0].shares(topic))
+    theirs_alike, others_alike = _nearest(best, talks, {})
+    return {
+        "others_words": max(0, others - theirs),
+        "others_meaning": others_alike - theirs_alike if others_alike else 0.0,
+        "several": float(len(best.talk.named) > 1),
+    }
+
+
+def _of_the_detail(question: Question, topic: Topic, lines: Sequence[Spoken]) -> Signals:
+    """A near miss has the words, yet fails the checker. It is likeliest where one thing is wanted."""
+    kinds = [word.norm for word, _ in topic.words if question.is_focus(word)]
+    wants_several = any(kind.endswith("s") and not kind.endswith("ss") for kind in kinds)
+    return {
+        "mean_check": fmean(line.signals.get("check", 0) for line in lines),
+        "best_cover": max(line.signals["cover"] for line in lines),
+        "wants_name": float(question.wants == "name"),
+        "wants_figure": float(question.wants in ("number", "count", "money")),
+        "wants_which": float(bool(kinds) and not wants_several),
+    }
 
 
 def _nearest(best: Spoken, talks: Sequence[Conversation], words: dict[str, float]) -> tuple[float, float]:
