@@ -1,5 +1,7 @@
 """One page for each person, and putting that right by talking."""
 
+import pytest
+
 from tests.support.bot import run_json
 
 
@@ -85,6 +87,17 @@ def test_a_misspelt_name_in_a_question_is_still_found(plain_bot):
     plain_bot.say("Siobhan Keel is the treasurer at Marlowe Trust.")
 
     assert "treasurer" in plain_bot.say("brief me on Siobahn Keel").text
+
+
+@pytest.mark.parametrize(
+    ("query", "first"),
+    [("Siobahn Keel", "Siobhan Keel"), ("who invested in Kelpwroks?", "Ana Ruiz")],
+)
+def test_a_search_with_a_misspelt_name_puts_the_page_first(plain_bot, query, first):
+    plain_bot.say("Siobhan Keel founded Kelpworks.")
+    plain_bot.say("Ana Ruiz invested in Kelpworks.")
+
+    assert plain_bot.search(query)[0].title == first
 
 
 def test_small_talk_questions_and_echoes_add_nothing(bot):

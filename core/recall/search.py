@@ -13,6 +13,7 @@ from core.recall.graph import walk
 from core.recall.inquiry import Inquiry, inquire
 from core.recall.neighbours import likely_answers
 from core.recall.retrieve import Hit, retrieve_widely
+from core.recall.spelling import respelled
 
 SNIPPET = 300
 
@@ -29,7 +30,10 @@ class Found:
 def search(brain: Brain, query: str, now: datetime, limit: int) -> tuple[list[Found], str]:
     """One result a page, and a sentence for the person when the search was less than whole."""
     by_text = retrieve_widely(brain, query, now, limit)
-    first = list(_from_graph(inquire(brain, query, now)))
+    inquiry = inquire(brain, query, now)
+    if any("spelling" in hit.why for hit in by_text.hits):  # respelling costs a search for each name
+        inquiry = respelled(inquiry)
+    first = list(_from_graph(inquiry))
     top = max((hit.score for hit in by_text.hits), default=0) + len(first)
     ranked = [Found(page, _snippet(quote), top - n, (why,)) for n, (page, quote, why) in enumerate(first)]
     ranked += [
