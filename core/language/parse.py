@@ -12,9 +12,9 @@ from core.language.lexicon import Language
 from core.language.lexing import Lexer, Setting
 from core.language.pronouns import Discourse, Topic
 from core.language.roles import RolePhrase, role_phrases, take_appositions
+from core.language.speaking import spoken
 from core.language.tagging import tag_verbs
 from core.language.tokens import is_han
-from core.language.turns import OWNER, turns
 from core.language.words import Claim, Name, Word, extent, phrases, word_at
 from core.memory.records import Span
 
@@ -30,6 +30,7 @@ class Sentence:
     language: Language
     words: list[Word]
     speaker: Name
+    audience: list[Name] = field(default_factory=list)  # in a dialogue, whom it is said to
     topic: Topic = field(default_factory=Topic)  # whom the sentences before it were about
     clauses: list[Clause] = field(default_factory=list)
     roles: list[RolePhrase] = field(default_factory=list)
@@ -71,18 +72,13 @@ def parse(text: str, setting: Setting) -> list[Sentence]:
         for span, words in lexer.sentences()
     ]
     listener = None if setting.speaker is setting.owner else setting.owner
-    discourse, nameless = Discourse(setting.speaker, listener, setting.earlier), _nameless_turns(text, parsed)
-    speakers = _speakers(parsed, bool(nameless))
-    for sentence in parsed:
-        body, label = sentence.words, sentence.label
-        takes_turn = bool(label) and label[0].name in speakers and not sentence.lead
-        if sentence in nameless:
-            body, discourse.speaker, discourse.listener = body[len(label) + 1 :], nameless[sentence], None
-        elif len(label) == 1 and (takes_turn or not label[0].name):
-            body = body[2:]
-            if speaker := label[0].name:
-                speaker.kind, discourse.speaker, discourse.listener = "person", speaker, None
-        sentence.speaker, sentence.topic = discourse.speaker, discourse.topic
+    discourse = Discourse(setting.speaker, listener, setting.earlier)
+    for sentence, (speaker, audience, body) in zip(
+        parsed, spoken(text, parsed, setting.speaker), strict=True
+    ):
+        sentence.speaker, sentence.audience, sentence.topic = speaker, audience, discourse.topic
+        is_by_the_author = speaker is setting.speaker and not audience
+        discourse.speaker, discourse.listener = speaker, listener if is_by_the_author else None
         if lexer.language.has_grammar:
             _mark_clauses(sentence, body, discourse, setting)
     return parsed
@@ -107,28 +103,6 @@ def _mark_clauses(sentence: Sentence, body: list[Word], discourse: Discourse, se
         if clause.link == "relative":
             clause.parent = previous
     _mark_unsure(sentence)
-
-
-def _nameless_turns(text: str, parsed: Sequence[Sentence]) -> dict[Sentence, Name]:
-    """The first sentences of "Caller:", or of a name that looks like a word. Their "I" is nobody known."""
-    unnamed = [one for one in parsed if one.label and not any(word.name for word in one.label)]
-    talk = turns(text) if len(unnamed) > 1 else []
-    labels = {turn.span.start: turn.speaker for turn in talk if turn.speaker not in ("", OWNER)}
-    opening = {one: labels[one.span.start] for one in unnamed if one.span.start in labels}
-    # Headings such as "Plan:" and "Result:" recur in a diary too, but ask each other nothing.
-    is_dialogue = any(one.is_question or one.says("listener") for one in parsed)
-    names = {label: Name(label, label, weak=True) for label in opening.values()}
-    return {one: names[label] for one, label in opening.items()} if is_dialogue else {}
-
-
-def _speakers(parsed: Sequence[Sentence], beside_nameless: bool) -> set[Name]:
-    """Names that take turns as the labels of lines are the speakers of a transcript."""
-    labelled = [sentence for sentence in parsed if len(sentence.label) == 1 and not sentence.lead]
-    names = [name for sentence in labelled if (name := sentence.words[0].name) and name.may_be("person")]
-    in_first_person = any(word.has("speaker") for sentence in parsed for word in sentence.words)
-    speakers = set(names)
-    are_several = len(speakers) + beside_nameless > 1
-    return speakers if are_several and (in_first_person or len(names) > len(speakers)) else set()
 
 
 def _mark_unsure(sentence: Sentence) -> None:

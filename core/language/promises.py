@@ -227,7 +227,8 @@ class _Promise:
         """ "Call the bank tomorrow", to oneself; "send me the deck by Friday", from somebody else."""
         clause, sentence = self.clause, self.sentence
         is_order = clause.tense == "command" and not clause.link and self.verb.has("deliver") and self.dated
-        if not is_order or len(sentence.source) > JOTTING or any(word.name for word in sentence.label):
+        is_a_jotting = len(sentence.source) <= JOTTING and not sentence.audience
+        if not (is_order and is_a_jotting) or any(word.name for word in sentence.label):
             return None
         after = word_at(clause.rest, 1)
         if (
@@ -322,8 +323,11 @@ class _Promise:
         told = [name for name in ([*above.objects(), *above.doers] if above else []) if name is not debtor]
         if found := next(iter(told), None) or _recipient(self.words, debtor):
             return found
-        if debtor is not self.owner:
-            return self.owner
+        audience = self.sentence.audience
+        if audience and debtor is self.speaker and any(word.has("listener") for word in self.words):
+            return audience[0] if len(audience) == 1 else self.owner if self.owner in audience else None
+        if debtor is not self.owner:  # nothing is owed to an owner who had no part in the talk
+            return self.owner if not audience or self.owner in (*audience, self.speaker) else None
         # "Saw Ana. I'll send it" is owed to her. "Told the kids I'd book it" and "call the bank" are not.
         told_another = above is not None and any(word.tag == "noun" for word in above.rest)
         is_chore = self.clause.helped_by("obligation") or self.clause.tense == "command"

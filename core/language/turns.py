@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from core.language.dictionary import given_names, is_ordinary
@@ -14,10 +14,11 @@ from core.memory.records import Span
 OWNER, BOT = "<owner>", "<bot>"
 DENSE = 0.9  # the share of lines that have a label
 
-# An optional bullet and time, then up to three words, perhaps in bold, then a colon.
+# An optional bullet and time, then "Speaker 2" or up to three words, perhaps in bold, then a colon.
+# The first may follow a blanked "remember this".
 _LABEL = re.compile(
-    r"^(?:[-*>] )?(?:[\[(]?\d[\d:., /-]{3,24}[\])]? )?\*{0,2}"
-    r"([^\W\d][\w'’.-]{0,30}(?: [^\W\d][\w'’.-]{0,30}){0,2})"
+    r"^(?:\A +)?(?:[-*>] )?(?:[\[(]?\d[\d:., /-]{3,24}[\])]? )?\*{0,2}"
+    r"((?i:speaker|participant) \d{1,2}|[^\W\d][\w'’.-]{0,30}(?: [^\W\d][\w'’.-]{0,30}){0,2})"
     r"\*{0,2}(?: [\[(][\d:.]{4,12}[\])])?(?::\*{0,2}\s|：)",
     re.MULTILINE,
 )
@@ -34,16 +35,21 @@ class Turn(NamedTuple):
         return Span(self.opening, self.span.end)
 
 
-def turns(text: str) -> list[Turn]:
+@lru_cache(maxsize=32)  # an answer asks again for each line that it reads
+def turns(text: str) -> Sequence[Turn]:
     """They cover the whole text. One that isn't a conversation is a single turn."""
-    labels = [Turn(Span(*found.span()), _speaker(found[1]), found.end()) for found in _LABEL.finditer(text)]
-    spoken = labels if _TIME_STAMP.match(text) else _of_speakers(text, labels)
+    spoken = labels(text) if _TIME_STAMP.match(text) else _of_speakers(text, labels(text))
     pauses = [Turn(Span(*found.span()), "", found.start()) for found in _TIME_STAMP.finditer(text) if spoken]
     starts = {one.span.start: one for one in sorted([Turn(Span(0, 0), "", 0), *pauses, *spoken])}
     ends = [*list(starts)[1:], len(text)]
     return [
         one._replace(span=Span(start, end)) for (start, one), end in zip(starts.items(), ends, strict=True)
     ]
+
+
+def labels(text: str) -> list[Turn]:
+    """All that look like one, "Note:" too. Each spans only its label."""
+    return [Turn(Span(*found.span()), _speaker(found[1]), found.end()) for found in _LABEL.finditer(text)]
 
 
 def turn_at(talk: Sequence[Turn], position: int) -> Turn:

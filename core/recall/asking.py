@@ -7,6 +7,7 @@ from dataclasses import replace
 from core.errors import Unavailable
 from core.language.lexicon import language_of
 from core.language.questions import Question
+from core.language.terms import terms
 from core.language.words import Word, extent, phrases, word_at
 from core.memory.records import Fact
 from core.recall.brief import brief, who_they_are
@@ -14,7 +15,7 @@ from core.recall.chances import SURE
 from core.recall.citing import Answer, Citations, distinct
 from core.recall.commitments import answer_promises
 from core.recall.connections import answer_connection
-from core.recall.evidence import gather
+from core.recall.evidence import Candidate, gather
 from core.recall.experts import answer_experts
 from core.recall.gaps import dont_know
 from core.recall.graph import answer_bygone, answer_walk, walk
@@ -27,6 +28,7 @@ from core.recall.quoting import ROOM, quoted_answer
 from core.recall.relevance import Named, score
 from core.recall.speakers import answer_who_said, answer_who_spoke
 from core.recall.spelling import respelled
+from core.recall.talk.remarks import is_filler
 from core.recall.timeline import answer_last_contact, answer_origin, answer_period, answer_whom_i_met
 from core.recall.web_answers import with_the_web
 from core.replies import Intent
@@ -145,10 +147,20 @@ def _digest(inquiry: Inquiry, topic: Sequence[Word]) -> Answer:
     evidence = gather(inquiry, inquiry.pages, " ".join([*named, *(word.text for word in topic)]))
     scored = score(inquiry, evidence.candidates, named, [] if named else topic) if named or topic else []
     fitting = [one for one in scored if named or one.chance >= SURE or one.signals["context"] == 1]
+    fitting = [one for one in fitting if _deals_with(one.candidate, named)]
     if not (facts := distinct(one.candidate.fact for one in fitting)[:DIGEST]):
         return dont_know(inquiry, intent, evidence.degraded)
     citations = Citations(inquiry.brain.memory, inquiry.voice)
     return citations.answer(intent, citations.quotes(facts, ROOM))
+
+
+def _deals_with(sentence: Candidate, named: Named) -> bool:
+    """In a note, the sentences beside a name are about it. In a conversation they are somebody else's."""
+    if not sentence.turn:
+        return True
+    said = set(terms(f"{sentence.turn.speaker} {sentence.wording}"))
+    is_named = not named or not said.isdisjoint(terms(" ".join(named)))
+    return is_named and not is_filler(sentence.wording, [sentence.turn.speaker])
 
 
 def _occupation(inquiry: Inquiry) -> Answer | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from core.capture.links import pages_linked, title_read
 from core.language.terms import terms
-from core.language.turns import BOT, OWNER
+from core.language.turns import BOT, OWNER, Turn
 from core.language.voice import clipped
 from core.memory.records import Fact
 from core.recall.citing import Citations
@@ -27,7 +27,7 @@ def lines_of(
     """The sentence; or in a conversation its whole remark, after the question that it replies to."""
     candidate, remark = (scored.candidate, scored.remark) if scored else (None, None)
     if remark and (prompt := remark.prompt) and not citations.has_shown(prompt.fact):
-        yield ": ".join([*_speaker(prompt, prompt.fact), citations.quoted(prompt.fact)])
+        yield ": ".join([*unlabelled_speaker(prompt.turn, prompt.fact), citations.quoted(prompt.fact)])
     facts = [one.fact for one in remark.sentences] if remark else [fact]
     lead = [
         *_whose(inquiry, facts[0], candidate),
@@ -37,9 +37,15 @@ def lines_of(
     yield ": ".join(filter(None, [", ".join(lead), citations.passage(facts, limit)]))
 
 
+def unlabelled_speaker(turn: Turn | None, first: Fact) -> list[str]:
+    """Their name, unless the quote opens with it."""
+    is_unlabelled = turn and turn.opening <= first.span.start and turn.speaker not in ("", OWNER, BOT)
+    return [turn.speaker.title()] if turn and is_unlabelled else []
+
+
 def _whose(inquiry: Inquiry, fact: Fact, candidate: Candidate | None) -> list[str]:
     if candidate and candidate.turn and candidate.turn.speaker:
-        return _speaker(candidate, fact)
+        return unlabelled_speaker(candidate.turn, fact)
     return [inquiry.voice.listed(unsaid)] if (unsaid := _behind_pronouns(inquiry, fact)) else []
 
 
@@ -51,13 +57,6 @@ def _date(inquiry: Inquiry, fact: Fact, candidate: Candidate | None) -> list[str
     if question.wants == "time" and question.is_past and candidate and candidate.source.dated:
         return [inquiry.voice.date(fact.said.date() if candidate.turn else fact.day)]
     return []
-
-
-def _speaker(candidate: Candidate, first: Fact) -> list[str]:
-    """Their name, unless the quote opens with it."""
-    turn = candidate.turn
-    is_unlabelled = turn and turn.span.start < first.span.start and turn.speaker not in ("", OWNER, BOT)
-    return [turn.speaker.title()] if turn and is_unlabelled else []
 
 
 def _titles(inquiry: Inquiry, comment: Candidate | None) -> list[str]:

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
+from core.language.turns import turn_at, turns
 from core.language.voice import clipped
 from core.memory.records import PROMISE, Fact, Page, Source, When
+from core.recall.attribution import unlabelled_speaker
 from core.recall.citing import SOURCE_LINE, Answer, Citations, by_sentence, distinct
 from core.recall.commitments import open_with, promise_lines
+from core.recall.framing import without_framing
 from core.recall.gaps import ambiguity, contradiction, disagreements, staleness
 from core.recall.inquiry import Inquiry
-from core.recall.letters import without_framing
 from core.recall.summaries import summarised
 from core.recall.timeline import last_contact, undated_title
 from core.recall.truth import Tenure, outdated, relations_from, relations_to
@@ -124,7 +126,9 @@ class _Brief:
     def mention(self, fact: Fact) -> str:
         if fact.predicate == "authored" and fact.pinned and (work := self.memory.page(fact.object)):
             return f"{self.voice('wrote', title=clipped(work.title, LINE))} {self.citations.mark(fact)}"
-        return self.citations.quoted(fact, LINE)
+        source = self.memory.get(Source, fact.source)
+        turn = turn_at(turns(source.visible), fact.span.start) if source else None
+        return ": ".join([*unlabelled_speaker(turn, fact), self.citations.quoted(fact, LINE)])
 
     def gaps(self) -> list[Gap]:
         voice, name = self.voice, self.page.title

@@ -8,7 +8,7 @@ from core.language.voice import clipped
 from core.memory.records import Page
 from core.recall.claims import Claim, claims_from, superseded
 from core.recall.commitments import Promise, open_with
-from core.recall.letters import without_framing
+from core.recall.framing import without_framing
 from core.recall.truth import Tenure, relations_of
 
 READ = 50  # the newest facts of a page

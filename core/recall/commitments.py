@@ -155,6 +155,9 @@ def _asked_for(inquiry: Inquiry) -> list[Promise] | None:
 def _is_owed_by(inquiry: Inquiry, promise: Promise, debtor: str) -> bool:
     mine = inquiry.asker in promise.debtor.ids
     if debtor == "other":
+        is_to_another = promise.creditor and inquiry.asker not in promise.creditor.ids
+        if is_to_another and inquiry.question.is_about_asker and promise.creditor not in inquiry.pages:
+            return False
         return promise.debtor in inquiry.people if inquiry.people else not mine
     return mine or debtor == "either"
 

@@ -13,7 +13,7 @@ from core.memory.repository import Memory
 from core.recall.citing import by_sentence, distinct
 from core.recall.commitments import Promise
 from core.recall.excerpts import Excerpt, excerpt
-from core.recall.letters import without_framing
+from core.recall.framing import without_framing
 from core.recall.page_view import PageView
 from core.recall.truth import Tenure
 

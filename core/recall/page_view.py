@@ -10,7 +10,7 @@ from core.language.voice import clipped, voice
 from core.memory.records import OWNER, Fact, Page, Source, When
 from core.recall.citing import distinct
 from core.recall.commitments import open_with
-from core.recall.letters import without_framing
+from core.recall.framing import without_framing
 from core.recall.summaries import archived, summarised
 from core.recall.truth import Tenure, relations_of
 from core.recall.web_findings import lines_of

@@ -1,6 +1,6 @@
 """A source as search sees it. Indexing and ranking both read it through here, so that they agree."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property, lru_cache
@@ -101,7 +101,7 @@ def _content(source: str, offset: int, text: str, heading: str) -> Content:
     return Content(found)
 
 
-def _spans(text: str, spoken: list[Turn]) -> Iterator[tuple[Span, bool]]:
+def _spans(text: str, spoken: Sequence[Turn]) -> Iterator[tuple[Span, bool]]:
     """Each passage, and whether to embed it.
 
     A chatbot's answers are most of a chat's length, and their openings say what they are about.

@@ -10,6 +10,7 @@ from core.language.turns import without_label
 from core.recall.evidence import Candidate
 
 LONGEST = 240  # characters
+WEIGHTY_QUESTION = 3  # terms
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,10 +58,25 @@ def around(sentences: Sequence[Candidate], key: int) -> list[Candidate]:
     return list(sentences[first : last + 1])
 
 
+def is_filler(sentence: str, speakers: Collection[str]) -> bool:
+    """Too slight to stand alone, as "lucky you" and "how was it?" are. "I quit" and "$340" are not."""
+    told, _ = _beyond_politeness(sentence)
+    news = told - set(terms(" ".join(speakers)))
+    if asks(sentence):
+        return len(news) < WEIGHTY_QUESTION
+    is_of_somebody = says(sentence, "speaker") or (news != told and "," not in sentence)  # not "welcome, Ana"
+    return not news or not (len(news) > 1 or is_of_somebody or any(map(str.isdigit, "".join(news))))
+
+
 def _is_pleasantry(sentence: str, speakers: Collection[str]) -> bool:
+    told, is_polite = _beyond_politeness(sentence)
+    return bool(is_polite or told) and told <= set(terms(" ".join(speakers)))  # "I am" may be the answer
+
+
+def _beyond_politeness(sentence: str) -> tuple[set[str], bool]:
+    """Its terms but for greetings and thanks, and whether it has any of those."""
     language = language_of(sentence)
     tokens = language.tokens(without_label(sentence))
     lengths = [language.at(tokens, n, "small_talk", "thanks") for n in range(len(tokens))]
     polite = {start + n for start, length in enumerate(lengths) for n in range(length)}
-    rest = {term for n, token in enumerate(tokens) if n not in polite for term in terms(token.text)}
-    return bool(polite or rest) and rest <= set(terms(" ".join(speakers)))  # "I am" may be the answer
+    return {term for n, one in enumerate(tokens) if n not in polite for term in terms(one.text)}, bool(polite)

@@ -1,4 +1,4 @@
-"""The lines that only frame a mail: its header, its greeting and its sign-off.
+"""The lines that tell nothing: a mail's header, greeting and sign-off, and a conversation's small talk.
 
 They stay facts, so that forgetting somebody reaches them. Only what is shown leaves them out.
 """
@@ -7,26 +7,36 @@ from collections.abc import Sequence
 
 from core.language.phrasing import Phrasing
 from core.language.terms import words
+from core.language.turns import turn_at, turns
 from core.memory.records import Fact, Source
 from core.memory.repository import Memory
+from core.recall.talk.remarks import is_filler
 
 _HEADERS = ("From: ", "To: ")
 
 
 def without_framing(memory: Memory, facts: Sequence[Fact]) -> list[Fact]:
-    """A mail that has no other line among the facts keeps its first, as the trace of it."""
+    """A source that has no other line among the facts keeps its first, as the trace of it."""
     sources = memory.get_many(Source, {fact.source for fact in facts})
-    mails = {id: source for id, source in sources.items() if source.form == "mail"}
-    framing = {fact.id for fact in facts if fact.source in mails and _frames(fact, mails[fact.source])}
+    plain = (fact for fact in facts if fact.source in sources and not fact.predicate)
+    framing = {fact.id for fact in plain if _frames(fact, sources[fact.source])}
     told = {fact.source for fact in facts if fact.id not in framing}
     in_reverse = sorted(facts, key=lambda fact: fact.span, reverse=True)
     traces = {fact.source: fact.id for fact in in_reverse if fact.source not in told}
     return [fact for fact in facts if fact.id not in framing or traces.get(fact.source) == fact.id]
 
 
-def _frames(fact: Fact, mail: Source) -> bool:
+def _frames(fact: Fact, source: Source) -> bool:
+    if source.form == "mail":
+        return _frames_a_mail(fact, source)
+    talk = turns(source.visible)
+    speakers = {turn.speaker for turn in talk}
+    return bool(turn_at(talk, fact.span.start).speaker) and is_filler(fact.quote, speakers)
+
+
+def _frames_a_mail(fact: Fact, mail: Source) -> bool:
     header, _, body = mail.text.partition("\n\n")
-    if fact.predicate or fact.quote == body or not header.startswith(_HEADERS):
+    if fact.quote == body or not header.startswith(_HEADERS):
         return False
     if fact.span.start < len(header):
         return True
