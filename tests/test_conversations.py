@@ -106,6 +106,11 @@ def test_a_city_answers_for_its_country_with_a_warning(bot):
     assert not bot.say("What did Noor leave on a tram in Spain?").found
 
 
+def test_a_nationality_is_no_name_that_must_have_come_up(bot):
+    bring(bot, {"chat.md": NEWS})
+    assert "Berlin Marathon" in bot.say("Which German marathon did Piet sign up for?").text
+
+
 def test_a_holiday_may_go_without_saying(bot):
     bring(bot, {"chat.md": f"{NEWS}Piet: My sister gave me a telescope on the 25th.\n"})
     reply = bot.say("What did Piet's sister give him for Christmas?")

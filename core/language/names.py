@@ -242,7 +242,9 @@ class NameFinder:
         key = handle_of(at.tokens[first : last + 1])
         kind = "company" if len(where) > 1 and at.has(last, "legal_form") else kind
         lower_case = not (at.capital(last) or at.norm(last).isdigit())
-        any_word = at.initial(first) and len(where) == 1 and not at.unusual(first)
+        any_word = len(where) == 1 and (
+            at.has(first, "nationality") or (at.initial(first) and not at.unusual(first))
+        )
         name = Name(self.spelled(where), key, kind, self.guess(where, key))
         surely_given = at.given(first) and (len(where) > 1 or not at.has(first, "given_or_word"))
         name.weak = (lower_case or any_word) and not (surely_given or kind)

@@ -5,20 +5,22 @@ from contextlib import suppress
 from dataclasses import replace
 
 from core.errors import Unavailable
+from core.language.contact import MET
 from core.language.lexicon import language_of
 from core.language.questions import Question
 from core.language.terms import terms
 from core.language.words import Word, extent, phrases, word_at
-from core.memory.records import Fact
+from core.memory.records import Fact, Page
 from core.recall.brief import brief, who_they_are
 from core.recall.chances import SURE
 from core.recall.citing import Answer, Citations, distinct
 from core.recall.commitments import answer_promises
 from core.recall.connections import answer_connection
+from core.recall.cues import Cue
 from core.recall.evidence import Candidate, gather
 from core.recall.experts import answer_experts
 from core.recall.gaps import dont_know
-from core.recall.graph import answer_bygone, answer_walk, walk
+from core.recall.graph import Walk, answer_bygone, answer_walk, walk
 from core.recall.grounding import Declined, grounded_answer
 from core.recall.inquiry import Inquiry, rephrased
 from core.recall.judging import judged
@@ -215,15 +217,28 @@ def _graph(inquiry: Inquiry) -> Answer | None:
     if found.complete and found.reached:
         return answer_walk(inquiry, found)
     if found.complete:
+        if job := _job_of_relative(inquiry, found):
+            return job
         answer = _in_other_words(inquiry)
         return answer if answer.reply.found else answer_bygone(inquiry, found) or answer
     if not any(cue.is_role for cue in found.cues):
         return None
-    # "What does Tom's wife drink?" is a question about her.
-    text, (start, end) = inquiry.question.text, extent([found.at, *(cue.word for cue in found.cues)])
-    hers = rephrased(inquiry, text[:start] + found.reached[0].page.title + text[end:])
+    hers = _with_their_name(inquiry, found, found.cues, found.reached[0].page)
     answer = _occupation(hers) or _from_text(hers, hers.by_text, hers.question.topic())
     return answer if answer.reply.found else None
+
+
+def _job_of_relative(inquiry: Inquiry, found: Walk) -> Answer | None:
+    """ "What is his wife's job?" has an answer though she has no known employer."""
+    if len(found.midway) != 1 or not found.cues[0].is_role:
+        return None
+    return _occupation(_with_their_name(inquiry, found, found.cues[:1], found.midway[0]))
+
+
+def _with_their_name(inquiry: Inquiry, found: Walk, cues: Sequence[Cue], person: Page) -> Inquiry:
+    """ "What does Tom's wife drink?" is a question about her."""
+    text, (start, end) = inquiry.question.text, extent([found.at, *(cue.word for cue in cues)])
+    return rephrased(inquiry, text[:start] + person.title + text[end:])
 
 
 def _in_other_words(inquiry: Inquiry) -> Answer:
@@ -232,7 +247,7 @@ def _in_other_words(inquiry: Inquiry) -> Answer:
     answer = _from_text(inquiry, inquiry.by_text, topic)
     if answer.negated or any(gap.kind == "unsourced" for gap in answer.reply.gaps):
         return dont_know(inquiry)
-    if any(fact.object and fact.predicate != "met" for fact in answer.facts):
+    if any(fact.object and fact.predicate != MET for fact in answer.facts):
         return with_the_web(inquiry, None, [], inquiry.by_text, topic) or dont_know(inquiry)
     return answer
 

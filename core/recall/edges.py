@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from core.language.lexicon import entries
 from core.language.roles import WORKS_AT
 from core.language.terms import terms
 from core.memory.records import Page, When
@@ -70,7 +71,9 @@ class Edges:
         if cue.predicate == "family" and cue.word.has("spouse"):  # a marriage is the same from both sides
             return not tenure.role or "spouse" in self.question.language.classes(tenure.role.casefold())
         held = {term for fact in tenure.facts for term in terms(fact.value)}
-        return tenure.object.id == page.id and set(terms(cue.word.text)) <= held
+        _, relatives = self.question.language.value([cue.word], 0, "relatives")
+        fitting = entries(relatives) if relatives else [cue.word.text]
+        return tenure.object.id == page.id and any(set(terms(role)) <= held for role in fitting)
 
 
 def _held_in(tenure: Tenure, among: Sequence[Tenure], when: When) -> bool:

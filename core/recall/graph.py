@@ -51,6 +51,7 @@ class Walk:
     cues: tuple[Cue, ...]
     reached: list[Reached]
     complete: bool  # the pages reached are the answer, and not just what the question goes on to ask about
+    midway: Sequence[Page] = ()  # where the first of two steps led
 
     @property
     def merit(self) -> tuple[bool, bool, int, int]:
@@ -136,12 +137,13 @@ class _Walker:
             return None
         if left and not self.question.wants and all(cue.weak for cue in cues):
             return None  # "what is happening with pricing at Acme?" needn't read all its staff
-        kinds, reached = {anchor.type}, [Reached(anchor, ())]
+        kinds, reached, midway = {anchor.type}, [Reached(anchor, ())], list[Page]()
         for number, cue in enumerate(cues, 1):
             if (outward := self.direction(cue, kinds, at, is_first=number == 1)) is None:
                 return None
             predicate = self.schema.predicates[cue.predicate]
             kinds = set(predicate.object if outward else predicate.subject)
+            midway = [one.page for one in reached if one.path]
             reached = [
                 Reached(page, (*one.path, tenure))
                 for one in reached[:FAN_OUT]
@@ -151,7 +153,7 @@ class _Walker:
         if wanted := self.wanted_types() & kinds:
             fitting = [one for one in reached if one.page.type in wanted and self.meets(one, left, anchor)]
             if fitting or not left:
-                return Walk(anchor, at, cues, fitting, complete=True)
+                return Walk(anchor, at, cues, fitting, complete=True, midway=midway)
         leads_on = left and reached and not all(cue.weak for cue in cues)
         return Walk(anchor, at, cues, reached, complete=False) if leads_on else None
 
