@@ -4,14 +4,35 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
-from core.language.dictionary import given_names, is_ordinary
-from core.language.terms import data_lines, words
+from core.language.lexicon import says
+from core.language.speaker_names import (
+    BOT,
+    OWNER,
+    is_surely_somebody,
+    may_be_somebody,
+    speaker_of,
+    speaker_words,
+)
+from core.language.terms import words
 from core.memory.records import Span
 
-OWNER, BOT = "<owner>", "<bot>"
+__all__ = [
+    "BOT",
+    "OWNER",
+    "Turn",
+    "is_a_time_stamp",
+    "labels",
+    "labels_for",
+    "speaker_words",
+    "turn_at",
+    "turns",
+    "without_label",
+]
+
+SAMPLE = 60  # the turns that are read to tell talk from a form
 DENSE = 0.9  # the share of lines that have a label
 
 # An optional bullet and time, then "Speaker 2" or up to three words, perhaps in bold, then a colon.
@@ -23,6 +44,7 @@ _LABEL = re.compile(
     re.MULTILINE,
 )
 _TIME_STAMP = re.compile(r"^### \d\d:\d\d$", re.MULTILINE)  # an imported chat opens with one
+_SECTION = re.compile(r"^(?:#{1,6} |-{3,}$)", re.MULTILINE)
 
 
 class Turn(NamedTuple):
@@ -49,7 +71,7 @@ def turns(text: str) -> Sequence[Turn]:
 
 def labels(text: str) -> list[Turn]:
     """All that look like one, "Note:" too. Each spans only its label."""
-    return [Turn(Span(*found.span()), _speaker(found[1]), found.end()) for found in _LABEL.finditer(text)]
+    return [Turn(Span(*found.span()), speaker_of(found[1]), found.end()) for found in _LABEL.finditer(text)]
 
 
 def turn_at(talk: Sequence[Turn], position: int) -> Turn:
@@ -76,26 +98,35 @@ def _of_speakers(text: str, labels: list[Turn]) -> list[Turn]:
     if OWNER in counts and BOT in counts:  # a chatbot's answers are full of headings that look like labels
         return [one for one in labels if one.speaker in (OWNER, BOT)]
     recurring = [one for one in labels if counts[one.speaker] > 1]
-    if len({one.speaker for one in recurring}) < 2:
+    if len({one.speaker for one in recurring}) < 2 or _are_fields(text, recurring):
         return []
     since = labels[labels.index(recurring[0]) :]  # before that stand "Date:" and "Attendees:"
     lines = sum(line[:1] not in "#" for line in map(str.strip, text[since[0].span.start :].splitlines()))
     if len(since) < DENSE * lines:
         return recurring
-    return [one for one in since if counts[one.speaker] > 1 or _is_a_name(one.speaker)]
+    return [one for one in since if counts[one.speaker] > 1 or may_be_somebody(one.speaker)]
 
 
-def _is_a_name(label: str) -> bool:
-    """Not "Note" or "Action items"."""
-    first = label.partition(" ")[0]
-    return first in given_names() or not is_ordinary(first)
+def _are_fields(text: str, labels: list[Turn]) -> bool:
+    """The keys of a form recur too, but they are not people, and their values don't talk to each other."""
+    keys = {one.speaker for one in labels}
+    if sum(map(is_surely_somebody, keys)) * 2 > len(keys) or _talk(text, labels):
+        return False
+    sections = [found.start() for found in _SECTION.finditer(text)]
+    is_a_record_each = len({(bisect_right(sections, one.opening), one.speaker) for one in labels}) == len(
+        labels
+    )
+    return is_a_record_each or sum(map(may_be_somebody, keys)) * 2 <= len(keys)
 
 
-@cache
-def speaker_words(kind: str) -> frozenset[str]:
-    return frozenset(word for line in data_lines("speakers") if line[:1] == [kind] for word in line[1:])
+def _talk(text: str, labels: list[Turn]) -> bool:
+    """One of them asks or says "you", and another speaks in person too or is the only one to answer."""
+    said = [(one.speaker, _first_line(text, one)) for one in labels[:SAMPLE]]
+    addressing = {who for who, line in said if line.endswith(("?", "？")) or says(line, "listener")}
+    personal = {who for who, line in said if says(line, "speaker", "speakers", "small_talk", "thanks")}
+    is_a_pair = len({who for who, _ in said}) == 2 and any(may_be_somebody(who) for who, _ in said)
+    return bool(addressing) and (len(addressing | personal) > 1 or is_a_pair)
 
 
-def _speaker(label: str) -> str:
-    name = " ".join(words(label))
-    return OWNER if name in speaker_words("owner") else BOT if name in speaker_words("bot") else name
+def _first_line(text: str, label: Turn) -> str:
+    return text[label.opening : label.opening + 300].strip().partition("\n")[0].strip()
