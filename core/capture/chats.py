@@ -8,11 +8,12 @@ from itertools import groupby, pairwise
 from zoneinfo import ZoneInfo
 
 from core.language.sentences import sentences
+from core.language.speaker_labels import LONGEST_SENDER, SHORT_SENDER, senders
 from core.memory.records import Mark
 from core.ports.documents import Document, Party, Utterance
 
 PAUSE = timedelta(hours=1)  # after a longer one, the page shows the time again
-_LIKE_A_TURN = re.compile(r"\n(?=[^\n:：]{1,40}(?:: |：))")
+_LIKE_A_TURN = re.compile(rf"\n(?=[^\n:：]{{1,{LONGEST_SENDER}}}(?:: |：))")
 
 
 def days_of(chat: Document, zone: ZoneInfo) -> Iterator[Document]:
@@ -49,10 +50,17 @@ def _turn(author: str, words: str, by_sentence: bool) -> str:
 
     Names are known for speakers by recurring, so in a short exchange each sentence bears one.
     """
+    author = _as_label(author)
     starts = {found.end() for found in _LIKE_A_TURN.finditer(words)}
     starts |= {span.start for span in sentences(words)[1:]} if by_sentence else set()
     pieces = (words[start:end].strip() for start, end in pairwise([0, *sorted(starts), len(words)]))
     return "\n".join(f"{author}: {piece}" for piece in pieces)
+
+
+def _as_label(name: str) -> str:
+    """In the shape that is read back as a sender."""
+    label = " ".join(re.sub("[:：]", " ", name).lstrip("# ").split())[:LONGEST_SENDER].rstrip() or "Somebody"
+    return label if senders(f"{label}: ") else label[:SHORT_SENDER].rstrip()
 
 
 def _local(moment: datetime, zone: ZoneInfo) -> datetime:

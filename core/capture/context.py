@@ -1,15 +1,19 @@
 """Reading a text with a brain's knowledge of names."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 
 from core.brain import Brain
+from core.capture.parties import find
 from core.language.dictionary import given_names
 from core.language.handles import handle
 from core.language.parse import Sentence, Setting, parse
+from core.language.turns import labels_for
 from core.language.vocabulary import vocabulary
 from core.language.words import Name
-from core.memory.records import Page, Source, Span
+from core.memory.records import OWNER, Page, Source, Span
+from core.ports.documents import SENT_TO, Party
 
 FARTHEST = 100_000  # characters into a source; further in, a sentence is repaired only as a whole
 
@@ -27,7 +31,26 @@ def setting_for(brain: Brain, today: date, author: str | None = None, context: S
 
 def setting_of(brain: Brain, source: Source) -> Setting:
     own = source.kind in ("note", "file") and not source.author
-    return setting_for(brain, source.said.date(), None if own else source.author, source.context)
+    setting = setting_for(brain, source.said.date(), None if own else source.author, source.context)
+    if source.form in ("chat", "transcript"):
+        return replace(setting, cast=frozenset(source.meant))
+    return replace(setting, audience=_recipients(brain, source)) if source.form == "mail" else setting
+
+
+def _recipients(brain: Brain, mail: Source) -> list[Name]:
+    """Those of a forwarded mail, unless the owner is among them."""
+    header = mail.text[:FARTHEST].partition("\n\n")[0].split("\n")
+    listed = "".join(line.partition(": ")[2] for line in header if line.startswith(f"{SENT_TO}: "))
+    entries = (entry.rstrip(">").partition(" <") for entry in listed.split(", ") if entry)
+    parties = [Party("", (name,)) if "@" in name else Party(name, (address,)) for name, _, address in entries]
+    pages = [find(brain, party) for party in parties]
+    own = labels_for(*brain.owner_names)
+    if any(page and page.id == OWNER for page in pages) or any(handle(one.name) in own for one in parties):
+        return []
+    return [
+        name_of(page) if page else person(brain, party.name)
+        for party, page in zip(parties, pages, strict=True)
+    ]
 
 
 def sentence_at(brain: Brain, source: Source, span: Span) -> Sentence | None:

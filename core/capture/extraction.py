@@ -165,7 +165,7 @@ def _find(quote: str, sentence: Sentence) -> Span | None:
 
 def _claim(proposal: Proposal, predicate: Predicate, sentence: Sentence, quoted: Span) -> Claim | None:
     """The proposal in terms of the sentence's own names and dates, if the sentence bears it out."""
-    subject, target = _name(proposal.subject, sentence), _name(proposal.object, sentence)
+    subject, target = (_name(one, sentence, quoted) for one in (proposal.subject, proposal.object))
     is_relation = bool(predicate.object) and proposal.predicate != PROMISE
     if not subject or subject is target or (not target and (proposal.object or is_relation)):
         return None
@@ -189,11 +189,14 @@ def _claim(proposal: Proposal, predicate: Predicate, sentence: Sentence, quoted:
     return claim if is_new and _take_types(claim, predicate) else None
 
 
-def _name(written: str, sentence: Sentence) -> Name | None:
+def _name(written: str, sentence: Sentence, quoted: Span) -> Name | None:
     """The name in the sentence, or behind one of its pronouns, that the model means."""
     written = written.strip()[:MAX_NAME]
     if sentence.language.classes(fold(written)) & {"speaker", "speakers"}:
-        return sentence.speaker
+        own = (w for w in sentence.words if w.has("speaker", "speakers") and w.span.overlaps(quoted))
+        # Inside quotation marks, "I" is not the one who speaks the sentence.
+        meant = {name for word in own for name in word.refers} or {sentence.speaker}
+        return meant.pop() if len(meant) == 1 else None
     key = handle(written)
     by_pronoun = (name for word in sentence.words if word.norm == fold(written) for name in word.refers)
     by_name = (name for name in sentence.names if key and key in _spellings(name))

@@ -6,7 +6,7 @@ from datetime import datetime
 from core.brain import Brain
 from core.capture.pages import adopt_mentions, better_named, handles_for, owner_page, slug_for
 from core.language.handles import handle
-from core.language.tokens import is_han
+from core.language.tokens import EMOJI, is_han
 from core.memory.change import retrying
 from core.memory.records import OWNER, Page, derived_id, new_id
 from core.ports.documents import Party
@@ -25,7 +25,7 @@ def fingerprints(party: Party) -> tuple[str, ...]:
 def name_for(party: Party) -> str:
     """Until somebody's name is known, their address stands in for it."""
     if party.name or not party.addresses:
-        return " ".join(re.sub(r"[,:;()\[\]]", " ", party.name).split())[:80]
+        return " ".join(re.sub(rf"[,:;()\[\]]|{EMOJI}", " ", party.name).split())[:80]
     address = party.addresses[0]
     return address if "@" in address else f"Contact {_number(address)[-4:]}".strip()
 

@@ -22,7 +22,7 @@ from core.language.reading import read
 from core.language.sentences import sentences, trimmed
 from core.language.tense import date_told
 from core.language.tokens import URL, opening
-from core.language.turns import is_a_time_stamp
+from core.language.turns import is_only_a_time
 from core.language.words import Claim, Name, Word
 from core.memory.records import OWNER, PROMISE, Fact, Page, Source, Span, blank
 
@@ -114,7 +114,7 @@ class _Understanding:
         retag(self.brain, self.home, self.source, self.reading.sentences)
         made = 0
         for sentence in self.reading.sentences:
-            is_read = made < MAX_FACTS and not is_a_time_stamp(self.source.text, sentence.span)
+            is_read = made < MAX_FACTS and not is_only_a_time(self.source.text, sentence.span)
             for span in self.visible_parts(sentence) if is_read else ():
                 facts = self.facts_in(sentence, span)
                 yield from map(identified, facts)

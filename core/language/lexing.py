@@ -1,6 +1,6 @@
 """From a text to the words of its sentences, with each name and each date as one word."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import pairwise
@@ -32,6 +32,8 @@ class Setting:
     speaker: Name
     owner: Name
     earlier: Sequence[Name] = ()  # whom the conversation or the page is about
+    cast: Collection[str] = ()  # the handles of those whom a chat or a transcript is known to label
+    audience: Sequence[Name] = ()  # whom it was written to, where that isn't the owner
 
 
 class Lexer:

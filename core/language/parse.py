@@ -11,6 +11,7 @@ from core.language.english_clauses import english_clauses
 from core.language.lexicon import Language
 from core.language.lexing import Lexer, Setting
 from core.language.pronouns import Discourse, Topic
+from core.language.quoting import Quoting
 from core.language.roles import RolePhrase, role_phrases, take_appositions
 from core.language.speaking import spoken
 from core.language.tagging import tag_verbs
@@ -73,24 +74,28 @@ def parse(text: str, setting: Setting) -> list[Sentence]:
     ]
     listener = None if setting.speaker is setting.owner else setting.owner
     discourse = Discourse(setting.speaker, listener, setting.earlier)
-    for sentence, (speaker, audience, body) in zip(
-        parsed, spoken(text, parsed, setting.speaker), strict=True
-    ):
+    quoting = Quoting(text, parsed)
+    for sentence, (speaker, audience, body) in zip(parsed, spoken(text, parsed, setting), strict=True):
         sentence.speaker, sentence.audience, sentence.topic = speaker, audience, discourse.topic
         is_by_the_author = speaker is setting.speaker and not audience
         discourse.speaker, discourse.listener = speaker, listener if is_by_the_author else None
         if lexer.language.has_grammar:
-            _mark_clauses(sentence, body, discourse, setting)
+            _mark_clauses(sentence, body, discourse, quoting, setting)
+        else:
+            quoting.attribute(sentence, body)
     return parsed
 
 
-def _mark_clauses(sentence: Sentence, body: list[Word], discourse: Discourse, setting: Setting) -> None:
+def _mark_clauses(
+    sentence: Sentence, body: list[Word], discourse: Discourse, quoting: Quoting, setting: Setting
+) -> None:
     chinese = any(is_han(word.norm) for word in body if not word.name)
     if chinese:
         tag_chinese_verbs(body, setting.vocabulary)
     else:
         tag_verbs(body, sentence.language)
     discourse.resolve(body)
+    quoted = quoting.attribute(sentence, body)
     sentence.roles = role_phrases(body, setting.vocabulary)
     core, ties = take_affiliations(take_appositions(body, sentence.roles))
     sentence.core, past_ties = take_past_employers(core)
@@ -102,6 +107,9 @@ def _mark_clauses(sentence: Sentence, body: list[Word], discourse: Discourse, se
     for previous, clause in pairwise(sentence.clauses):
         if clause.link == "relative":
             clause.parent = previous
+    for clause in sentence.clauses:
+        if clause.verb in quoted and not clause.subject and clause.doers == [sentence.speaker]:
+            clause.doers = [quoted[clause.verb]]  # the "I" that goes unsaid
     _mark_unsure(sentence)
 
 

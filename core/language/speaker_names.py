@@ -1,6 +1,7 @@
 """What a label's own words say about whether it stands for a speaker."""
 
 import re
+from collections.abc import Collection
 from functools import cache
 
 from core.language.dictionary import given_names, is_ordinary, places
@@ -24,6 +25,21 @@ def speaker_of(label: str) -> str:
 def is_unnamed(speaker: str) -> bool:
     """As a transcriber labels a voice that it doesn't know."""
     return _UNNAMED.fullmatch(speaker) is not None
+
+
+def is_numbered(speaker: str) -> bool:
+    """One voice throughout, which "Unknown Speaker" needn't be."""
+    return is_unnamed(speaker) and not speaker.endswith("speaker")
+
+
+def paired(speakers: Collection[str]) -> set[str]:
+    """Those that mark a dialogue by standing together, as "Q" and "A" do."""
+    return {one for pair in _pairs() if all(one in speakers for one in pair) for one in pair}
+
+
+@cache
+def _pairs() -> list[list[str]]:
+    return [list(map(speaker_of, line[1:])) for line in data_lines("speakers") if line[:1] == ["pair"]]
 
 
 def is_surely_somebody(speaker: str) -> bool:

@@ -1,10 +1,17 @@
 """Who speaks each sentence of a transcript, and to whom."""
 
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from core.language.turns import OWNER, labels, turn_at, turns
-from core.language.words import Name, Word, word_at
+from core.language.handles import handle
+from core.language.lexing import Setting
+from core.language.quotations import is_quoted
+from core.language.speaker_labels import before_colons
+from core.language.speaker_names import OWNER, is_numbered, is_unnamed
+from core.language.turns import speakers_in, turn_at, turns
+from core.language.words import Name, Word, phrases, word_at
 
 if TYPE_CHECKING:
     from core.language.parse import Sentence
@@ -20,20 +27,23 @@ class Utterance(NamedTuple):
 
 
 class _Label(NamedTuple):
-    sentence: "Sentence"
-    words: list[Word]  # with the colon, and any time stamp
-    speaker: str  # as a turn has it
-    recurs: bool
+    sentence: "Sentence"  # in which it begins
+    words: list[Word]  # without a time or a bracket
+    end: int
+    written: str = ""
+    speaker: str = ""  # as a turn has it
+    opens_a_turn: bool = False
 
     @property
     def name(self) -> Name | None:
         name = next((word.name for word in self.words if word.name and word.name.may_be("person")), None)
         # After a time stamp, the capital of "Caller" passes for a name's.
-        return None if name and name.is_plain_words and " " not in name.handle else name
+        is_a_word = name and name.is_plain_words and " " not in name.handle
+        return None if is_a_word or is_unnamed(self.speaker) else name
 
     @property
     def is_an_item(self) -> bool:
-        return bool(self.sentence.lead.strip())
+        return bool(self.sentence.lead.strip("# "))
 
     @property
     def is_only_a_name(self) -> bool:
@@ -41,25 +51,28 @@ class _Label(NamedTuple):
         return len(words) == 1 and bool(self.name)
 
 
-def spoken(text: str, sentences: Sequence["Sentence"], author: Name) -> Iterator[Utterance]:
+def spoken(text: str, sentences: Sequence["Sentence"], setting: Setting) -> Iterator[Utterance]:
     """One for each sentence. Whatever is in nobody's turn is the author's."""
-    found = {one.sentence: one for one in _labels(text, sentences)}
-    is_a_dialogue = len(found) > 1 and any(one.is_question or one.says("listener") for one in sentences)
-    openings = _speakers(list(found.values()), sentences, author, is_a_dialogue)
+    author, found = setting.speaker, {one.sentence: one for one in _labels(text, sentences)}
+    is_a_dialogue = speakers_in(text).are_sure or (
+        len(found) > 1 and any(one.is_question or one.says("listener") for one in sentences)
+    )
+    openings = _speakers(list(found.values()), sentences, setting, is_a_dialogue)
     present = list(dict.fromkeys(openings.values())) if is_a_dialogue else []
-    speaker, audience, is_an_item = author, list[Name](), False
+    speaker, audience, is_an_item, label_end = author, list(setting.audience), False, 0
     for sentence in sentences:
         body, label = sentence.words, sentence.label
         if sentence in openings:
             speaker, is_an_item = openings[sentence], found[sentence].is_an_item
-            audience, body = (
-                [name for name in present if name is not speaker],
-                body[len(found[sentence].words) :],
-            )
+            audience, label_end = [name for name in present if name is not speaker], found[sentence].end
+        if sentence.span.start < label_end:
+            body = [word for word in body if word.span.start >= label_end]
         elif len(label) == 1 and not label[0].name:
             body = body[2:]
         if is_an_item and sentence not in openings and not sentence.lead.strip(_BULLETS):
             speaker, audience = author, []  # a turn in a list ends with its line
+        if speakers_in(text).are_sure and not turn_at(turns(text), sentence.span.start).speaker:
+            speaker, audience = author, list(setting.audience)
         audience = _called(body, set(present) - {speaker}) or audience
         yield Utterance(speaker, audience, body)
 
@@ -74,26 +87,46 @@ def _called(body: Sequence[Word], others: Collection[Name]) -> list[Name]:
 
 
 def _speakers(
-    found: Sequence[_Label], sentences: Sequence["Sentence"], author: Name, is_a_dialogue: bool
+    found: Sequence[_Label], sentences: Sequence["Sentence"], setting: Setting, is_a_dialogue: bool
 ) -> dict["Sentence", Name]:
     """By the first sentence of each turn."""
     # Headings such as "Plan:" and "Result:" recur in a diary too, but ask each other nothing.
-    speakers = _in_dialogue(found, sentences) if is_a_dialogue else {}
-    own = {one.sentence: author for one in found if one.speaker == OWNER}
+    speakers = _in_dialogue(found, sentences) if is_a_dialogue or setting.cast else {}
+    me = setting.owner if setting.cast else setting.speaker  # a chat's author is only its first sender
+    own = {one.sentence: me for one in found if one.speaker == OWNER}
     speakers |= _taking_turns(found, sentences, {*speakers.values(), *own.values()})
+    speakers |= _of_the_cast(found, setting)
     return speakers | own if speakers else {}
 
 
+def _of_the_cast(found: Sequence[_Label], setting: Setting) -> dict["Sentence", Name]:
+    """An app's sender is somebody, however little "Flat 4B" looks like a name."""
+    names, speakers = {setting.speaker.handle: setting.speaker, setting.owner.handle: setting.owner}, {}
+    for one in found if setting.cast else ():
+        if (key := handle(one.written)) in setting.cast and not one.is_an_item:
+            as_read = (word.name for word in one.words if word.name and word.name.handle == key)
+            name = speakers[one.sentence] = names.setdefault(key, next(as_read, Name(one.written, key)))
+            name.kind = "person"
+    return speakers
+
+
 def _labels(text: str, sentences: Sequence["Sentence"]) -> Iterator[_Label]:
-    written = labels(text)
-    recurring = {turn.opening for turn in turns(text) if turn.speaker} if len(written) > 1 else set()
+    of_turns = speakers_in(text)
+    opening = set(of_turns.labels)
+    written = sorted({one.span.start: one for one in [*before_colons(text), *opening]}.values())
+    previous = None
     for sentence in sentences:
-        label = turn_at(written, sentence.span.start) if written else None
-        if label and label.span.start <= sentence.span.start < label.opening:
-            words = [word for word in sentence.words if word.span.start < label.opening]
-            yield _Label(sentence, words, label.speaker, label.opening in recurring)
-        elif len(sentence.label) == 1 and not sentence.lead:  # a long name, or a link
-            yield _Label(sentence, sentence.words[:2], "", False)
+        place = bisect_right(written, sentence.span.start, key=lambda one: one.span.start)
+        label = written[place - 1] if place else None
+        if label and sentence.span.start < label.span.end:
+            if label is not previous:  # one may run over a full stop, or over two lines
+                words = [word for word in sentence.words if word.span.overlaps(label.name)]
+                yield _Label(
+                    sentence, words, label.span.end, label.name.of(text), label.speaker, label in opening
+                )
+            previous = label
+        elif len(sentence.label) == 1 and not sentence.lead and not of_turns.are_sure:
+            yield _Label(sentence, sentence.words[:1], sentence.words[1].span.end)  # a long name, or a link
 
 
 def _in_dialogue(found: Sequence[_Label], sentences: Sequence["Sentence"]) -> dict["Sentence", Name]:
@@ -106,14 +139,28 @@ def _in_dialogue(found: Sequence[_Label], sentences: Sequence["Sentence"]) -> di
         if word.name and not word.name.weak and word.name.may_be("person")
         if word not in in_labels and not word_at(sentence.words, i - 1).has("determiner", "possessive")
     }
-    recurring = [one for one in found if one.recurs and one.speaker != OWNER]
+    recurring = [one for one in found if one.opens_a_turn and one.speaker != OWNER]
     unknown = {one.speaker: Name(one.speaker, "", weak=True) for one in recurring}  # no handle, so no page
-    speakers = {}
+    speakers, introduced = {}, _introduced([one for one in found if one.opens_a_turn], sentences)
     for one in recurring:
-        if name := one.name or spoken_of.get(one.speaker):
+        if name := one.name or spoken_of.get(one.speaker) or introduced.get(one.speaker):
             name.kind = "person"
         speakers[one.sentence] = name or unknown[one.speaker]
     return speakers
+
+
+def _introduced(labels: Sequence[_Label], sentences: Sequence["Sentence"]) -> dict[str, Name]:
+    """Numbered speakers who say "I'm Ana Ruiz". One number with two names is two voices, and so nobody."""
+    numbered = {one.sentence: one.speaker for one in labels if is_numbered(one.speaker)}
+    openings, speaker, names = {one.sentence for one in labels}, "", defaultdict[str, set[Name]](set)
+    for sentence in sentences if numbered else ():
+        speaker = numbered.get(sentence, "") if sentence in openings else speaker
+        for cue in phrases(sentence.language, sentence.words, "i_am", "own_name") if speaker else ():
+            word, after = (word_at(sentence.words, cue.stop + n) for n in (0, 1))
+            is_own = not (after.has("genitive") or is_quoted(sentence.source, word.span.start))
+            if word.name and word.name.seems("person") and is_own and not sentence.is_question:
+                names[speaker].add(word.name)
+    return {speaker: found.pop() for speaker, found in names.items() if len(found) == 1}
 
 
 def _taking_turns(

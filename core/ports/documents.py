@@ -10,6 +10,8 @@ from core.memory.records import Mark
 # What a document is, where that changes how it is kept.
 Form = Literal["", "markdown", "event", "transcript", "mail", "chat", "contact", "bookmark"]
 
+SENT_TO = "Sent to"  # the header line in which a forwarded mail names its own recipients
+
 
 @dataclass(frozen=True, slots=True)
 class Party:

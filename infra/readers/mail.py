@@ -14,7 +14,7 @@ from email.utils import getaddresses, parsedate_to_datetime
 
 from core.errors import BadInput
 from core.memory.records import derived_id
-from core.ports.documents import Document, Party
+from core.ports.documents import SENT_TO, Document, Party
 from infra.readers.dates import read_date
 from infra.readers.decoding import decode
 from infra.readers.mail_text import Forward, own_words
@@ -91,7 +91,7 @@ def _mail(upload: Upload, message: Message) -> Document:
         people=() if bulk else (*_sender(senders), *(party for party in named if party.name)),
         published=bulk or not _sender(senders),
     )
-    parts = list(_forwards(document, forward))
+    parts = list(_forwards(document, forward, senders, recipients))
     attached, repairs = _attachments(upload, document, [part for part in leaves if part not in bodies])
     return replace(document, parts=(*parts, *attached), repairs=tuple(repairs))
 
@@ -101,16 +101,24 @@ def _sender(senders: list[tuple[str, str]]) -> tuple[Party, ...]:
     return tuple(party for party in parties if party.name or party.addresses)
 
 
-def _forwards(mail: Document, forward: Forward | None) -> Iterator[Document]:
-    """Forwarded words are their writer's, and of the day when they were written."""
+def _forwards(
+    mail: Document, forward: Forward | None, forwarders: list[tuple[str, str]], readers: list[tuple[str, str]]
+) -> Iterator[Document]:
+    """Forwarded words are their writer's, of the day when they were written, and to their own recipients."""
     for depth in range(MAX_FORWARDS):
         if not forward:
             return
         text, inner = own_words(forward.text, "") if depth + 1 < MAX_FORWARDS else (forward.text, None)
-        sender = _sender(_parsed(re.sub(r"\[mailto:(.*?)\]", r"<\1>", forward.sender)))
+        writers = _parsed(forward.sender)
+        sender, recipients = _sender(writers), _parsed(forward.recipients)[:50] or forwarders
+        forwarders = writers
+        is_to_reader = len(readers) == 1 and readers[0][1].lower() in (one[1].lower() for one in recipients)
+        sent_to = "" if is_to_reader else ", ".join(map(_spelled, recipients))
+        lines = {"From": forward.sender, SENT_TO: sent_to}
+        header = "\n".join(f"{name}: {who}" for name, who in lines.items() if who)
         yield replace(
             mail,
-            text=f"From: {forward.sender}\n\n{text}" if forward.sender else text,
+            text=f"{header}\n\n{text}" if forward.sender else text,
             title=re.sub(r"^\w{2,3}[:：] *", "", mail.title),
             written=_date(forward.date) or mail.written,
             key=f"{mail.key} forward {depth}",
@@ -227,6 +235,7 @@ def _addresses(message: Message, name: str) -> list[tuple[str, str]]:
 
 def _parsed(value: str) -> list[tuple[str, str]]:
     """List archives write "ana at example.com", and Outlook leaves "Torres, Mia" unquoted."""
+    value = re.sub(r"\[mailto:(.*?)\]", r"<\1>", value)
     value = re.sub(r"^(\S+) at (\S+\.\w+)", r"\1@\2", value)
     if alone := re.fullmatch(r'([^<>"@]*)<([^<>]*)>', value.strip()):
         return [(alone[1].strip(), alone[2])]

@@ -16,6 +16,7 @@ _FIELD = re.compile(r"\*{0,2}([^\W\d][\w -]{0,15}?)\*{0,2} ?[:：]\*{0,2} *(.*)"
 class Forward(NamedTuple):
     sender: str
     date: str
+    recipients: str
     text: str
 
 
@@ -57,10 +58,10 @@ def _forward(lines: list[str]) -> Forward:
         lines = [re.sub(r"^> ?", "", line) for line in lines]
     header, _, body = "\n".join(lines).strip().partition("\n\n")
     fields = {field[1].lower(): field[2] for line in header.split("\n") if (field := _FIELD.fullmatch(line))}
-    sender, date = (
-        next((fields[one] for one in _words(kind) if one in fields), "") for kind in ("from", "date")
+    sender, date, recipients = (
+        next((fields[one] for one in _words(kind) if one in fields), "") for kind in ("from", "date", "to")
     )
-    return Forward(sender, date, body.strip() if sender else f"{header}\n\n{body}".strip())
+    return Forward(sender, date, recipients, body.strip() if sender else f"{header}\n\n{body}".strip())
 
 
 def _without_quotes(lines: list[str]) -> list[str]:

@@ -40,3 +40,18 @@ def test_any_labels_that_talk_to_each_other_are_speakers():
     text = "Buyer: Can you do 40?\nSeller: I can't.\nBuyer: 45\nSeller: Done"
     assert speakers(text) == ["buyer", "seller"] * 2
     assert speakers("User: tides\nAssistant: The moon.") == [OWNER, BOT]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Lunch 12:30\nI booked it.\n\nDentist 14:10\nI must bring my card.",
+        "**Ana Ruiz** 10:30\nI need to ask her.\n\n**Tom Berg** 14:00\nI owe him a coffee.",
+        "Monday 09:12\nI ran.\n\nTuesday 07:48\nI swam.",
+        "Leeds 09:12\nI change here.\n\nBerlin 12:47\nI get off.",
+        "Call Ana at 10:05\nI forgot.\n\nAsk Tom about 11:20\nI will.",
+        "Ana: I owe her a call\nTom: birthday\n\nMy passport is in the safe.\nI renewed it.",
+    ],
+)
+def test_times_and_names_in_a_note_are_not_speakers(text):
+    assert not speakers(text)
