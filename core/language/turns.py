@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from core.language.lexicon import says
@@ -114,6 +115,9 @@ def _of_speakers(text: str, labels: list[Label]) -> Speakers:
     recurring = [one for one in labels if counts[one.speaker] > 1]
     if len({one.speaker for one in recurring}) < 2 or _are_fields(text, recurring):
         recurring = []
+    others = [one for one in recurring if one.speaker not in sure]
+    if sure and len({one.speaker for one in others}) > 1 and _are_fields(text, others):
+        recurring = []  # the keys above a list of questions and answers
     known = {one.speaker for one in recurring} | sure | _in_first_person(text, labels, sure)
     chosen = [one for one in labels if one.speaker in known]
     if len(known) < 2 and not (sure and says(text[:2000], "speaker")):
@@ -143,7 +147,11 @@ def _in_first_person(text: str, labels: list[Label], sure: set[str]) -> set[str]
 def _are_fields(text: str, labels: list[Label]) -> bool:
     """The keys of a form recur too, but they are not people, and their values don't talk to each other."""
     keys = {one.speaker for one in labels}
-    if sum(map(is_surely_somebody, keys)) * 2 > len(keys) or _talk(text, labels):
+    if sum(map(is_surely_somebody, keys)) * 2 > len(keys):
+        return False
+    if sum(one.speaker != following.speaker for one, following in pairwise(labels)) < len(keys):
+        return True  # each comes in one run, so nobody answers anybody
+    if _talk(text, labels):
         return False
     sections = [found.start() for found in _SECTION.finditer(text)]
     places = {(bisect_right(sections, one.span.end), one.speaker) for one in labels}

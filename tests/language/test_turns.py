@@ -18,6 +18,7 @@ def speakers(text):
         "Item: Drill\nSKU: 4471\nQty: 2\nItem: Saw\nSKU: 9921\nQty: 1",
         "Site: bank\nUser: jpike\nNotes: my old one\n\nSite: mail\nUser: jp\nNotes: I changed it",
         "## March\nDoctor: Dr Lee\nPatient: Tom\n\n## April\nDoctor: Dr Roy\nPatient: Ana",
+        "Dependency: httpx\nDependency: rich\n\nCaveat: you need a key\nCaveat: we log it",
         "Bill: water\nDue: 3 May\nBill: gas\nDue: 9 May",
         "Plan: I will run.\nResult: I ran.\nPlan: I will swim.\nResult: I didn't.",
         "## 车险\n公司：平安\n保单号：4471\n\n## 家财险\n公司：太保\n保单号：2209",
@@ -39,6 +40,7 @@ def test_a_terse_dialogue_is_a_conversation(first, second):
 def test_any_labels_that_talk_to_each_other_are_speakers():
     text = "Buyer: Can you do 40?\nSeller: I can't.\nBuyer: 45\nSeller: Done"
     assert speakers(text) == ["buyer", "seller"] * 2
+    assert speakers(text.replace("Seller", "Speaker 1")) == ["buyer", "speaker 1"] * 2
     assert speakers("User: tides\nAssistant: The moon.") == [OWNER, BOT]
 
 
