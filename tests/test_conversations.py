@@ -257,3 +257,15 @@ Kofi: Thanks.
     assert "Halvern" not in bot.say("What do you know about me?").text
     assert not bot.say("What do I owe?").commitments
     assert "Leeds" in bot.say("Where does Kofi live?").text
+
+
+def test_one_word_said_of_oneself_is_news(bot):
+    bring(bot, {"sync.md": MEETING + "Raj Mehta: I also have twins.\n"})
+    assert "Raj Mehta: I also have twins." in bot.say("Who has twins?").text
+
+
+def test_a_mails_header_is_no_answer_to_a_question_on_its_subject(bot):
+    header = "From: Bea Collins <bea@example.org>\nTo: Sam Carter <sam@example.org>\nSubject: Flat\n"
+    bring(bot, {"flat.eml": f"{header}Date: Mon, 23 Mar 2026 10:00:00 +0000\n\nThe keys are ready.\n"})
+    assert "From:" not in bot.say("Where did I buy a flat?").text
+    assert "bea@example.org" in bot.say("What is Bea's email address?").text

@@ -3,6 +3,7 @@
 import pytest
 
 from core.language.quotations import is_quoted
+from tests.support.files import bring
 
 
 def residents(bot):
@@ -91,3 +92,18 @@ def test_a_quoted_promise_is_owed_to_its_hearer(plain_bot, hearer, creditor, ope
 )
 def test_speech_is_told_from_titles_and_apostrophes(text, quoted):
     assert is_quoted(text.replace("^", ""), text.find("^")) is quoted
+
+
+def test_a_quoted_i_answers_no_question_about_the_asker(bot):
+    note = """Ana said: 'I am moving to Leeds'. Then she told me, "I'm allergic to cats."
+
+Message from Colin Webb:
+
+> I have a boat in Falmouth.
+
+I take my coffee black.
+"""
+    bring(bot, {"coffee.md": note})
+    for question in ("What am I allergic to?", "Where is my boat?", "Am I moving to Leeds?"):
+        assert not bot.say(question).found, question
+    assert "black" in bot.say("How do I take my coffee?").text

@@ -311,7 +311,8 @@ class _Promise:
             word.has("speakers") or word.norm == "should" for word in [*clause.subject, *clause.helpers]
         )
         # "we should", "we'll": a plan, until it has a date or somebody waiting
-        if is_musing and not reported:
+        is_advice = any(word.norm == "should" for word in clause.helpers)  # "she says we should"
+        if is_musing and (is_advice or not reported):
             return self.by_deadline or (delivers and _recipient(self.words, self.speaker) is not None)
         return delivers or self.by_deadline or reported or clause.helped_by("obligation")
 

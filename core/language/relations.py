@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from core.language.clauses import Clause, heads
-from core.language.dictionary import is_ordinary, surnames
+from core.language.dictionary import is_ordinary, schools, surnames
 from core.language.parse import Sentence
 from core.language.roles import WORKS_AT, RolePhrase, may_employ
 from core.language.slots import fill
@@ -91,6 +91,9 @@ class _Relations:
             return False
         if frame.predicate == WORKS_AT and _is_no_job(clause, frame):
             return False
+        is_a_school = not schools().isdisjoint([target.handle, *target.handle.split()])
+        if frame.predicate == WORKS_AT and frame.vague and is_a_school and not self.sentence.roles:
+            return False  # "went to Stanford"
         if (target.kind or target.guess) in predicate.object:
             return True
         if target.guess == "person" and any(target in phrase.holders for phrase in self.sentence.roles):

@@ -73,17 +73,25 @@ def spoken(text: str, sentences: Sequence["Sentence"], setting: Setting) -> Iter
             speaker, audience = author, []  # a turn in a list ends with its line
         if speakers_in(text).are_sure and not turn_at(turns(text), sentence.span.start).speaker:
             speaker, audience = author, list(setting.audience)
-        audience = _called(body, set(present) - {speaker}) or audience
+        if called := _called(body, set(present) - {speaker}):
+            audience, body = called.refers, _without_closing(called, body)
         yield Utterance(speaker, audience, body)
 
 
-def _called(body: Sequence[Word], others: Collection[Name]) -> list[Name]:
+def _called(body: Sequence[Word], others: Collection[Name]) -> Word | None:
     """ "Ana, can you?", "thanks Ana", "on Friday, Ana"."""
     for i, word in enumerate(body):
         is_set_off = not i or body[i - 1].norm == "," or body[i - 1].has("small_talk", "thanks")
         if word.name in others and is_set_off and word_at(body, i + 1).tag == "mark":
-            return word.refers
-    return []
+            return word
+    return None
+
+
+def _without_closing(name: Word, body: list[Word]) -> list[Word]:
+    """In "I'll send it by Friday, Ana", the name is no part of the deed."""
+    at = body.index(name)
+    is_last = all(word.tag == "mark" for word in body[at + 1 :])
+    return body[: at - 1] + body[at + 1 :] if is_last and word_at(body, at - 1).norm == "," else body
 
 
 def _speakers(

@@ -173,6 +173,10 @@ class _Position:
             return named or not self.word.has("naming")  # "a guy called Olu"
         if self.shape == "ing":
             return named and (self.has_object or following.has("preposition"))
+        # It would not agree with a singular subject, so the dictionary merely lacks it as a noun.
+        is_singular = previous.tag == "noun" and not previous.norm.endswith("s")
+        if self.shape == "base" and is_singular and self.has_verb and not self.has_object:
+            return False
         if self.only_verb or (named and self.word.has("leaves_job")):
             return True
         if self.shape == "s":

@@ -13,8 +13,9 @@ from core.language.questions import Question, Wanted
 from core.language.shapes import Shapes
 from core.language.terms import terms
 from core.language.tokens import Token, is_han
-from core.language.words import phrases
+from core.language.words import phrases, word_at
 
+_DIALLED = re.compile(r"\d(?:[ ().-]{0,2}\d){5}")
 _YEAR = re.compile("(?:1[6-9]|20)[0-9]{2}")
 
 
@@ -149,6 +150,16 @@ def names_the_attribute(question: Question, text: str) -> bool:
     return True
 
 
+def lacks_a_phone_number(question: Question, text: str) -> bool:
+    """A price is a number too."""
+    labels = list(phrases(question.language, question.words, "phone_number"))
+    return len(labels) > 1 and question.wants == "number" and not _DIALLED.search(text)
+
+
+def asks_for_an_attribute(question: Question) -> bool:
+    return bool(_groups(question.language, question.words, "attribute"))
+
+
 def gives_the_detail(question: Question, sentence: str, with_lead: str) -> bool:
     """Not any number is a phone number, and not any date a birthday."""
     language, words = question.language, question.words
@@ -165,7 +176,9 @@ def made_particular(question: Question, text: str) -> set[str]:
     told = _groups(language, language.tokens(text), "particular") if asked else {}
     general = [phrase for group in told for phrase in asked.get(group, ())]
     for found in phrases(language, question.words, *kinds_written(text)):
-        general += [question.words[i].text for i in found]
+        before, label = word_at(question.words, found.start - 1), question.words[found.start]
+        if not (label.has("any_number") and before.tag == "noun" and not before.has(*KINDS)):  # policy number
+            general += [question.words[i].text for i in found]
     return {
         term for phrase in general for term in terms(phrase.replace(" ", "") if is_han(phrase) else phrase)
     }

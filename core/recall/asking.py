@@ -30,6 +30,7 @@ from core.recall.quoting import ROOM, quoted_answer
 from core.recall.relevance import Named, score
 from core.recall.speakers import answer_who_said, answer_who_spoke
 from core.recall.spelling import respelled
+from core.recall.structure import in_the_row_shown
 from core.recall.talk.remarks import is_filler
 from core.recall.timeline import answer_last_contact, answer_origin, answer_period, answer_whom_i_met
 from core.recall.web_answers import with_the_web
@@ -120,7 +121,13 @@ def _looks_ahead_to_meeting(inquiry: Inquiry) -> bool:
     """ "Seeing Ana tomorrow, anything to keep in mind?", in whatever words."""
     question = inquiry.question
     is_open_ended = not question.wants and not question.is_past and not question.says("promises")
-    return bool(inquiry.people) and is_open_ended and question.says("contact_noun", "seeing")
+    words = question.words
+    before = (
+        word_at(words, found.start - 1)
+        for found in phrases(question.language, words, "contact_noun", "seeing")
+    )
+    is_ours = any(not word.has("male", "female", "genitive") for word in before)  # not "her coffee"
+    return bool(inquiry.people) and is_open_ended and is_ours
 
 
 def _asks_who_is(question: Question, topic: Sequence[Word]) -> bool:
@@ -150,10 +157,19 @@ def _digest(inquiry: Inquiry, topic: Sequence[Word]) -> Answer:
     scored = score(inquiry, evidence.candidates, named, [] if named else topic) if named or topic else []
     fitting = [one for one in scored if named or one.chance >= SURE or one.signals["context"] == 1]
     fitting = [one for one in fitting if _deals_with(one.candidate, named)]
-    if not (facts := distinct(one.candidate.fact for one in fitting)[:DIGEST]):
+    sentences = _opening_of_its_page(evidence.candidates, named) or [one.candidate for one in fitting]
+    if not (facts := distinct(one.fact for one in sentences)[:DIGEST]):
         return dont_know(inquiry, intent, evidence.degraded)
     citations = Citations(inquiry.brain.memory, inquiry.voice)
     return citations.answer(intent, citations.quotes(facts, ROOM))
+
+
+def _opening_of_its_page(sentences: Sequence[Candidate], named: Named) -> list[Candidate]:
+    """A document with that very title says first what it is about."""
+    title = terms(" ".join(named))
+    own = [one for one in sentences if title and terms(one.page.title) == title]
+    told = (one for one in own if one.line and one.line.kind not in ("heading", "columns", "row"))
+    return sorted(told, key=lambda one: (one.rank, one.fact.span))
 
 
 def _deals_with(sentence: Candidate, named: Named) -> bool:
@@ -167,14 +183,18 @@ def _deals_with(sentence: Candidate, named: Named) -> bool:
 
 def _occupation(inquiry: Inquiry) -> Answer | None:
     """ "What does Ana do?", "what is her role?"."""
-    question, words = inquiry.question, [word for word in inquiry.question.words if word.tag != "mark"]
-    what_they_do = bool(words) and words[0].norm == "what" and words[-1].norm == "do" and not question.is_past
-    is_asked = (what_they_do or question.says("occupation")) and not question.says("earlier")
+    question = inquiry.question
+    is_asked = (_asks_what_they_do(question) or question.says("occupation")) and not question.says("earlier")
     if not is_asked or question.topic("occupation") or len(inquiry.people) != 1:
         return None
     citations = Citations(inquiry.brain.memory, inquiry.voice)
     facts = [fact for fact in who_they_are(inquiry, inquiry.people[0]) if not _is_only_a_tie(fact)]
     return citations.answer("ask", citations.quotes(facts, ROOM), about=inquiry.people) if facts else None
+
+
+def _asks_what_they_do(question: Question) -> bool:
+    words = [word.norm for word in question.words if word.tag != "mark"]
+    return words[:1] == ["what"] and words[-1] == "do" and not question.is_past
 
 
 def _is_only_a_tie(fact: Fact) -> bool:
@@ -204,7 +224,7 @@ def _promises(inquiry: Inquiry) -> Answer | None:
 
 def _experts(inquiry: Inquiry) -> Answer | None:
     question = inquiry.question
-    if question.wants != "person" or not question.says("expertise"):
+    if not (question.says("knows_any") or (question.wants == "person" and question.says("expertise"))):
         return None
     return None if inquiry.pages and walk(inquiry) else answer_experts(inquiry)
 
@@ -214,6 +234,9 @@ def _graph(inquiry: Inquiry) -> Answer | None:
         return None
     if found.complete and inquiry.question.wants == "money":  # no page is a sum
         return None
+    if found.complete and found.reached and found.cues[-1].is_role and _asks_what_they_do(inquiry.question):
+        hers = _with_their_name(inquiry, found, found.cues, found.reached[0].page)
+        return _occupation(hers) or _from_text(hers, hers.by_text, hers.question.topic())
     if found.complete and found.reached:
         return answer_walk(inquiry, found)
     if found.complete:
@@ -254,7 +277,7 @@ def _in_other_words(inquiry: Inquiry) -> Answer:
 
 def _from_text(inquiry: Inquiry, named: Named, topic: Sequence[Word]) -> Answer:
     evidence = gather(inquiry, [page for pages in named.values() for page in pages])
-    candidates = [one for one in evidence.candidates if not one.source.found_at]
+    candidates = in_the_row_shown(inquiry, [one for one in evidence.candidates if not one.source.found_at])
     if not named and not topic:  # "and when was that?" asks about the previous answer, or about nothing
         shown = {one.source.id for one in candidates if any(fact.id in inquiry.shown for fact in one.facts)}
         candidates = [one for one in candidates if one.source.id in shown]

@@ -1,4 +1,4 @@
-"""What leads a quote in an answer: who said it or is meant, what it comments on, and when it happened."""
+"""What leads a quote in an answer: who said it or is meant, what it stands under or comments on, and when."""
 
 from collections.abc import Iterator
 
@@ -10,6 +10,7 @@ from core.memory.records import Fact
 from core.recall.citing import Citations
 from core.recall.evidence import Candidate
 from core.recall.inquiry import Inquiry
+from core.recall.lists import quoted_row
 from core.recall.relevance import Scored
 
 TITLES, TITLE = 3, 100  # how many, and the characters of each
@@ -32,9 +33,12 @@ def lines_of(
     lead = [
         *_whose(inquiry, facts[0], candidate),
         *_titles(inquiry, candidate),
+        *_heading(candidate),
         *_date(inquiry, fact, candidate),
     ]
-    yield ": ".join(filter(None, [", ".join(lead), citations.passage(facts, limit)]))
+    is_a_row = candidate and candidate.line and candidate.line.kind == "row"
+    quote = quoted_row(candidate, citations) if candidate and is_a_row else citations.passage(facts, limit)
+    yield ": ".join(filter(None, [", ".join(lead), quote]))
 
 
 def unlabelled_speaker(turn: Turn | None, first: Fact) -> list[str]:
@@ -49,12 +53,20 @@ def _whose(inquiry: Inquiry, fact: Fact, candidate: Candidate | None) -> list[st
     return [inquiry.voice.listed(unsaid)] if (unsaid := _behind_pronouns(inquiry, fact)) else []
 
 
+def _heading(candidate: Candidate | None) -> list[str]:
+    """ "Confirmation: 8821" may be the flight's or the hotel's. The page's title stands with the sources."""
+    if not candidate:
+        return []
+    return [one for one in candidate.headings[-1:] if one != candidate.page.title]
+
+
 def _date(inquiry: Inquiry, fact: Fact, candidate: Candidate | None) -> list[str]:
     """Only where the question asks when."""
     question, when = inquiry.question, fact.when
     if question.wants == "time" and when:
-        return [inquiry.voice.period(when)]
-    if question.wants == "time" and question.is_past and candidate and candidate.source.dated:
+        is_spelled_out = candidate and candidate.headings and str(when.day.year) in fact.quote
+        return [] if is_spelled_out else [inquiry.voice.period(when)]
+    if question.wants == "time" and question.is_past and candidate and candidate.tells_of_its_day:
         return [inquiry.voice.date(fact.said.date() if candidate.turn else fact.day)]
     return []
 

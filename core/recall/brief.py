@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from core.language.turns import turn_at, turns
+from core.language.turns import is_a_time_stamp, turn_at, turns
 from core.language.voice import clipped
 from core.memory.records import PROMISE, Fact, Page, Source, When
 from core.recall.attribution import unlabelled_speaker
@@ -98,7 +98,10 @@ class _Brief:
             return []
         source = self.memory.get(Source, fact.source)
         home = self.memory.page(source.page) if source else None
-        what = "" if self.citations.has_shown(fact) else fact.quote.replace("**", "")
+        says_nothing = self.citations.has_shown(fact) or (
+            source and is_a_time_stamp(source.visible, fact.span)
+        )
+        what = "" if says_nothing else fact.quote.replace("**", "")
         what = undated_title(home) if home and home.type == "meeting" else what
         line = self.voice(
             "last_spoke", date=self.voice.period(fact.when or When(fact.day)), what=clipped(what, LINE)

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from core.language.lexicon import entries
 from core.language.roles import WORKS_AT
 from core.language.terms import terms
 from core.memory.records import Page, When
 from core.recall.cues import Cue
 from core.recall.inquiry import Inquiry
+from core.recall.ownership import words_for
 from core.recall.truth import Tenure, relations_from, relations_to
 
 
@@ -71,8 +71,7 @@ class Edges:
         if cue.predicate == "family" and cue.word.has("spouse"):  # a marriage is the same from both sides
             return not tenure.role or "spouse" in self.question.language.classes(tenure.role.casefold())
         held = {term for fact in tenure.facts for term in terms(fact.value)}
-        _, relatives = self.question.language.value([cue.word], 0, "relatives")
-        fitting = entries(relatives) if relatives else [cue.word.text]
+        fitting = words_for(self.question.language, cue.word)
         return tenure.object.id == page.id and any(set(terms(role)) <= held for role in fitting)
 
 

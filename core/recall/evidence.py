@@ -6,10 +6,12 @@ from dataclasses import dataclass
 
 from core.capture.bare_facts import SHORT, sentence_fact
 from core.language.markup import labels_only
+from core.language.outline import Line, cells, line_at, plain, section_around
 from core.language.sentences import sentences
 from core.language.terms import terms, words
 from core.language.tokens import URL
 from core.language.turns import BOT, OWNER, Turn, is_a_time_stamp, turn_at, turns
+from core.language.voice import clipped
 from core.memory.records import Fact, Page, Source, Span
 from core.memory.repository import Memory
 from core.recall.inquiry import Inquiry
@@ -20,6 +22,7 @@ PAGES, MENTIONS = 4, 60  # pages that the question names, and the newest facts o
 COMMENTS = 5
 LEAD = 200  # characters before a sentence that a model reads with it
 TURNS = 4  # with fewer, a text reads like a note, unless a chatbot takes them
+HEADING = 80  # characters
 NEARBY = 400  # characters around a sentence that count as its context
 
 
@@ -34,6 +37,8 @@ class Candidate:
     hit: Hit | None = None
     turn: Turn | None = None  # only in a conversation
     speaker: str = ""  # as a turn has it, or else the source's author
+    text: str = ""  # all that is visible of the source
+    line: Line | None = None  # outside a conversation, its place in the layout
 
     @property
     def fact(self) -> Fact:
@@ -41,8 +46,34 @@ class Candidate:
 
     @property
     def wording(self) -> str:
-        """The sentence without addresses, whose words say nothing."""
-        return URL.sub("", labels_only(self.fact.quote)[0])
+        """The sentence without addresses, whose words say nothing. A row has the names of its columns."""
+        said = self.fact.quote
+        if self.line and self.line.kind == "row":
+            filled = (cell for cell in cells(self.text, self.line) if cell.value)
+            said = ", ".join(": ".join(filter(None, cell)) for cell in filled)
+        return URL.sub("", labels_only(said)[0])
+
+    @property
+    def headings(self) -> list[str]:
+        """Those that it needs to be understood. Prose soon says for itself what it is about."""
+        line = self.line
+        if not line or line.kind == "heading":
+            return []
+        if line.kind == "prose" and not (line.is_first and self.fact.span.start == line.span.start):
+            return []
+        title = [] if self.page.titled_by else [self.page.title]
+        over = (plain(labels_only(one.of(self.text))[0]) for one in line.under)
+        return [clipped(one, HEADING) for one in dict.fromkeys([*title, *over]) if one]
+
+    @property
+    def tells_of_its_day(self) -> bool:
+        """Whether its source's date may be that of what it says. A list or a table is kept up over time."""
+        is_an_entry = self.line and self.line.kind in ("field", "row", "item") and len(self.headings) > 1
+        return self.source.dated and not is_an_entry
+
+    @property
+    def in_full(self) -> str:
+        return ": ".join(filter(None, [", ".join(self.headings), self.wording]))
 
     @property
     def prompt(self) -> str:
@@ -51,8 +82,12 @@ class Candidate:
         earlier = sentences(self.before) if opens_turn and self.before.endswith(("?", "？")) else []
         return earlier[-1].of(self.before) if earlier else ""
 
-    def led_by(self, lead: str) -> str:
-        """The wording, after as many of the lead's last sentences as a model should read."""
+    @property
+    def with_lead(self) -> str:
+        """The wording, after its headings or as many of the sentences before it as a model should read."""
+        if self.headings:
+            return self.in_full
+        lead = self.before
         whole = re.sub(r"^.*?[.!?]\s", "", lead[-LEAD:], count=1) if len(lead) > LEAD else lead
         return " ".join([*whole.split(), self.wording])
 
@@ -109,16 +144,26 @@ def candidates_from(
     conversations = {id for id, talk in talks.items() if _is_a_conversation(talk)}
     candidates = []
     for (id, (start, end)), own in groups.items():
-        around = texts[id][max(0, start - NEARBY) : start], texts[id][end : end + NEARBY // 2]
-        before, after = (" ".join(text.split()) for text in around)
         home, (rank, hit) = homes[sources[id].page], found.get(id, (HITS, None))
-        turn = turn_at(talks[id], start)
+        turn, text = turn_at(talks[id], start), texts[id]
         speaker = turn.speaker or " ".join(words(sources[id].author))
-        spoken = turn if id in conversations else None
+        spoken, line = (turn, None) if id in conversations else (None, line_at(text, start))
+        before, after = _around(text, Span(start, end), line)
         candidates.append(
-            Candidate(tuple(own.values()), sources[id], home, before, after, rank, hit, spoken, speaker)
+            Candidate(
+                tuple(own.values()), sources[id], home, before, after, rank, hit, spoken, speaker, text, line
+            )
         )
     return candidates
+
+
+def _around(text: str, sentence: Span, line: Line | None) -> tuple[str, str]:
+    """Another section, like another row, is about something else."""
+    first, last = max(0, sentence.start - NEARBY), sentence.end + NEARBY // 2
+    if line and (line.under or line.kind != "heading"):
+        within = line.span if line.kind in ("row", "heading") else section_around(text, line)
+        first, last = max(first, within.start), min(last, within.end)
+    return " ".join(text[first : sentence.start].split()), " ".join(text[sentence.end : last].split())
 
 
 def _is_a_conversation(talk: Sequence[Turn]) -> bool:

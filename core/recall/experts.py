@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 from core.capture.context import setting_for
+from core.language.outline import key_of_field
 from core.language.parse import parse
+from core.language.terms import terms
 from core.memory.records import Fact, Page
 from core.recall.citing import Answer, Citations, distinct
-from core.recall.evidence import gather
+from core.recall.evidence import Candidate, gather
 from core.recall.inquiry import Inquiry
 from core.recall.relevance import Scored, score
 
@@ -26,6 +28,8 @@ def find_experts(inquiry: Inquiry) -> list[Expert]:
     if not (subject := " ".join([*named, *(word.text for word in topic)])):
         return []
     scored = score(inquiry, gather(inquiry, inquiry.pages, subject).candidates, named, topic)
+    asked = set(terms(subject))
+    scored = [one for one in scored if not _is_only_listed(one.candidate, asked)]
     most = max((one.cover for one in scored), default=0)
     found: dict[str, Expert] = {}
     for one in scored:
@@ -33,6 +37,12 @@ def find_experts(inquiry: Inquiry) -> list[Expert]:
             for page, strength in _who_knows(inquiry, one):
                 found.setdefault(page.id, Expert(page, one.candidate.fact)).strength += strength
     return sorted(found.values(), key=lambda expert: -expert.strength)[:MOST]
+
+
+def _is_only_listed(sentence: Candidate, subject: set[str]) -> bool:
+    """A project's sponsor needn't know all that its page mentions."""
+    is_an_entry = sentence.line and (sentence.line.kind == "row" or key_of_field(sentence.fact.quote))
+    return bool(is_an_entry and sentence.headings) and subject.isdisjoint(terms(sentence.in_full))
 
 
 def _who_knows(inquiry: Inquiry, scored: Scored) -> list[tuple[Page, float]]:

@@ -6,10 +6,12 @@ They stay facts, so that forgetting somebody reaches them. Only what is shown le
 from collections.abc import Sequence
 
 from core.language.phrasing import Phrasing
+from core.language.questions import Question
 from core.language.terms import words
-from core.language.turns import turn_at, turns
+from core.language.turns import is_a_time_stamp, turn_at, turns
 from core.memory.records import Fact, Source
 from core.memory.repository import Memory
+from core.recall.evidence import Candidate
 from core.recall.talk.remarks import is_filler
 
 _HEADERS = ("From: ", "To: ")
@@ -26,9 +28,18 @@ def without_framing(memory: Memory, facts: Sequence[Fact]) -> list[Fact]:
     return [fact for fact in facts if fact.id not in framing or traces.get(fact.source) == fact.id]
 
 
+def is_only_framing(sentence: Candidate, question: Question) -> bool:
+    """A mail's header can tell who wrote to whom, and their addresses."""
+    if sentence.source.form != "mail" or not _frames_a_mail(sentence.fact, sentence.source):
+        return False
+    return not (question.wants in ("person", "time") or question.says("email_address"))
+
+
 def _frames(fact: Fact, source: Source) -> bool:
     if source.form == "mail":
         return _frames_a_mail(fact, source)
+    if is_a_time_stamp(source.visible, fact.span):
+        return True
     talk = turns(source.visible)
     speakers = {turn.speaker for turn in talk}
     return bool(turn_at(talk, fact.span.start).speaker) and is_filler(fact.quote, speakers)

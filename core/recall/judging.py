@@ -55,7 +55,7 @@ def _checked(inquiry: Inquiry, scored: list[Scored], named: Named) -> list[Score
         return scored
     floor = max(HOPELESS, log_odds(scored[0].chance) - MARGIN)
     best = [one for one in scored[:MOST_CHECKED] if log_odds(one.chance) >= floor]
-    texts = [with_unsaid_names(one.candidate.led_by(one.candidate.before), named) for one in best]
+    texts = [with_unsaid_names(one.candidate.with_lead, named) for one in best]
     try:
         verdicts = checker.relevance(question.text, texts)
     except Unavailable:

@@ -1,24 +1,30 @@
-"""Whether a sentence is about somebody else's address, where the question is about "my address"."""
+"""Whether a sentence is about somebody else, where the question says "my address" or "the vet's number"."""
 
-from collections.abc import Iterator
-from itertools import takewhile
+from collections.abc import Iterator, Sequence
+from itertools import chain, takewhile
 
-from core.language.lexicon import Language, language_of
+from core.language.lexicon import Language, entries, language_of
 from core.language.questions import Question
+from core.language.quotations import is_quoted
 from core.language.terms import terms
 from core.language.tokens import Token
+from core.language.vocabulary import vocabulary
+from core.language.words import Word, word_at
 from core.recall.evidence import Candidate
 from core.recall.inquiry import Inquiry
 
+TOLD = 40  # the newest facts on somebody that are searched for their role
 REACH = 3  # words from an owner to the thing: "her new work phone"
 
 
 def is_somebody_elses(inquiry: Inquiry, candidate: Candidate) -> bool:
     question = inquiry.question
-    if inquiry.named or not question.is_about_asker:
+    names_only_places = all(name.seems("place") for name in inquiry.named)
+    if not (names_only_places and question.is_about_asker):
         return False
     language = language_of(candidate.wording)
-    tokens, by_another = language.tokens(candidate.wording), inquiry.is_another(candidate.speaker)
+    tokens = language.tokens(candidate.wording)
+    by_another = inquiry.is_another(candidate.speaker) or _quotes_another(inquiry, candidate)
     if things := _things_owned(question):
         places = (i for i, token in enumerate(tokens) if things.intersection(terms(token.text)))
         owners = [_owner_before(language, tokens, i) for i in places]
@@ -26,6 +32,38 @@ def is_somebody_elses(inquiry: Inquiry, candidate: Candidate) -> bool:
     asks_of_self = any(word.has("speaker") and word.has("nominative") for word in question.words)
     tells_of_self = language.find(tokens, "speaker") and not language.find(tokens, "listener")
     return bool(by_another and asks_of_self and tells_of_self)
+
+
+def is_of_another_role(inquiry: Inquiry, candidate: Candidate, topic: Sequence[Word]) -> bool:
+    """Mum's pills are not Dad's, and Ana's number is the plumber's only if she is known as the plumber."""
+    question, memory, roles = inquiry.question, inquiry.brain.memory, vocabulary(inquiry.brain.schema).roles
+    others = candidate.about - {inquiry.asker, *(id for page in inquiry.pages for id in page.ids)}
+    for word in topic:
+        predicates = {role.predicate for role in roles.get(word.norm, ())} if word.tag == "noun" else set()
+        is_an_owner = word_at(question.words, question.words.index(word) + 1).has("genitive")
+        if predicates == {"family"} or (predicates and is_an_owner and others):
+            fitting = set(terms(" ".join(words_for(question.language, word))))
+            nearby = [candidate.page.title, candidate.before, candidate.in_full, candidate.after]
+            known = (
+                fact.quote for page in memory.pages(others).values() for fact in memory.timeline(page, TOLD)
+            )
+            if all(fitting.isdisjoint(terms(text)) for text in chain(nearby, known)):
+                return True
+    return False
+
+
+def words_for(language: Language, role: Word) -> list[str]:
+    """What a note may call somebody whom a question calls by this word."""
+    _, others = language.value([role], 0, "same_role")
+    return [role.text, *entries(others or "")]
+
+
+def _quotes_another(inquiry: Inquiry, candidate: Candidate) -> bool:
+    """Its last "I" stands in a quotation, and the sentence is not known to be about the asker."""
+    text, language = candidate.source.text, language_of(candidate.wording)
+    tokens = language.tokens(text, candidate.fact.span)
+    places = [token.span.start for i, token in enumerate(tokens) if language.at(tokens, i, "speaker")]
+    return bool(places) and is_quoted(text, places[-1]) and inquiry.asker not in candidate.about
 
 
 def _things_owned(question: Question) -> set[str]:
@@ -44,6 +82,8 @@ def _owner_before(language: Language, tokens: list[Token], at: int) -> str:
             return "other" if is_a_name else ""
         if language.at(tokens, i, "possessive") and not language.at(tokens, i, "listener", "speakers"):
             return "speaker" if language.at(tokens, i, "speaker") else "other"
+        if language.at(tokens, i - 1, "have") and language.at(tokens, i - 2, "speaker"):  # I have a boat
+            return "speaker"
     return ""
 
 

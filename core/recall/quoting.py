@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from core.language.lexicon import language_of
+from core.language.outline import key_of_field
 from core.language.terms import terms
 from core.language.words import Word
 from core.memory.records import Fact, Page
@@ -14,6 +15,7 @@ from core.recall.commitments import as_they_stand
 from core.recall.evidence import Candidate
 from core.recall.gaps import ambiguity, doubts
 from core.recall.inquiry import Inquiry
+from core.recall.lists import whole_list
 from core.recall.relevance import Named, Scored
 from core.recall.statements import Statement, statement
 from core.recall.truth import outdated
@@ -31,12 +33,13 @@ def quoted_answer(
     current = _current(inquiry, [one for one in scored if one.chance >= SURE / 2])
     if not current or current[0].chance < SURE:
         return None
-    chosen, gaps = _reconciled(
-        inquiry, current, frozenset(term for word in topic for term in terms(word.text))
-    )
+    asked = frozenset(term for word in topic for term in terms(word.text))
+    chosen, gaps = _reconciled(inquiry, current, asked)
     completing = [] if current[0].remark else _completing(inquiry, chosen[0].fact)
-    facts = distinct([chosen[0].fact, *completing, *(one.fact for one in chosen[1:])])
-    citations, lines, room = Citations(memory, inquiry.voice), list[str](), ROOM
+    citations, room = Citations(memory, inquiry.voice), ROOM
+    is_undisputed = chosen[0].fact is current[0].candidate.fact and not gaps
+    lines = whole_list(inquiry, current[0].candidate, asked, citations) if is_undisputed else []
+    facts = [] if lines else distinct([chosen[0].fact, *completing, *(one.fact for one in chosen[1:])])
     for fact in facts:
         one = next((one for one in current if one.candidate.fact is fact), None)
         room -= length_of(fact, one) + SOURCE_LINE
@@ -88,6 +91,7 @@ def _reconciled(
         one.candidate.fact.quote
         for one in scored
         if one.chance >= floor and (one.remark or one.cover >= scored[0].cover)
+        if not _is_beside_the_point(one, scored[0].candidate)
     }
     # People retell things loosely, and two camping trips are no contradiction.
     is_retold = scored[0].remark and inquiry.question.is_past
@@ -101,6 +105,15 @@ def _reconciled(
     if chosen[0].unsure:
         gaps.append(Gap(kind="unsourced", text=inquiry.voice("hearsay")))
     return chosen[:SHOWN], gaps
+
+
+def _is_beside_the_point(other: Scored, best: Candidate) -> bool:
+    """Beside a project's "Owner:", neither its "Sponsor:" nor the owners of its milestones."""
+    sentence = other.candidate
+    if sentence.source.id != best.source.id or not best.headings:
+        return False
+    has_another_key = key_of_field(best.fact.quote) not in ("", key_of_field(sentence.fact.quote))
+    return len(sentence.headings) > len(best.headings) or (has_another_key and not other.cover)
 
 
 def _completing(inquiry: Inquiry, fact: Fact) -> list[Fact]:

@@ -18,7 +18,9 @@ from core.language.words import Word
 from core.memory.records import Page
 from core.ports.models import Embedder, Reranker
 from core.recall.answer_kinds import (
+    asks_for_an_attribute,
     is_about_another,
+    lacks_a_phone_number,
     made_particular,
     names_the_attribute,
     offers,
@@ -26,8 +28,10 @@ from core.recall.answer_kinds import (
 )
 from core.recall.chances import BY_MODELS, BY_WORDS, chance, log_odds
 from core.recall.evidence import Candidate
+from core.recall.framing import is_only_framing
 from core.recall.inquiry import Inquiry
-from core.recall.ownership import is_somebody_elses
+from core.recall.ownership import is_of_another_role, is_somebody_elses
+from core.recall.structure import Lookup
 from core.recall.talk.remarks import Remark
 from core.recall.topics import Topic, found, telling_terms
 
@@ -37,7 +41,7 @@ EMBEDDED, RERANKED = 32, 8  # how many sentences each model reads
 GRACE = timedelta(days=3)  # people write things down a little after they happen
 
 
-@dataclass(slots=True)
+@dataclass(eq=False, slots=True)
 class Scored:
     candidate: Candidate
     signals: dict[str, float] = field(default_factory=dict)
@@ -56,12 +60,11 @@ def score(
     """Best first, and only sentences that are about everything that the question names."""
     if not candidates:
         return []
-    brain, scorer = inquiry.brain, _Scorer(inquiry, named, topic)
-    scored = [
-        Scored(one, scorer.by_words(one))
-        for one in candidates
-        if is_about(inquiry, one, named) and _is_in_time(inquiry, one) and not is_somebody_elses(inquiry, one)
-    ]
+    brain, scorer, lookup = inquiry.brain, _Scorer(inquiry, named, topic), Lookup(inquiry, topic)
+    fitting = (
+        one for one in candidates if _may_answer(inquiry, one, named, topic) and not lookup.rules_out(one)
+    )
+    scored = _without_others(inquiry, [Scored(one, scorer.by_words(one)) for one in fitting])
     scored.sort(
         key=lambda one: one.cover + 0.3 * one.signals["context"] - 0.04 * one.candidate.rank, reverse=True
     )
@@ -69,8 +72,9 @@ def score(
     if scored and brain.embedder and brain.reranker and inquiry.is_legible:
         with suppress(Unavailable):
             scored, weights = scorer.by_models(scored[:EMBEDDED], brain.embedder, brain.reranker), BY_MODELS
+    scored = [one for one in scored if not lookup.has_another_key(one.candidate)]
     for one in scored:  # the slowest of the signals, so it comes after the models have narrowed the field
-        one.signals["misfit"] = float(not scorer.has_wanted_kind(one.candidate, one.cover))
+        one.signals["misfit"] = float(not scorer.has_wanted_kind(one.candidate, one.signals))
         one.chance = chance(one.signals, weights)
     return best_first(scored)
 
@@ -108,27 +112,43 @@ def is_about(inquiry: Inquiry, candidate: Candidate, named: Named) -> bool:
     if all(any(about.intersection(page.ids) for page in pages) for pages in named.values()):
         return True
     sentence = set(telling_terms(fact.quote))
-    around = set(
-        telling_terms(
-            f"{candidate.before} {candidate.after} {candidate.page.title} {candidate.source.author}"
-        )
-    )
+    headed = set(telling_terms(" ".join(candidate.headings)))
+    nearby = [*candidate.headings, candidate.before, candidate.after, candidate.page.title]
+    around = set(telling_terms(" ".join([*nearby, candidate.source.author])))
     for name, pages in named.items():
         ids, spelled = {id for page in pages for id in page.ids}, set(telling_terms(name))
         if ids & about or (len(pages) > 1 and ids & set(fact.candidates)):
             continue
         if any(page.type == "person" for page in pages) and fact.id and fact.origin == "said":
             # The name may have been written before it had a page, but then it isn't a namesake's.
-            others = inquiry.brain.memory.pages(about).values() if spelled & sentence else ()
+            others = inquiry.brain.memory.pages(about).values() if spelled & (sentence | headed) else ()
             unclaimed = not fact.candidates and not any(
                 spelled & set(telling_terms(page.title)) for page in others
             )
-            in_sentence = set(telling_terms(name.split()[0])) <= sentence and unclaimed
+            in_sentence = set(telling_terms(name.split()[0])) <= sentence | headed and unclaimed
             if not in_sentence and not (len(named) > 1 and about and spelled <= around):
                 return False
         elif not spelled <= sentence | around and not ids & _employers(inquiry, about, named):
             return False
     return True
+
+
+def _may_answer(inquiry: Inquiry, candidate: Candidate, named: Named, topic: Sequence[Word]) -> bool:
+    return (
+        is_about(inquiry, candidate, named)
+        and _is_in_time(inquiry, candidate)
+        and not is_only_framing(candidate, inquiry.question)
+        and not is_of_another_role(inquiry, candidate, topic)
+    )
+
+
+def _without_others(inquiry: Inquiry, scored: Sequence[Scored]) -> list[Scored]:
+    """Nor the sentences beside somebody else's, which would borrow its words."""
+    others = [one for one in scored if is_somebody_elses(inquiry, one.candidate)]
+    lenders = {one.candidate.source.id for one in others if one.cover}
+    return [
+        one for one in scored if one not in others and (one.cover or one.candidate.source.id not in lenders)
+    ]
 
 
 def _is_in_time(inquiry: Inquiry, candidate: Candidate) -> bool:
@@ -165,10 +185,10 @@ class _Scorer:
     def by_words(self, candidate: Candidate) -> dict[str, float]:
         title = "" if candidate.page.titled_by and candidate.page.type == "note" else candidate.page.title
         instances = made_particular(self.question, candidate.fact.quote)
-        own = set(terms(f"{candidate.prompt} {candidate.wording}")) | instances
+        own = set(terms(f"{candidate.prompt} {candidate.in_full}")) | instances
         near = own | set(terms(f"{candidate.before} {candidate.after[:120]} {title}"))
         # In a document or a long chat, a word that a sentence lacks is no sign of another subject.
-        nouns = self.topic.words if len(candidate.source.text) <= SHORT else []
+        nouns = self.topic.words if len(candidate.source.text) <= SHORT or candidate.headings else []
         lacking = [(word, wanted) for word, wanted in nouns if word.tag != "verb" and not wanted & near]
         cover = self.topic.share_in(own)
         return {
@@ -188,8 +208,8 @@ class _Scorer:
         question = self.question
         return question.is_focus(noun) and not (question.wants == "person" and question.says("who_is"))
 
-    def has_wanted_kind(self, candidate: Candidate, cover: float) -> bool:
-        wanted = self.question.wants
+    def has_wanted_kind(self, candidate: Candidate, signals: Mapping[str, float]) -> bool:
+        wanted, cover = self.question.wants, signals["cover"]
         is_its_title = candidate.page.type == "meeting" and not candidate.before and bool(candidate.after)
         if (
             candidate.page.type == "meeting" and wanted == "time" and not self.topic.words
@@ -198,9 +218,14 @@ class _Scorer:
         is_a_heading = candidate.turn and not candidate.turn.speaker and not words(candidate.before)
         if is_its_title or is_a_heading or is_about_another(self.question, candidate.fact.quote):
             return False
-        if not names_the_attribute(self.question, f"{candidate.before[-80:]} {candidate.fact.quote}"):
+        if not names_the_attribute(self.question, f"{candidate.before[-80:]} {candidate.in_full}"):
             return False
-        asks_when = wanted == "time" and self.question.is_past and candidate.source.dated
+        is_of_another_thing = not signals["context"] and len(self.topic.words) > 1  # the gym's code
+        if is_of_another_thing and asks_for_an_attribute(self.question):
+            return False
+        if lacks_a_phone_number(self.question, candidate.wording):
+            return False
+        asks_when = wanted == "time" and self.question.is_past and candidate.tells_of_its_day
         if asks_when and (cover == 1 or (cover > 0.6 and not only_describes(candidate.fact.quote))):
             return True  # the note's own date says when
         asked_about = {id for pages in self.named.values() for page in pages for id in page.ids}
@@ -211,14 +236,14 @@ class _Scorer:
     def by_models(self, scored: list[Scored], embedder: Embedder, reranker: Reranker) -> list[Scored]:
         # With the names taken out, being about the right person earns nothing. That has been checked already.
         asked = embedder.embed([nameless(self.question.text, self.names)], query=True)[0]
-        vectors = embedder.embed([nameless(one.candidate.wording, self.names) for one in scored])
+        vectors = embedder.embed([nameless(one.candidate.in_full, self.names) for one in scored])
         for one, vector in zip(scored, vectors, strict=True):
             one.signals["meaning"] = float(vector @ asked)
         best = sorted(
             scored, key=lambda one: one.signals["meaning"] + 0.4 * one.signals["context"], reverse=True
         )
         best = best[:RERANKED]
-        passages = [with_unsaid_names(one.candidate.wording, self.named) for one in best]
+        passages = [with_unsaid_names(one.candidate.in_full, self.named) for one in best]
         for one, relevance in zip(best, reranker.relevance(self.question.text, passages), strict=True):
             one.signals["rerank"] = log_odds(relevance)
         return best

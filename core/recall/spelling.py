@@ -1,37 +1,52 @@
 """A name in a question that is one slip of the finger away from a name in the brain."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from core.language.dictionary import given_names
 from core.language.spelling import likeness
+from core.language.terms import words
 from core.language.words import Name
 from core.memory.records import Page
-from core.recall.inquiry import Inquiry
-from core.recall.retrieve import retrieve
+from core.recall.inquiry import Inquiry, rephrased
+from core.recall.retrieve import Hit, retrieve
 
 ALIKE = 0.8
 
 
 def respelled(inquiry: Inquiry) -> Inquiry:
     """Only a question is read this way. In a note, a name that differs by a letter is another person."""
-    found = {name: pages for name in inquiry.unknown[:2] if (pages := _look_alikes(inquiry, name))}
-    return replace(inquiry, named=inquiry.named | found) if found else inquiry
+    near = {name: hits for name in inquiry.unknown[:2] if (hits := _found_by_spelling(inquiry, name))}
+    if found := {name: pages for name in near if (pages := _look_alikes(inquiry, name, near[name]))}:
+        return replace(inquiry, named=inquiry.named | found)
+    for name, hits in near.items():
+        if len(titled := _in_titles(name, hits)) == 1:
+            return rephrased(inquiry, inquiry.question.text.replace(name.text, titled.pop()))
+    return inquiry
 
 
-def _look_alikes(inquiry: Inquiry, name: Name) -> list[Page]:
-    parts, memory = name.handle.split(), inquiry.brain.memory
+def _found_by_spelling(inquiry: Inquiry, name: Name) -> list[Hit]:
     if name.is_plain_words or not name.handle.replace(" ", "").isalpha() or not name.handle.isascii():
         return []
-    hits = retrieve(inquiry.brain, name.text, inquiry.now, 3).hits
-    if not (near := [hit for hit in hits if "spelling" in hit.why]):
-        return []
+    return [hit for hit in retrieve(inquiry.brain, name.text, inquiry.now, 3).hits if "spelling" in hit.why]
+
+
+def _look_alikes(inquiry: Inquiry, name: Name, hits: Sequence[Hit]) -> list[Page]:
+    parts, memory = name.handle.split(), inquiry.brain.memory
     pages = memory.pages(
-        id for hit in near for fact in memory.facts_of(hit.source.id)[:50] for id in fact.about
+        id for hit in hits for fact in memory.facts_of(hit.source.id)[:50] for id in fact.about
     ).values()
     alike = {
         page.id: page for page in pages if any(_misspells(parts, handle.split()) for handle in page.handles)
     }
     return list(alike.values()) if len(alike) == 1 else []
+
+
+def _in_titles(name: Name, hits: Sequence[Hit]) -> set[str]:
+    """A project that has a document, and no page of its own."""
+    parts, titles = name.handle.split(), (words(hit.page.title) for hit in hits)
+    runs = (title[n : n + len(parts)] for title in titles for n in range(len(title)))
+    return {" ".join(run).title() for run in runs if _misspells(parts, run)}
 
 
 def _misspells(typed: list[str], right: list[str]) -> bool:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from core.errors import Unavailable
+from core.language.lexicon import says
 from core.language.terms import terms
 from core.ports.models import Reranker
 from core.recall.answer_kinds import gives_the_detail, offers
@@ -111,8 +112,9 @@ def _read(inquiry: Inquiry, lines: Sequence[Spoken]) -> Iterator[Spoken]:
         told = set(terms(line.text)).difference(*map(terms, talk.speakers))
         if not gives_the_detail(question, line.text, talk.with_lead(line.number, line.text)):
             continue
-        # One word can be a reply, but is no news by itself.
-        if len(told) + is_prompted > 1 and any(is_about(inquiry, one, talk.people) for one in own):
+        # One word can be a reply, or be said of oneself. Otherwise it is no news.
+        is_news = len(told) + (is_prompted or says(line.text, "speaker")) > 1
+        if is_news and any(is_about(inquiry, one, talk.people) for one in own):
             # "Thanks, Ana" doesn't give the name of a dog, but "Ana" may be who walks it.
             known = terms(" ".join([question.text, *(talk.speakers if question.wants != "person" else ())]))
             line.signals |= {

@@ -1,0 +1,143 @@
+"""What a document's layout rules out. It takes a heading or a row, and a key or a column, to find a value.
+
+The models can't tell the boiler's model from the oven's, since the two lines look alike.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from core.errors import Unavailable
+from core.language.outline import Line, cells, key_of_field, outline
+from core.language.terms import terms
+from core.language.words import Word
+from core.memory.records import Span
+from core.recall.evidence import Candidate
+from core.recall.inquiry import Inquiry
+
+SAME_KEY = 0.55  # the cosine of "price" with "cost" is above it, and that of "seat" with "flight" below
+LONGEST_FIELD = 8  # terms; a longer line is a sentence, which the models read well
+
+
+class Lookup:
+    """A question, as something to look up under headings and in tables."""
+
+    def __init__(self, inquiry: Inquiry, topic: Sequence[Word]) -> None:
+        self.inquiry, self.question, self.topic = inquiry, inquiry.question, topic
+        self.wanted = {term for word in topic for term in terms(word.text)}
+        self.asked = set(terms(" ".join([self.question.text, *(page.title for page in inquiry.pages)])))
+        dates = terms(" ".join(word.text for word in self.question.words if word.date))
+        self.days = {term for term in dates if term.isdigit() and len(term) < 3}
+        self._tables: dict[tuple[str, Span | None], list[set[str]]] = {}
+
+    def rules_out(self, sentence: Candidate) -> bool:
+        if not (line := sentence.line):
+            return False
+        if line.kind in ("heading", "columns"):
+            return line.kind == "columns" or self._only_introduces(sentence, line)
+        if line.kind == "row":
+            return self._is_another_row(sentence, line) or self._lacks_the_column(sentence, line)
+        if self.asked.issuperset(terms(sentence.wording)) and _has_lines_under(sentence, line):
+            return True
+        return bool(sentence.headings) and (
+            self._is_under_another(sentence, line) or self._is_one_of_many(sentence, line)
+        )
+
+    def has_another_key(self, sentence: Candidate) -> bool:
+        """It is under the right heading, but gives some other detail. Slower, since it may embed."""
+        line = sentence.line
+        if line and line.kind == "row":
+            keys = [cell.column for cell in cells(sentence.text, line) if cell.value]
+            is_named = not self.wanted.isdisjoint(terms(" ".join(keys[1:])))
+        elif line and sentence.headings and (key := key_of_field(line.span.of(sentence.text))):
+            keys, own = [key, sentence.wording], terms(sentence.wording)
+            beyond_headings = self.asked.difference(*map(terms, sentence.headings))
+            is_named = len(own) > LONGEST_FIELD or not beyond_headings.isdisjoint(own)
+        else:
+            return False
+        in_keys = set(
+            terms(" ".join(key_of_field(one.span.of(sentence.text)) for one in outline(sentence.text)))
+        )
+        unmatched = self._unmatched(sentence)
+        details = [
+            one.text for one in unmatched if one.tag == "noun" or in_keys.intersection(terms(one.text))
+        ]
+        return bool(details) and not is_named and not self._are_alike(details, keys)
+
+    def _only_introduces(self, sentence: Candidate, heading: Line) -> bool:
+        """But "Offsite, 12 May" says when, and a title may say with whom."""
+        has_figures = any(term[0].isdigit() and term not in self.asked for term in terms(sentence.wording))
+        may_answer = self.question.wants and (has_figures or not heading.under)
+        return not may_answer and _has_lines_under(sentence, heading)
+
+    def _is_under_another(self, sentence: Candidate, line: Line) -> bool:
+        """The question names a heading beside one of its own."""
+        text, said = sentence.text, set(terms(sentence.in_full))
+        for *above, other in {one.under for one in outline(text) if one.under}:
+            if len(above) < len(line.under) and above == list(line.under[: len(above)]):
+                theirs = self._matched(text, other)
+                if theirs > self._matched(text, line.under[len(above)]) and theirs - said:
+                    return True
+        return False
+
+    def _is_one_of_many(self, sentence: Candidate, line: Line) -> bool:
+        """Its key fits as well under another heading, and the question is about neither."""
+        text = sentence.text
+        if not ((key := key_of_field(line.span.of(text))) and self._has_another_subject(sentence)):
+            return False
+        own = self._matched(text, *line.under, line.span)
+        others = (one for one in outline(text) if one.under != line.under and one.kind == line.kind)
+        twins = (one for one in others if key_of_field(one.span.of(text)) == key)
+        return any(own <= self._matched(text, *one.under, one.span) for one in twins)
+
+    def _is_another_row(self, sentence: Candidate, row: Line) -> bool:
+        """Some row has more of the question's words; or all have the same, and it is about none of them."""
+        text, table = sentence.text, (sentence.source.id, row.columns)
+        if table not in self._tables:
+            rows = (one for one in outline(text) if one.kind == "row" and one.columns == row.columns)
+            self._tables[table] = [self._matched(text, one.span) for one in rows]
+        own, every = self._matched(text, row.span), self._tables[table]
+        if any(other > own for other in every):
+            return True
+        is_like_all = not own or (len(every) > 1 and all(other == own for other in every))
+        return is_like_all and self._has_another_subject(sentence)
+
+    def _lacks_the_column(self, sentence: Candidate, row: Line) -> bool:
+        _, *details = cells(sentence.text, row)
+        asked = [cell for cell in details if self.wanted.intersection(terms(cell.column))]
+        return bool(asked) and not any(cell.value for cell in asked)
+
+    def _has_another_subject(self, sentence: Candidate) -> bool:
+        nouns = (word for word in self._unmatched(sentence) if word.tag != "verb")
+        return not (self.days <= set(terms(sentence.in_full)) and all(map(self._is_only_a_kind, nouns)))
+
+    def _is_only_a_kind(self, noun: Word) -> bool:
+        """The "company" of "which company supplies it?". In "what is the oven model?", each noun matters."""
+        before = self.question.words[: self.question.words.index(noun)]
+        return self.question.is_focus(noun) and not any(word.has("be") for word in before)
+
+    def _matched(self, text: str, *spans: Span) -> set[str]:
+        return self.asked.intersection(terms(" ".join(span.of(text) for span in spans)))
+
+    def _unmatched(self, sentence: Candidate) -> list[Word]:
+        said = set(terms(f"{sentence.page.title} {sentence.in_full}"))
+        return [word for word in self.topic if said.isdisjoint(terms(word.text))]
+
+    def _are_alike(self, nouns: Sequence[str], keys: Sequence[str]) -> bool:
+        """They may be, where no embedder can tell."""
+        if (embedder := self.inquiry.brain.embedder) and self.inquiry.is_legible:
+            with suppress(Unavailable):
+                vectors = embedder.embed([*nouns, *keys])
+                return bool((vectors[: len(nouns)] @ vectors[len(nouns) :].T).max() >= SAME_KEY)
+        return True
+
+
+def _has_lines_under(sentence: Candidate, line: Line) -> bool:
+    return any(line.span in other.under for other in outline(sentence.text))
+
+
+def in_the_row_shown(inquiry: Inquiry, sentences: Sequence[Candidate]) -> list[Candidate]:
+    """ "And when is that due?" stays in the row of the last answer."""
+    rows = [one for one in sentences if one.line and one.line.kind == "row"]
+    shown = [one for one in rows if any(fact.id in inquiry.shown for fact in one.facts)]
+    is_a_follow_up = shown and inquiry.question.says("leans_back") and not inquiry.named
+    return shown if is_a_follow_up else list(sentences)

@@ -1,0 +1,139 @@
+"""Answers from headings, lists, "Key: value" lines and tables."""
+
+import pytest
+
+from tests.support.files import bring
+
+HOUSE = """# House
+
+## Car insurance
+Provider: Marlow Mutual
+Policy number: MM-4471902
+Excess: £500
+
+## Contents insurance
+Provider: Quillon
+Policy number: QP-220981
+Premium: £14 a month
+
+## Appliances
+- Boiler
+  - Serviced by: Garside Heating
+- Oven
+  - Model: Corva 60
+
+## Winter checklist
+1. Bleed the radiators
+2. Lag the outside tap
+3. Clear the gutters
+"""
+SUPPLIERS = """# Suppliers
+
+| Supplier | Used for | Contact | Monthly cost |
+|---|---|---|---|
+| Larkhill | Laundry | Kim Sato | £2,400 |
+| Penwick | Flowers | Raj Mehta | £650 |
+| Tolland | Window cleaning | | £110 |
+"""
+PROJECT = """# Project Merlin
+
+Move the booking system from spreadsheets to Postgres.
+
+- **Owner:** Lena Fischer
+- **Sponsor:** Howard Lin
+- **Budget:** £120,000
+
+## Milestones
+| Milestone | Owner | Due |
+|---|---|---|
+| Design freeze | Omar | 15 May 2026 |
+| Beta | Ben | 12 June 2026 |
+"""
+
+
+@pytest.fixture
+def library(bot, checker):
+    bring(bot, {"house.md": HOUSE, "suppliers.md": SUPPLIERS, "merlin.md": PROJECT})
+    return bot
+
+
+def quoted(reply):
+    return reply.text.partition("\n\n")[0]
+
+
+def test_a_key_is_read_with_its_heading(library):
+    answer = library.say("What is my car insurance policy number?")
+    assert quoted(answer) == "Car insurance: Policy number: MM-4471902 [1]"
+    assert "Corva 60" in library.say("What model is the oven?").text
+
+
+def test_the_same_key_under_another_heading_is_no_answer(library):
+    library.say("Priya's cell is 503-555-0142")
+    for question in (
+        "How much is my car insurance premium?",
+        "What is my travel insurance policy number?",
+        "What model is the boiler?",
+        "When was the oven serviced?",
+    ):
+        assert not library.say(question).found, question
+
+
+def test_a_row_comes_with_its_columns_and_cites_the_line_as_written(library):
+    answer = library.say("How much does Larkhill cost?")
+    assert (
+        quoted(answer) == "Supplier: Larkhill, Used for: Laundry, Contact: Kim Sato, Monthly cost: £2,400 [1]"
+    )
+    assert [one.quote in SUPPLIERS for one in answer.sources] == [True]
+
+
+def test_an_empty_cell_and_a_missing_row_or_column_are_unknown(library):
+    for question in (
+        "Who is our contact at Tolland?",
+        "How much does the electrician cost?",
+        "What is Penwick's postcode?",
+    ):
+        assert not library.say(question).found, question
+
+
+def test_a_follow_up_stays_in_its_row(library):
+    assert "Omar" in library.say("Who owns the design freeze?").text
+    due = library.say("and when is that due?").text
+    assert "15 May" in due
+    assert "June" not in due
+
+
+def test_a_list_is_given_whole_and_without_what_was_forgotten(library):
+    steps = (
+        "Winter checklist\n1. Bleed the radiators [1]\n2. Lag the outside tap [1]\n3. Clear the gutters [1]"
+    )
+    assert quoted(library.say("What is on the winter checklist?")) == steps
+    library.say("Forget lag the outside tap")
+    after = library.say("What is on the winter checklist?").text
+    assert "Clear the gutters" in after
+    assert "tap" not in after
+
+
+def test_a_long_list_says_how_much_is_left_out(bot, checker):
+    items = "\n".join(f"- crate {number}" for number in range(1, 21))
+    bring(bot, {"move.md": f"# Moving day\n\n## Things to load\n{items}\n"})
+    answer = quoted(bot.say("What are the things to load?"))
+    assert "crate 15 " in answer
+    assert answer.endswith("and 5 more.")
+
+
+def test_a_project_is_known_by_its_document_even_when_misspelt(library):
+    assert library.say("What is Project Merlin?").text.startswith("Move the booking system")
+    assert "£120,000" in library.say("What is the budget of Project Merlim?").text
+    assert quoted(library.say("Who owns Project Merlin?")) == "Owner: Lena Fischer [1]"
+
+
+def test_being_listed_on_a_page_is_not_knowing_all_its_subjects(library):
+    library.say("Ben Okafor knows Postgres inside out.")
+    assert [one.title for one in library.say("Who do I know that knows about Postgres?").entities] == [
+        "Ben Okafor"
+    ]
+
+
+def test_a_comment_in_code_is_no_heading(bot):
+    bring(bot, {"run.md": "# Runbook\n\n## Cache\n```\n# staging only\nflush all\n```\nPort: 6379\n"})
+    assert quoted(bot.say("What is the cache port?")) == "Cache: Port: 6379 [1]"
