@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -62,6 +62,26 @@ def line_at(text: str, position: int) -> Line | None:
     lines = outline(text)
     at = bisect_right(lines, position, key=lambda line: line.span.start)
     return lines[at - 1] if at and position < lines[at - 1].span.end else None
+
+
+@lru_cache(maxsize=32)
+def paths(text: str) -> frozenset[tuple[Span, ...]]:
+    """The way down to each line that has others under it."""
+    return frozenset(line.under for line in outline(text) if line.under)
+
+
+def has_lines_under(text: str, line: Line) -> bool:
+    return (*line.under, line.span) in paths(text)
+
+
+@lru_cache(maxsize=32)
+def fields(text: str) -> Mapping[str, Sequence[Line]]:
+    """The "Key: value" lines, by key."""
+    found: dict[str, list[Line]] = {}
+    for line in outline(text):
+        if key := key_of_field(line.span.of(text)):
+            found.setdefault(key, []).append(line)
+    return found
 
 
 def section_around(text: str, line: Line) -> Span:

@@ -175,7 +175,8 @@ class _Position:
             return named and (self.has_object or following.has("preposition"))
         # It would not agree with a singular subject, so the dictionary merely lacks it as a noun.
         is_singular = previous.tag == "noun" and not previous.norm.endswith("s")
-        if self.shape == "base" and is_singular and self.has_verb and not self.has_object:
+        follows_verb = self.has_verb and any(word.tag == "verb" for word in self.words[: self.i])
+        if self.shape == "base" and is_singular and follows_verb and not self.has_object:
             return False
         if self.only_verb or (named and self.word.has("leaves_job")):
             return True

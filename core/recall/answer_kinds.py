@@ -156,10 +156,6 @@ def lacks_a_phone_number(question: Question, text: str) -> bool:
     return len(labels) > 1 and question.wants == "number" and not _DIALLED.search(text)
 
 
-def asks_for_an_attribute(question: Question) -> bool:
-    return bool(_groups(question.language, question.words, "attribute"))
-
-
 def gives_the_detail(question: Question, sentence: str, with_lead: str) -> bool:
     """Not any number is a phone number, and not any date a birthday."""
     language, words = question.language, question.words

@@ -24,7 +24,7 @@ def is_somebody_elses(inquiry: Inquiry, candidate: Candidate) -> bool:
         return False
     language = language_of(candidate.wording)
     tokens = language.tokens(candidate.wording)
-    by_another = inquiry.is_another(candidate.speaker) or _quotes_another(inquiry, candidate)
+    by_another = inquiry.is_another(candidate.speaker) or _quotes_another(candidate)
     if things := _things_owned(question):
         places = (i for i, token in enumerate(tokens) if things.intersection(terms(token.text)))
         owners = [_owner_before(language, tokens, i) for i in places]
@@ -40,8 +40,10 @@ def is_of_another_role(inquiry: Inquiry, candidate: Candidate, topic: Sequence[W
     others = candidate.about - {inquiry.asker, *(id for page in inquiry.pages for id in page.ids)}
     for word in topic:
         predicates = {role.predicate for role in roles.get(word.norm, ())} if word.tag == "noun" else set()
-        is_an_owner = word_at(question.words, question.words.index(word) + 1).has("genitive")
-        if predicates == {"family"} or (predicates and is_an_owner and others):
+        at = question.words.index(word)
+        is_an_owner = word_at(question.words, at + 1).has("genitive")
+        is_a_relative = predicates == {"family"} and word_at(question.words, at - 1).norm != "a"  # "be a dad"
+        if is_a_relative or (predicates and is_an_owner and others):
             fitting = set(terms(" ".join(words_for(question.language, word))))
             nearby = [candidate.page.title, candidate.before, candidate.in_full, candidate.after]
             known = (
@@ -58,12 +60,16 @@ def words_for(language: Language, role: Word) -> list[str]:
     return [role.text, *entries(others or "")]
 
 
-def _quotes_another(inquiry: Inquiry, candidate: Candidate) -> bool:
-    """Its last "I" stands in a quotation, and the sentence is not known to be about the asker."""
+def _quotes_another(candidate: Candidate) -> bool:
+    """It has a quoted "I", and no "I said" to make that the asker's own."""
     text, language = candidate.source.text, language_of(candidate.wording)
     tokens = language.tokens(text, candidate.fact.span)
-    places = [token.span.start for i, token in enumerate(tokens) if language.at(tokens, i, "speaker")]
-    return bool(places) and is_quoted(text, places[-1]) and inquiry.asker not in candidate.about
+    places = {
+        i: is_quoted(text, one.span.start)
+        for i, one in enumerate(tokens)
+        if language.at(tokens, i, "speaker")
+    }
+    return any(places.values()) and all(places[i] for i in places if language.at(tokens, i, "nominative"))
 
 
 def _things_owned(question: Question) -> set[str]:

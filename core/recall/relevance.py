@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
+from itertools import islice
 
 from core.capture.bare_facts import SHORT
 from core.errors import Unavailable
@@ -18,7 +19,6 @@ from core.language.words import Word
 from core.memory.records import Page
 from core.ports.models import Embedder, Reranker
 from core.recall.answer_kinds import (
-    asks_for_an_attribute,
     is_about_another,
     lacks_a_phone_number,
     made_particular,
@@ -32,12 +32,14 @@ from core.recall.framing import is_only_framing
 from core.recall.inquiry import Inquiry
 from core.recall.ownership import is_of_another_role, is_somebody_elses
 from core.recall.structure import Lookup
+from core.recall.synonyms import may_be_synonyms
 from core.recall.talk.remarks import Remark
 from core.recall.topics import Topic, found, telling_terms
 
 Named = Mapping[str, Sequence[Page]]  # what each name in a question may mean
 
 EMBEDDED, RERANKED = 32, 8  # how many sentences each model reads
+COMPARED = 24  # words of a sentence, each embedded alone
 GRACE = timedelta(days=3)  # people write things down a little after they happen
 
 
@@ -220,8 +222,7 @@ class _Scorer:
             return False
         if not names_the_attribute(self.question, f"{candidate.before[-80:]} {candidate.in_full}"):
             return False
-        is_of_another_thing = not signals["context"] and len(self.topic.words) > 1  # the gym's code
-        if is_of_another_thing and asks_for_an_attribute(self.question):
+        if not signals["context"] and self.opens_something_else(candidate):
             return False
         if lacks_a_phone_number(self.question, candidate.wording):
             return False
@@ -232,6 +233,15 @@ class _Scorer:
         if wanted == "person" and candidate.about - asked_about - {self.inquiry.asker}:
             return True
         return offers(wanted, candidate.fact.quote, self.asked, self.inquiry.today)
+
+    def opens_something_else(self, candidate: Candidate) -> bool:
+        """The gym's code is not the garage's, though a bike's is a bicycle's."""
+        nouns = [word for word, _ in self.topic.words if word.tag == "noun"]
+        things = [word.text for word in nouns if not word.has("attribute")]
+        if len(things) in (0, len(nouns)):
+            return False
+        said = (word for word in words(f"{candidate.before[-80:]} {candidate.in_full}") if terms(word))
+        return not may_be_synonyms(self.inquiry, things, list(islice(said, COMPARED)))
 
     def by_models(self, scored: list[Scored], embedder: Embedder, reranker: Reranker) -> list[Scored]:
         # With the names taken out, being about the right person earns nothing. That has been checked already.

@@ -4,17 +4,15 @@ The models can't tell the boiler's model from the oven's, since the two lines lo
 """
 
 from collections.abc import Sequence
-from contextlib import suppress
 
-from core.errors import Unavailable
-from core.language.outline import Line, cells, key_of_field, outline
+from core.language.outline import Line, cells, fields, has_lines_under, key_of_field, outline, paths
 from core.language.terms import terms
 from core.language.words import Word
 from core.memory.records import Span
 from core.recall.evidence import Candidate
 from core.recall.inquiry import Inquiry
+from core.recall.synonyms import may_be_synonyms
 
-SAME_KEY = 0.55  # the cosine of "price" with "cost" is above it, and that of "seat" with "flight" below
 LONGEST_FIELD = 8  # terms; a longer line is a sentence, which the models read well
 
 
@@ -27,6 +25,7 @@ class Lookup:
         self.asked = set(terms(" ".join([self.question.text, *(page.title for page in inquiry.pages)])))
         dates = terms(" ".join(word.text for word in self.question.words if word.date))
         self.days = {term for term in dates if term.isdigit() and len(term) < 3}
+        self._headings: dict[str, dict[tuple[Span, ...], set[str]]] = {}
         self._tables: dict[tuple[str, Span | None], list[set[str]]] = {}
 
     def rules_out(self, sentence: Candidate) -> bool:
@@ -36,7 +35,7 @@ class Lookup:
             return line.kind == "columns" or self._only_introduces(sentence, line)
         if line.kind == "row":
             return self._is_another_row(sentence, line) or self._lacks_the_column(sentence, line)
-        if self.asked.issuperset(terms(sentence.wording)) and _has_lines_under(sentence, line):
+        if self.asked.issuperset(terms(sentence.wording)) and has_lines_under(sentence.text, line):
             return True
         return bool(sentence.headings) and (
             self._is_under_another(sentence, line) or self._is_one_of_many(sentence, line)
@@ -54,30 +53,34 @@ class Lookup:
             is_named = len(own) > LONGEST_FIELD or not beyond_headings.isdisjoint(own)
         else:
             return False
-        in_keys = set(
-            terms(" ".join(key_of_field(one.span.of(sentence.text)) for one in outline(sentence.text)))
-        )
+        in_keys = set(terms(" ".join(fields(sentence.text))))
         unmatched = self._unmatched(sentence)
         details = [
             one.text for one in unmatched if one.tag == "noun" or in_keys.intersection(terms(one.text))
         ]
-        return bool(details) and not is_named and not self._are_alike(details, keys)
+        return bool(details) and not is_named and not may_be_synonyms(self.inquiry, details, keys)
 
     def _only_introduces(self, sentence: Candidate, heading: Line) -> bool:
         """But "Offsite, 12 May" says when, and a title may say with whom."""
         has_figures = any(term[0].isdigit() and term not in self.asked for term in terms(sentence.wording))
         may_answer = self.question.wants and (has_figures or not heading.under)
-        return not may_answer and _has_lines_under(sentence, heading)
+        return not may_answer and has_lines_under(sentence.text, heading)
 
     def _is_under_another(self, sentence: Candidate, line: Line) -> bool:
         """The question names a heading beside one of its own."""
         text, said = sentence.text, set(terms(sentence.in_full))
-        for *above, other in {one.under for one in outline(text) if one.under}:
-            if len(above) < len(line.under) and above == list(line.under[: len(above)]):
-                theirs = self._matched(text, other)
-                if theirs > self._matched(text, line.under[len(above)]) and theirs - said:
-                    return True
+        for (*above, _), theirs in self._headings_named(sentence).items():
+            is_beside = len(above) < len(line.under) and above == list(line.under[: len(above)])
+            if is_beside and theirs > self._matched(text, line.under[len(above)]) and theirs - said:
+                return True
         return False
+
+    def _headings_named(self, sentence: Candidate) -> dict[tuple[Span, ...], set[str]]:
+        """The question's terms in each heading of its source, by the way down to that heading."""
+        if (id := sentence.source.id) not in self._headings:
+            matches = ((path, self._matched(sentence.text, path[-1])) for path in paths(sentence.text))
+            self._headings[id] = {path: own for path, own in matches if own}
+        return self._headings[id]
 
     def _is_one_of_many(self, sentence: Candidate, line: Line) -> bool:
         """Its key fits as well under another heading, and the question is about neither."""
@@ -85,8 +88,7 @@ class Lookup:
         if not ((key := key_of_field(line.span.of(text))) and self._has_another_subject(sentence)):
             return False
         own = self._matched(text, *line.under, line.span)
-        others = (one for one in outline(text) if one.under != line.under and one.kind == line.kind)
-        twins = (one for one in others if key_of_field(one.span.of(text)) == key)
+        twins = (one for one in fields(text).get(key, ()) if one.under != line.under)
         return any(own <= self._matched(text, *one.under, one.span) for one in twins)
 
     def _is_another_row(self, sentence: Candidate, row: Line) -> bool:
@@ -107,7 +109,10 @@ class Lookup:
         return bool(asked) and not any(cell.value for cell in asked)
 
     def _has_another_subject(self, sentence: Candidate) -> bool:
-        nouns = (word for word in self._unmatched(sentence) if word.tag != "verb")
+        """The other lines of its record may say which one it is."""
+        beside = set(terms(f"{sentence.before} {sentence.after}"))
+        unmatched = (word for word in self._unmatched(sentence) if beside.isdisjoint(terms(word.text)))
+        nouns = (word for word in unmatched if word.tag != "verb")
         return not (self.days <= set(terms(sentence.in_full)) and all(map(self._is_only_a_kind, nouns)))
 
     def _is_only_a_kind(self, noun: Word) -> bool:
@@ -121,18 +126,6 @@ class Lookup:
     def _unmatched(self, sentence: Candidate) -> list[Word]:
         said = set(terms(f"{sentence.page.title} {sentence.in_full}"))
         return [word for word in self.topic if said.isdisjoint(terms(word.text))]
-
-    def _are_alike(self, nouns: Sequence[str], keys: Sequence[str]) -> bool:
-        """They may be, where no embedder can tell."""
-        if (embedder := self.inquiry.brain.embedder) and self.inquiry.is_legible:
-            with suppress(Unavailable):
-                vectors = embedder.embed([*nouns, *keys])
-                return bool((vectors[: len(nouns)] @ vectors[len(nouns) :].T).max() >= SAME_KEY)
-        return True
-
-
-def _has_lines_under(sentence: Candidate, line: Line) -> bool:
-    return any(line.span in other.under for other in outline(sentence.text))
 
 
 def in_the_row_shown(inquiry: Inquiry, sentences: Sequence[Candidate]) -> list[Candidate]:
