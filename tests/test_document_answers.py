@@ -137,3 +137,25 @@ def test_being_listed_on_a_page_is_not_knowing_all_its_subjects(library):
 def test_a_comment_in_code_is_no_heading(bot):
     bring(bot, {"run.md": "# Runbook\n\n## Cache\n```\n# staging only\nflush all\n```\nPort: 6379\n"})
     assert quoted(bot.say("What is the cache port?")) == "Cache: Port: 6379 [1]"
+
+
+def test_a_short_web_pages_table_keeps_its_rows(bot, checker):
+    rows = [("Starter", "$99", "Email"), ("Enterprise", "$1,200", "Phone")]
+    body = "".join(f"<tr>{''.join(f'<td>{cell}</td>' for cell in row)}</tr>" for row in rows)
+    head = "<tr><th>Plan</th><th>Price</th><th>Support</th></tr>"
+    bring(bot, {"pricing.html": f"<html><body><h1>Pricing</h1><table>{head}{body}</table></body></html>"})
+    answer = bot.say("How much is the Starter plan?").text
+    assert "Plan: Starter, Price: $99" in answer
+    assert "1,200" not in answer
+
+
+def test_two_columns_without_a_rule_are_keys_and_their_values(bot):
+    bring(bot, {"lease.txt": "Landlord | Walt Brenner\nMonthly rent | $2,150\nDeposit | $4,300\n"})
+    assert quoted(bot.say("Who is the landlord?")) == "Landlord | Walt Brenner [1]"
+
+
+def test_a_new_section_of_somebodys_page_is_about_them_again(bot):
+    page = "---\ntype: person\n---\n## Family\nDaughter Iris is at Yale.\n\n## Notes\nWrites checks of $3M.\n"
+    bring(bot, {"Victor Huang.md": page})
+    assert "$3M" in bot.say("What size of checks does Victor write?").text
+    assert not bot.say("What size of checks does Iris write?").found

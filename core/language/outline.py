@@ -49,7 +49,9 @@ def outline(text: str) -> Sequence[Line]:
         if kind != "row" or opens_block:
             columns = None
         if kind == "row" and columns is None:
-            kind, columns = ("columns", span) if following and following.kind == "row" else ("prose", None)
+            opens_table = opens_block or written[number - 1].kind != "row"
+            is_a_header = opens_table and _names_columns(text, written[number : number + 3])
+            kind, columns = ("columns", span) if is_a_header else ("field", None)
         elif kind == "prose" and depth and _is_only_a_heading(span.of(text)):
             kind = "heading"
         under = tuple(one for _, one in above)
@@ -151,7 +153,20 @@ def _depth(line: str, kind: Kind, opens_block: bool, following: _Written | None)
     is_listed = following.kind in ("item", "field", "row")
     is_a_caption = opens_block and not following.opens_block and line.rstrip()[-1] not in ".!?。"
     announces = line.rstrip().endswith((":", "："))
-    return _LEAD_IN if _BOLD.fullmatch(line) or (is_listed and (announces or is_a_caption)) else 0
+    leads_in = announces or is_a_caption if is_listed else announces and not following.opens_block
+    return _LEAD_IN if leads_in or _BOLD.fullmatch(line) else 0
+
+
+def _names_columns(text: str, rows: Sequence[_Written]) -> bool:
+    """Markdown rules them off. In Word, two columns are as often keys beside their values."""
+    first, *others = rows
+    if not others or others[0].kind != "row":
+        return False
+    if "--" in text[first.span.end : others[0].span.start]:
+        return True
+    names = _split(first.span.of(text))
+    are_alike = [one.kind == "row" and 1 < len(_split(one.span.of(text))) <= len(names) for one in others]
+    return len(names) > 2 and are_alike == [True, True] and not any(name[:1].isdigit() for name in names)
 
 
 def _is_only_a_heading(lead_in: str) -> bool:

@@ -76,6 +76,8 @@ def parse(text: str, setting: Setting) -> list[Sentence]:
     discourse = Discourse(setting.speaker, listener, setting.earlier)
     quoting = Quoting(text, parsed)
     for sentence, (speaker, audience, body) in zip(parsed, spoken(text, parsed, setting), strict=True):
+        if sentence.lead.startswith("#"):  # a new section is about the page's subject again
+            discourse.return_to(setting.earlier)
         sentence.speaker, sentence.audience, sentence.topic = speaker, audience, discourse.topic
         is_by_the_author = speaker is setting.speaker and not audience
         discourse.speaker, discourse.listener = speaker, listener if is_by_the_author else None

@@ -27,6 +27,9 @@ class Discourse:
         name = next(iter(self.recent), None)
         return Topic(name, name in self._named_here)
 
+    def return_to(self, names: Sequence[Name]) -> None:
+        self.recent = list(dict.fromkeys([*names, *self.recent]))
+
     def resolve(self, words: Sequence[Word]) -> None:
         here: list[Name] = []
         subject = None

@@ -54,6 +54,17 @@ class Question:
         return DateMention(span, own, (period(self.today, unit),), self.today)
 
     @property
+    def leans_back(self) -> bool:
+        """It needs the last answer: "when does it renew?", "why?". The "this" of "this shop" doesn't."""
+        words = self.words
+        pointers = (
+            word_at(words, i + 1).tag != "noun" or word_at(words, i - 1).has("be", "do")
+            for i, word in enumerate(words)
+            if word.has("leans_back", "plural") and not word.has("wh")
+        )
+        return any(pointers) or not (self.topic() or self.names)
+
+    @property
     def is_about_asker(self) -> bool:
         """The "me" of "remind me" and "tell me" is only whom to tell."""
         requests = {i for found in phrases(self.language, self.words, "asks") for i in found}

@@ -4,14 +4,15 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
+from itertools import pairwise
 
 from core.language.contact_details import KINDS, kinds_named, kinds_written
 from core.language.dates import dates_in
-from core.language.dictionary import is_ordinary
+from core.language.dictionary import is_ordinary, lemmas
 from core.language.lexicon import Language, Normed, joined, language_of
 from core.language.questions import Question, Wanted
 from core.language.shapes import Shapes
-from core.language.terms import terms
+from core.language.terms import terms, words
 from core.language.tokens import Token, is_han
 from core.language.words import phrases, word_at
 
@@ -158,10 +159,10 @@ def lacks_a_phone_number(question: Question, text: str) -> bool:
 
 def gives_the_detail(question: Question, sentence: str, with_lead: str) -> bool:
     """Not any number is a phone number, and not any date a birthday."""
-    language, words = question.language, question.words
-    if (kinds := kinds_named(language, words)) and not question.topic(*KINDS):
+    language = question.language
+    if (kinds := kinds_named(language, question.words)) and not question.topic(*KINDS):
         return not kinds.isdisjoint(kinds_written(sentence))
-    asked = _groups(language, words, "attribute") if len(question.topic()) == 1 else {}
+    asked = _groups(language, question.words, "attribute") if len(question.topic()) == 1 else {}
     return not asked or bool(asked.keys() & _groups(language, language.tokens(with_lead), "attribute").keys())
 
 
@@ -186,6 +187,18 @@ def is_about_another(question: Question, text: str) -> bool:
         return False
     told = _groups(question.language, question.language.tokens(text), "one_of")
     return any(members.isdisjoint(told.get(group, members)) for group, members in asked.items())
+
+
+def rival_modifiers(question: Question, text: str, nearby: Collection[str]) -> dict[str, list[str]]:
+    """Each noun of the question that narrows another and is not `nearby`, with those that narrow it there."""
+    topic, written, found = question.topic(), words(text), {}
+    for first, second in pairwise(question.words):
+        is_a_pair = first in topic and second in topic and first.tag == second.tag == "noun"
+        if is_a_pair and not set(terms(first.text)).intersection(nearby):
+            others = [one for one, two in pairwise(["", *written]) if terms(two) == terms(second.text)]
+            if others and all(terms(one) and "NOUN" in lemmas(one) for one in others):
+                found[first.text] = others
+    return found
 
 
 def _groups(language: Language, parts: Sequence[Normed], table: str) -> dict[str, set[str]]:

@@ -19,6 +19,7 @@ from core.recall.connections import answer_connection
 from core.recall.cues import Cue
 from core.recall.evidence import Candidate, gather
 from core.recall.experts import answer_experts
+from core.recall.follow_ups import answer_follow_up, beside_the_last_answer
 from core.recall.gaps import dont_know
 from core.recall.graph import Walk, answer_bygone, answer_walk, walk
 from core.recall.grounding import Declined, grounded_answer
@@ -57,6 +58,7 @@ def ask(inquiry: Inquiry) -> Answer:
         _promises,
         _experts,
         _graph,
+        answer_follow_up,
     ):
         if answer := route(inquiry):
             return answer
@@ -194,7 +196,7 @@ def _occupation(inquiry: Inquiry) -> Answer | None:
 
 def _asks_what_they_do(question: Question) -> bool:
     words = [word.norm for word in question.words if word.tag != "mark"]
-    return words[:1] == ["what"] and words[-1] == "do" and not question.is_past
+    return words[:1] == ["what"] and words[-1] == "do" and not (question.is_past or question.says("promises"))
 
 
 def _is_only_a_tie(fact: Fact) -> bool:
@@ -278,10 +280,11 @@ def _in_other_words(inquiry: Inquiry) -> Answer:
 def _from_text(inquiry: Inquiry, named: Named, topic: Sequence[Word]) -> Answer:
     evidence = gather(inquiry, [page for pages in named.values() for page in pages])
     candidates = in_the_row_shown(inquiry, [one for one in evidence.candidates if not one.source.found_at])
-    if not named and not topic:  # "and when was that?" asks about the previous answer, or about nothing
-        shown = {one.source.id for one in candidates if any(fact.id in inquiry.shown for fact in one.facts)}
-        candidates = [one for one in candidates if one.source.id in shown]
-    scored = judged(inquiry, candidates, named, topic)
+    scored = []
+    if not named and inquiry.question.leans_back:  # first, or only, where the previous answer came from
+        scored = judged(inquiry, beside_the_last_answer(inquiry, candidates, topic), named, topic)
+    if named or (topic and not (scored and scored[0].chance >= SURE)):
+        scored = judged(inquiry, candidates, named, topic)
     answer = quoted_answer(inquiry, scored, named, topic)
     if inquiry.brain.model and scored:
         try:

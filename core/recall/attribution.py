@@ -38,7 +38,8 @@ def lines_of(
     ]
     is_a_row = candidate and candidate.line and candidate.line.kind == "row"
     quote = quoted_row(candidate, citations) if candidate and is_a_row else citations.passage(facts, limit)
-    yield ": ".join(filter(None, [", ".join(lead), quote]))
+    joint = " " if lead and lead[-1].endswith("?") else ": "  # a heading may be a question
+    yield joint.join(filter(None, [", ".join(lead), quote]))
 
 
 def unlabelled_speaker(turn: Turn | None, first: Fact) -> list[str]:

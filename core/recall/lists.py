@@ -42,7 +42,8 @@ def _heading_asked_about(inquiry: Inquiry, best: Candidate, topic: Collection[st
         return None
     over = [set(terms(one.of(best.text))) for one in line.under]
     left = set(topic).difference(*over, terms(best.page.title))
-    if left.intersection(terms(best.wording)):
+    names = set(terms(" ".join(inquiry.by_text))).difference(*over, terms(best.page.title))
+    if (left | names).intersection(terms(best.wording)):
         return None
     is_listed = line.kind == "item" and ":" not in best.wording
     if question.wants in _ONE_VALUE and not (is_listed and question.wants == "person"):

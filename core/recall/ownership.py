@@ -43,7 +43,8 @@ def is_of_another_role(inquiry: Inquiry, candidate: Candidate, topic: Sequence[W
         at = question.words.index(word)
         is_an_owner = word_at(question.words, at + 1).has("genitive")
         is_a_relative = predicates == {"family"} and word_at(question.words, at - 1).norm != "a"  # "be a dad"
-        if is_a_relative or (predicates and is_an_owner and others):
+        is_sought = question.wants == "person" and word.has("same_role")
+        if is_a_relative or is_sought or (predicates and is_an_owner and others):
             fitting = set(terms(" ".join(words_for(question.language, word))))
             nearby = [candidate.page.title, candidate.before, candidate.in_full, candidate.after]
             known = (

@@ -102,6 +102,8 @@ def _reconciled(
         gaps.append(Gap(kind="contradiction", text=inquiry.voice("disagree")))
     elif rivals and not inquiry.question.says("earlier", "ever"):
         chosen = [newest]
+    elif not inquiry.question.is_past:  # too unlike to be a rival, but the later word
+        chosen.sort(key=lambda one: not (one.announces_change and one.fact.said > first.fact.said))
     if chosen[0].unsure:
         gaps.append(Gap(kind="unsourced", text=inquiry.voice("hearsay")))
     return chosen[:SHOWN], gaps

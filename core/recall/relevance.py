@@ -13,6 +13,7 @@ from itertools import islice
 from core.capture.bare_facts import SHORT
 from core.errors import Unavailable
 from core.language.dates import find_dates
+from core.language.lexicon import language_of
 from core.language.terms import terms, words
 from core.language.tokens import fold
 from core.language.words import Word
@@ -25,6 +26,7 @@ from core.recall.answer_kinds import (
     names_the_attribute,
     offers,
     only_describes,
+    rival_modifiers,
 )
 from core.recall.chances import BY_MODELS, BY_WORDS, chance, log_odds
 from core.recall.evidence import Candidate
@@ -115,7 +117,8 @@ def is_about(inquiry: Inquiry, candidate: Candidate, named: Named) -> bool:
         return True
     sentence = set(telling_terms(fact.quote))
     headed = set(telling_terms(" ".join(candidate.headings)))
-    nearby = [*candidate.headings, candidate.before, candidate.after, candidate.page.title]
+    after = "" if _points_back(fact.quote) else candidate.after
+    nearby = [*candidate.headings, candidate.before, after, candidate.page.title]
     around = set(telling_terms(" ".join([*nearby, candidate.source.author])))
     for name, pages in named.items():
         ids, spelled = {id for page in pages for id in page.ids}, set(telling_terms(name))
@@ -133,6 +136,12 @@ def is_about(inquiry: Inquiry, candidate: Candidate, named: Named) -> bool:
         elif not spelled <= sentence | around and not ids & _employers(inquiry, about, named):
             return False
     return True
+
+
+def _points_back(sentence: str) -> bool:
+    """ "It has raised $40m" is not about whoever is named next."""
+    language = language_of(sentence)
+    return bool(language.at(language.tokens(sentence[:40]), 0, "neuter", "male", "female", "plural"))
 
 
 def _may_answer(inquiry: Inquiry, candidate: Candidate, named: Named, topic: Sequence[Word]) -> bool:
@@ -224,7 +233,7 @@ class _Scorer:
             return False
         if not signals["context"] and self.opens_something_else(candidate):
             return False
-        if lacks_a_phone_number(self.question, candidate.wording):
+        if lacks_a_phone_number(self.question, candidate.wording) or self.is_of_another_sort(candidate):
             return False
         asks_when = wanted == "time" and self.question.is_past and candidate.tells_of_its_day
         if asks_when and (cover == 1 or (cover > 0.6 and not only_describes(candidate.fact.quote))):
@@ -233,6 +242,12 @@ class _Scorer:
         if wanted == "person" and candidate.about - asked_about - {self.inquiry.asker}:
             return True
         return offers(wanted, candidate.fact.quote, self.asked, self.inquiry.today)
+
+    def is_of_another_sort(self, candidate: Candidate) -> bool:
+        """The office door, where the garage door was asked about."""
+        said = set(terms(f"{candidate.page.title} {candidate.before} {candidate.in_full} {candidate.after}"))
+        rivals = rival_modifiers(self.question, candidate.in_full, said)
+        return any(not may_be_synonyms(self.inquiry, [asked], others) for asked, others in rivals.items())
 
     def opens_something_else(self, candidate: Candidate) -> bool:
         """The gym's code is not the garage's, though a bike's is a bicycle's."""

@@ -132,5 +132,5 @@ def in_the_row_shown(inquiry: Inquiry, sentences: Sequence[Candidate]) -> list[C
     """ "And when is that due?" stays in the row of the last answer."""
     rows = [one for one in sentences if one.line and one.line.kind == "row"]
     shown = [one for one in rows if any(fact.id in inquiry.shown for fact in one.facts)]
-    is_a_follow_up = shown and inquiry.question.says("leans_back") and not inquiry.named
+    is_a_follow_up = shown and inquiry.question.leans_back and not inquiry.named
     return shown if is_a_follow_up else list(sentences)

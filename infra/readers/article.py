@@ -12,11 +12,13 @@ from core.errors import Unreadable
 from core.ports.documents import Document
 from infra.readers.bylines import people_in
 from infra.readers.decoding import decode
+from infra.readers.plain_html import plain_text
 from infra.readers.walls import wall_in
 
 MAX_ELEMENTS = 100_000
 MAX_TITLE = 300
 MAX_SUMMARY = 500
+SHORT_PAGE = 1000  # characters
 
 _CHARSET = re.compile(
     rb"""<(?:meta|\?xml)[^<>]{0,200}?(?:charset|encoding)\s*=\s*["']?([\w-]+)""", re.IGNORECASE
@@ -63,6 +65,9 @@ def _extract(html: str, url: str) -> Document:
     text = trafilatura.extract(
         tree, url=url or None, output_format="markdown", include_comments=False, prune_xpath=_SMALL_PRINT
     )
+    # On a very short page trafilatura gives up on structure, and puts each cell on a line of its own.
+    if text and len(visible) < SHORT_PAGE and "|" not in text and re.search(r"<th[\s>]", html, re.IGNORECASE):
+        text = plain_text(html)
     return Document(
         text=_with_standfirst((text or "").strip(), description, visible),
         title=" ".join((about.title or "").split())[:MAX_TITLE],

@@ -38,14 +38,16 @@ class _Text(HTMLParser):
         self.pieces: list[str] = ["\n"]
         self._quote_marks = quote_marks
         self._open = dict.fromkeys(("blockquote", "pre", *_UNSEEN), 0)
-        self._prefix = ""
+        self._prefix, self._border = "", " "
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if tag == "body":
             self._open["head"] = 0
         elif tag in self._open:
             self._open[tag] += 1
-        self.pieces += {"br": ["\n"], "td": [" "], "th": [" "]}.get(tag, [])
+        if tag in ("table", "th"):  # without headers, a table is mostly there for the layout
+            self._border = " | " if tag == "th" else " "
+        self.pieces += {"br": ["\n"], "td": [self._border], "th": [self._border]}.get(tag, [])
         self._break(tag)
         if tag == "li" or re.fullmatch("h[1-6]", tag):
             self._prefix = "- " if tag == "li" else "#" * int(tag[1]) + " "

@@ -1,0 +1,52 @@
+"""Questions on the last answer: "why?", "by when?", "when does it renew?"."""
+
+from collections.abc import Sequence
+
+from core.language.lexicon import says
+from core.language.words import Word
+from core.memory.records import Fact, Source
+from core.recall.answer_kinds import offers
+from core.recall.attribution import lines_of
+from core.recall.citing import LINE, Answer, Citations, distinct
+from core.recall.evidence import Candidate, candidates_from
+from core.recall.inquiry import Inquiry
+from core.recall.relevance import Scored
+
+QUOTED = 3
+
+
+def answer_follow_up(inquiry: Inquiry) -> Answer | None:
+    """A bare question word, where what was just shown has that kind of thing."""
+    question, memory = inquiry.question, inquiry.brain.memory
+    if (
+        inquiry.named
+        or question.topic()
+        or question.wants not in ("time", "count", "number", "money", "reason")
+    ):
+        return None
+    shown = distinct(memory.get_many(Fact, inquiry.shown).values())
+    sources = memory.get_many(Source, {fact.source for fact in shown})
+    telling = [one for one in candidates_from(inquiry, shown, sources) if _has_it(inquiry, one)][:QUOTED]
+    citations = Citations(memory, inquiry.voice)
+    lines = [line for one in telling for line in lines_of(inquiry, citations, one.fact, Scored(one), LINE)]
+    return citations.answer("ask", lines) if lines else None
+
+
+def beside_the_last_answer(
+    inquiry: Inquiry, sentences: Sequence[Candidate], topic: Sequence[Word]
+) -> list[Candidate]:
+    """All of its sources; but with no topic to go by, only its own sections."""
+    shown = [one for one in sentences if any(fact.id in inquiry.shown for fact in one.facts)]
+    places = {_place(one, topic) for one in shown}
+    return [one for one in sentences if _place(one, topic) in places]
+
+
+def _place(sentence: Candidate, topic: Sequence[Word]) -> tuple[object, ...]:
+    return (sentence.source.id, *(sentence.line.under if sentence.line and not topic else ()))
+
+
+def _has_it(inquiry: Inquiry, sentence: Candidate) -> bool:
+    wanted = inquiry.question.wants
+    if wanted == "reason":
+        return says(sentence.wording, "because")
+    return offers(wanted, sentence.wording, (), inquiry.today)
