@@ -1,43 +1,28 @@
 """Telling what kind of question it is, and handing it to what answers that kind."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 
-from core.errors import Unavailable
-from core.language.contact import MET
-from core.language.lexicon import language_of
 from core.language.questions import Question
-from core.language.terms import terms
-from core.language.words import Word, extent, phrases, word_at
-from core.memory.records import Fact, Page
-from core.recall.brief import brief, who_they_are
-from core.recall.chances import SURE
-from core.recall.citing import Answer, Citations, distinct
+from core.language.words import Word, phrases, word_at
+from core.recall.brief import brief
+from core.recall.citing import Answer, Citations
 from core.recall.commitments import answer_promises
 from core.recall.connections import answer_connection
-from core.recall.cues import Cue
-from core.recall.evidence import Candidate, gather
+from core.recall.digest import digest
 from core.recall.experts import answer_experts
-from core.recall.follow_ups import answer_follow_up, beside_the_last_answer
-from core.recall.gaps import dont_know
-from core.recall.graph import Walk, answer_bygone, answer_walk, walk
-from core.recall.grounding import Declined, grounded_answer
-from core.recall.inquiry import Inquiry, rephrased
-from core.recall.judging import judged
+from core.recall.follow_ups import answer_follow_up
+from core.recall.graph import walk
+from core.recall.graph_answers import answer_from_graph
+from core.recall.inquiry import Inquiry
 from core.recall.meetings import decisions_in, meeting_described
+from core.recall.occupations import answer_occupation
 from core.recall.plans import answer_plans
-from core.recall.quoting import ROOM, quoted_answer
-from core.recall.relevance import Named, score
+from core.recall.quoting import ROOM
 from core.recall.speakers import answer_who_said, answer_who_spoke
 from core.recall.spelling import respelled
-from core.recall.structure import in_the_row_shown
-from core.recall.talk.remarks import is_filler
+from core.recall.text_answers import answer_from_text
 from core.recall.timeline import answer_last_contact, answer_origin, answer_period, answer_whom_i_met
-from core.recall.web_answers import with_the_web
-from core.replies import Intent
-
-DIGEST = 4  # sentences on something that has no page
 
 
 def ask(inquiry: Inquiry) -> Answer:
@@ -53,16 +38,16 @@ def ask(inquiry: Inquiry) -> Answer:
         _meetings,
         _period,
         _brief,
-        _occupation,
+        answer_occupation,
         _decisions,
         _promises,
         _experts,
-        _graph,
+        answer_from_graph,
         answer_follow_up,
     ):
         if answer := route(inquiry):
             return answer
-    return _from_text(inquiry, inquiry.by_text, inquiry.question.topic())
+    return answer_from_text(inquiry, inquiry.by_text, inquiry.question.topic())
 
 
 def _who_said(inquiry: Inquiry) -> Answer | None:
@@ -116,7 +101,7 @@ def _brief(inquiry: Inquiry) -> Answer | None:
     stranger = any(name.guess == "person" for name in inquiry.unknown)
     if inquiry.people or (inquiry.pages and not stranger and (not topic or question.says("meeting"))):
         return brief(inquiry)
-    return None if inquiry.pages and not stranger else _digest(inquiry, topic)
+    return None if inquiry.pages and not stranger else digest(inquiry, topic)
 
 
 def _looks_ahead_to_meeting(inquiry: Inquiry) -> bool:
@@ -151,63 +136,6 @@ def _asks_for_a_detail(question: Question, topic: Sequence[Word]) -> bool:
     return owned or (bool(topic) and question.says("reminding"))
 
 
-def _digest(inquiry: Inquiry, topic: Sequence[Word]) -> Answer:
-    """A brief on something that has no page: the sentences that deal with it."""
-    named = inquiry.by_text
-    intent: Intent = "brief" if named else "ask"
-    evidence = gather(inquiry, inquiry.pages, " ".join([*named, *(word.text for word in topic)]))
-    scored = score(inquiry, evidence.candidates, named, [] if named else topic) if named or topic else []
-    fitting = [one for one in scored if named or one.chance >= SURE or one.signals["context"] == 1]
-    fitting = [one for one in fitting if _deals_with(one.candidate, named)]
-    sentences = _opening_of_its_page(evidence.candidates, named) or [one.candidate for one in fitting]
-    if not (facts := distinct(one.fact for one in sentences)[:DIGEST]):
-        return dont_know(inquiry, intent, evidence.degraded)
-    citations = Citations(inquiry.brain.memory, inquiry.voice)
-    return citations.answer(intent, citations.quotes(facts, ROOM))
-
-
-def _opening_of_its_page(sentences: Sequence[Candidate], named: Named) -> list[Candidate]:
-    """A document with that very title says first what it is about."""
-    title = terms(" ".join(named))
-    own = [one for one in sentences if title and terms(one.page.title) == title]
-    told = (one for one in own if one.line and one.line.kind not in ("heading", "columns", "row"))
-    return sorted(told, key=lambda one: (one.rank, one.fact.span))
-
-
-def _deals_with(sentence: Candidate, named: Named) -> bool:
-    """In a note, the sentences beside a name are about it. In a conversation they are somebody else's."""
-    if not sentence.turn:
-        return True
-    said = set(terms(f"{sentence.turn.speaker} {sentence.wording}"))
-    is_named = not named or not said.isdisjoint(terms(" ".join(named)))
-    return is_named and not is_filler(sentence.wording, [sentence.turn.speaker])
-
-
-def _occupation(inquiry: Inquiry) -> Answer | None:
-    """ "What does Ana do?", "what is her role?"."""
-    question = inquiry.question
-    is_asked = (_asks_what_they_do(question) or question.says("occupation")) and not question.says("earlier")
-    if not is_asked or question.topic("occupation") or len(inquiry.people) != 1:
-        return None
-    citations = Citations(inquiry.brain.memory, inquiry.voice)
-    facts = [fact for fact in who_they_are(inquiry, inquiry.people[0]) if not _is_only_a_tie(fact)]
-    return citations.answer("ask", citations.quotes(facts, ROOM), about=inquiry.people) if facts else None
-
-
-def _asks_what_they_do(question: Question) -> bool:
-    words = [word.norm for word in question.words if word.tag != "mark"]
-    return words[:1] == ["what"] and words[-1] == "do" and not (question.is_past or question.says("promises"))
-
-
-def _is_only_a_tie(fact: Fact) -> bool:
-    """Being somebody's neighbour or grandmother is no living."""
-    language = language_of(fact.value)
-    tokens = language.tokens(fact.value)
-    return fact.predicate == "family" or (
-        fact.predicate == "is" and bool(language.find(tokens, "tie", "kin"))
-    )
-
-
 def _decisions(inquiry: Inquiry) -> Answer | None:
     """ "What did we decide at the Helix kickoff?": the lines that its minutes give as decisions."""
     question, memory = inquiry.question, inquiry.brain.memory
@@ -229,72 +157,3 @@ def _experts(inquiry: Inquiry) -> Answer | None:
     if not (question.says("knows_any") or (question.wants == "person" and question.says("expertise"))):
         return None
     return None if inquiry.pages and walk(inquiry) else answer_experts(inquiry)
-
-
-def _graph(inquiry: Inquiry) -> Answer | None:
-    if not (found := walk(inquiry)):
-        return None
-    if found.complete and inquiry.question.wants == "money":  # no page is a sum
-        return None
-    if found.complete and found.reached and found.cues[-1].is_role and _asks_what_they_do(inquiry.question):
-        hers = _with_their_name(inquiry, found, found.cues, found.reached[0].page)
-        return _occupation(hers) or _from_text(hers, hers.by_text, hers.question.topic())
-    if found.complete and found.reached:
-        return answer_walk(inquiry, found)
-    if found.complete:
-        if job := _job_of_relative(inquiry, found):
-            return job
-        answer = _in_other_words(inquiry)
-        return answer if answer.reply.found else answer_bygone(inquiry, found) or answer
-    if not any(cue.is_role for cue in found.cues):
-        return None
-    hers = _with_their_name(inquiry, found, found.cues, found.reached[0].page)
-    answer = _occupation(hers) or _from_text(hers, hers.by_text, hers.question.topic())
-    return answer if answer.reply.found else None
-
-
-def _job_of_relative(inquiry: Inquiry, found: Walk) -> Answer | None:
-    """ "What is his wife's job?" has an answer though she has no known employer."""
-    if len(found.midway) != 1 or not found.cues[0].is_role:
-        return None
-    return _occupation(_with_their_name(inquiry, found, found.cues[:1], found.midway[0]))
-
-
-def _with_their_name(inquiry: Inquiry, found: Walk, cues: Sequence[Cue], person: Page) -> Inquiry:
-    """ "What does Tom's wife drink?" is a question about her."""
-    text, (start, end) = inquiry.question.text, extent([found.at, *(cue.word for cue in cues)])
-    return rephrased(inquiry, text[:start] + person.title + text[end:])
-
-
-def _in_other_words(inquiry: Inquiry) -> Answer:
-    """Words that gave no relation may say it. But a denial, a rumour or some other relation is no answer."""
-    topic = inquiry.question.topic()
-    answer = _from_text(inquiry, inquiry.by_text, topic)
-    if answer.negated or any(gap.kind == "unsourced" for gap in answer.reply.gaps):
-        return dont_know(inquiry)
-    if any(fact.object and fact.predicate != MET for fact in answer.facts):
-        return with_the_web(inquiry, None, [], inquiry.by_text, topic) or dont_know(inquiry)
-    return answer
-
-
-def _from_text(inquiry: Inquiry, named: Named, topic: Sequence[Word]) -> Answer:
-    evidence = gather(inquiry, [page for pages in named.values() for page in pages])
-    candidates = in_the_row_shown(inquiry, [one for one in evidence.candidates if not one.source.found_at])
-    scored = []
-    if not named and inquiry.question.leans_back:  # first, or only, where the previous answer came from
-        scored = judged(inquiry, beside_the_last_answer(inquiry, candidates, topic), named, topic)
-    if named or (topic and not (scored and scored[0].chance >= SURE)):
-        scored = judged(inquiry, candidates, named, topic)
-    answer = quoted_answer(inquiry, scored, named, topic)
-    if inquiry.brain.model and scored:
-        try:
-            with suppress(Unavailable):
-                gaps = answer.reply.gaps if answer else []
-                answer = grounded_answer(inquiry, [one.candidate for one in scored], gaps) or answer
-        except Declined:
-            answer = None
-    answer = with_the_web(inquiry, answer, evidence.candidates, named, topic)
-    if answer and evidence.degraded:
-        text = f"{answer.reply.text}\n\n{evidence.degraded}"
-        return replace(answer, reply=answer.reply.model_copy(update={"text": text}))
-    return answer or dont_know(inquiry, degraded=evidence.degraded)

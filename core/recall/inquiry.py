@@ -1,6 +1,6 @@
 """One question put to one brain."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
@@ -13,6 +13,8 @@ from core.language.questions import Question, read_question
 from core.language.voice import Voice, voice_for
 from core.language.words import Name
 from core.memory.records import OWNER, Page
+
+Named = Mapping[str, Sequence[Page]]  # what each name in a question may mean
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from core.language.turns import BOT
 from core.language.words import Word
 from core.recall.chances import CHECKED, chance, log_odds
 from core.recall.evidence import Candidate
-from core.recall.inquiry import Inquiry
-from core.recall.relevance import Named, Scored, best_first, score, with_unsaid_names
+from core.recall.inquiry import Inquiry, Named
+from core.recall.relevance import Scored, best_first, score, with_unsaid_names
 from core.recall.talk.conversation import is_personal
 from core.recall.talk.scoring import score_talk
 

@@ -14,9 +14,9 @@ from core.recall.citing import SOURCE_LINE, Answer, Citations, distinct
 from core.recall.commitments import as_they_stand
 from core.recall.evidence import Candidate
 from core.recall.gaps import ambiguity, doubts
-from core.recall.inquiry import Inquiry
+from core.recall.inquiry import Inquiry, Named
 from core.recall.lists import whole_list
-from core.recall.relevance import Named, Scored
+from core.recall.relevance import Scored
 from core.recall.statements import Statement, statement
 from core.recall.truth import outdated
 from core.replies import Gap

@@ -1,23 +1,19 @@
 """How likely each sentence is to answer the question, so that "none of them" can be the verdict.
 
-Whom a sentence is about is a hard test. The rest is a small logistic model over the signals named here.
+Those that pass the hard tests go to a small logistic model over the signals named here.
 """
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import timedelta
 from itertools import islice
 
 from core.capture.bare_facts import SHORT
 from core.errors import Unavailable
-from core.language.dates import find_dates
-from core.language.lexicon import language_of
 from core.language.terms import terms, words
 from core.language.tokens import fold
 from core.language.words import Word
-from core.memory.records import Page
 from core.ports.models import Embedder, Reranker
 from core.recall.answer_kinds import (
     is_about_another,
@@ -29,20 +25,17 @@ from core.recall.answer_kinds import (
     rival_modifiers,
 )
 from core.recall.chances import BY_MODELS, BY_WORDS, chance, log_odds
+from core.recall.eligibility import may_answer
 from core.recall.evidence import Candidate
-from core.recall.framing import is_only_framing
-from core.recall.inquiry import Inquiry
-from core.recall.ownership import is_of_another_role, is_somebody_elses
+from core.recall.inquiry import Inquiry, Named
+from core.recall.ownership import is_somebody_elses
 from core.recall.structure import Lookup
 from core.recall.synonyms import may_be_synonyms
 from core.recall.talk.remarks import Remark
 from core.recall.topics import Topic, found, telling_terms
 
-Named = Mapping[str, Sequence[Page]]  # what each name in a question may mean
-
 EMBEDDED, RERANKED = 32, 8  # how many sentences each model reads
 COMPARED = 24  # words of a sentence, each embedded alone
-GRACE = timedelta(days=3)  # people write things down a little after they happen
 
 
 @dataclass(eq=False, slots=True)
@@ -66,7 +59,7 @@ def score(
         return []
     brain, scorer, lookup = inquiry.brain, _Scorer(inquiry, named, topic), Lookup(inquiry, topic)
     fitting = (
-        one for one in candidates if _may_answer(inquiry, one, named, topic) and not lookup.rules_out(one)
+        one for one in candidates if may_answer(inquiry, one, named, topic) and not lookup.rules_out(one)
     )
     scored = _without_others(inquiry, [Scored(one, scorer.by_words(one)) for one in fitting])
     scored.sort(
@@ -110,49 +103,6 @@ def nameless(text: str, names: Collection[str]) -> str:
     return re.sub(r"\w+(?:['’]s)?", unless_name, text).strip() or text
 
 
-def is_about(inquiry: Inquiry, candidate: Candidate, named: Named) -> bool:
-    """It never answers with somebody else's detail."""
-    fact, about = candidate.fact, candidate.about
-    if all(any(about.intersection(page.ids) for page in pages) for pages in named.values()):
-        return True
-    sentence = set(telling_terms(fact.quote))
-    headed = set(telling_terms(" ".join(candidate.headings)))
-    after = "" if _points_back(fact.quote) else candidate.after
-    nearby = [*candidate.headings, candidate.before, after, candidate.page.title]
-    around = set(telling_terms(" ".join([*nearby, candidate.source.author])))
-    for name, pages in named.items():
-        ids, spelled = {id for page in pages for id in page.ids}, set(telling_terms(name))
-        if ids & about or (len(pages) > 1 and ids & set(fact.candidates)):
-            continue
-        if any(page.type == "person" for page in pages) and fact.id and fact.origin == "said":
-            # The name may have been written before it had a page, but then it isn't a namesake's.
-            others = inquiry.brain.memory.pages(about).values() if spelled & (sentence | headed) else ()
-            unclaimed = not fact.candidates and not any(
-                spelled & set(telling_terms(page.title)) for page in others
-            )
-            in_sentence = set(telling_terms(name.split()[0])) <= sentence | headed and unclaimed
-            if not in_sentence and not (len(named) > 1 and about and spelled <= around):
-                return False
-        elif not spelled <= sentence | around and not ids & _employers(inquiry, about, named):
-            return False
-    return True
-
-
-def _points_back(sentence: str) -> bool:
-    """ "It has raised $40m" is not about whoever is named next."""
-    language = language_of(sentence)
-    return bool(language.at(language.tokens(sentence[:40]), 0, "neuter", "male", "female", "plural"))
-
-
-def _may_answer(inquiry: Inquiry, candidate: Candidate, named: Named, topic: Sequence[Word]) -> bool:
-    return (
-        is_about(inquiry, candidate, named)
-        and _is_in_time(inquiry, candidate)
-        and not is_only_framing(candidate, inquiry.question)
-        and not is_of_another_role(inquiry, candidate, topic)
-    )
-
-
 def _without_others(inquiry: Inquiry, scored: Sequence[Scored]) -> list[Scored]:
     """Nor the sentences beside somebody else's, which would borrow its words."""
     others = [one for one in scored if is_somebody_elses(inquiry, one.candidate)]
@@ -160,27 +110,6 @@ def _without_others(inquiry: Inquiry, scored: Sequence[Scored]) -> list[Scored]:
     return [
         one for one in scored if one not in others and (one.cover or one.candidate.source.id not in lenders)
     ]
-
-
-def _is_in_time(inquiry: Inquiry, candidate: Candidate) -> bool:
-    """A note from January doesn't say what happened yesterday."""
-    question = inquiry.question
-    if not (question.date and question.is_past) or candidate.source.kind not in ("note", "forward"):
-        return True
-    first, last = question.date.days("past")
-    told = find_dates(candidate.fact.quote, candidate.fact.said.date())
-    return (
-        any(one.when.day <= last and first <= one.when.last for one in told)
-        or first <= candidate.fact.day <= last + GRACE
-    )
-
-
-def _employers(inquiry: Inquiry, about: set[str], named: Named) -> set[str]:
-    """A question about "Tom at Acme" is answered by a sentence that only says "Tom"."""
-    people = [
-        page for pages in named.values() for page in pages if page.type == "person" and page.id in about
-    ]
-    return {fact.object for page in people for fact in inquiry.brain.memory.outgoing(page, limit=20)}
 
 
 class _Scorer:

@@ -11,9 +11,9 @@ from core.language.words import Word
 from core.memory.records import Page, When
 from core.recall.citing import Answer, Citations
 from core.recall.evidence import PAGES, Candidate, candidates_from
-from core.recall.inquiry import Inquiry
+from core.recall.inquiry import Inquiry, Named
 from core.recall.quoting import ROOM, quoted_answer
-from core.recall.relevance import Named, score
+from core.recall.relevance import score
 from core.recall.truth import relations_from
 from core.recall.web_findings import highlights, uncontested
 

@@ -9,9 +9,9 @@ from core.language.spelling import likeness, names_in
 from core.language.terms import terms, words
 from core.language.turns import BOT, speaker_words
 from core.language.words import Name
+from core.recall.eligibility import is_about
 from core.recall.evidence import LEAD, Candidate, sentences_in
-from core.recall.inquiry import Inquiry
-from core.recall.relevance import Named, is_about
+from core.recall.inquiry import Inquiry, Named
 from core.recall.retrieve import Hit
 from core.recall.spelling import ALIKE
 from core.recall.talk.remarks import asks, is_own_news

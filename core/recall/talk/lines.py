@@ -11,9 +11,10 @@ from core.language.terms import terms
 from core.ports.models import Reranker
 from core.recall.answer_kinds import gives_the_detail, offers
 from core.recall.chances import LINE, log_odds, weighed
+from core.recall.eligibility import is_about
 from core.recall.evidence import Candidate
 from core.recall.inquiry import Inquiry
-from core.recall.relevance import is_about, with_unsaid_names
+from core.recall.relevance import with_unsaid_names
 from core.recall.talk.conversation import Conversation
 from core.recall.talk.remarks import trimmed
 

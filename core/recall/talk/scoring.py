@@ -8,8 +8,8 @@ from core.language.terms import terms
 from core.language.words import Name, Word
 from core.ports.models import Embedder, Reranker
 from core.recall.chances import SURE
-from core.recall.inquiry import Inquiry
-from core.recall.relevance import Named, Scored, nameless
+from core.recall.inquiry import Inquiry, Named
+from core.recall.relevance import Scored, nameless
 from core.recall.retrieve import Hit
 from core.recall.talk.conversation import Conversation
 from core.recall.talk.lines import CHECKED, Spoken, best_lines, worth_quoting

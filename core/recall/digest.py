@@ -1,0 +1,49 @@
+"""What is known of something that has no page."""
+
+from collections.abc import Sequence
+
+from core.language.terms import terms
+from core.language.words import Word
+from core.recall.chances import SURE
+from core.recall.citing import Answer, Citations, distinct
+from core.recall.evidence import Candidate, gather
+from core.recall.gaps import dont_know
+from core.recall.inquiry import Inquiry, Named
+from core.recall.quoting import ROOM
+from core.recall.relevance import score
+from core.recall.talk.remarks import is_filler
+from core.replies import Intent
+
+DIGEST = 4  # sentences on something that has no page
+
+
+def digest(inquiry: Inquiry, topic: Sequence[Word]) -> Answer:
+    """A brief on something that has no page: the sentences that deal with it."""
+    named = inquiry.by_text
+    intent: Intent = "brief" if named else "ask"
+    evidence = gather(inquiry, inquiry.pages, " ".join([*named, *(word.text for word in topic)]))
+    scored = score(inquiry, evidence.candidates, named, [] if named else topic) if named or topic else []
+    fitting = [one for one in scored if named or one.chance >= SURE or one.signals["context"] == 1]
+    fitting = [one for one in fitting if _deals_with(one.candidate, named)]
+    sentences = _opening_of_its_page(evidence.candidates, named) or [one.candidate for one in fitting]
+    if not (facts := distinct(one.fact for one in sentences)[:DIGEST]):
+        return dont_know(inquiry, intent, evidence.degraded)
+    citations = Citations(inquiry.brain.memory, inquiry.voice)
+    return citations.answer(intent, citations.quotes(facts, ROOM))
+
+
+def _opening_of_its_page(sentences: Sequence[Candidate], named: Named) -> list[Candidate]:
+    """A document with that very title says first what it is about."""
+    title = terms(" ".join(named))
+    own = [one for one in sentences if title and terms(one.page.title) == title]
+    told = (one for one in own if one.line and one.line.kind not in ("heading", "columns", "row"))
+    return sorted(told, key=lambda one: (one.rank, one.fact.span))
+
+
+def _deals_with(sentence: Candidate, named: Named) -> bool:
+    """In a note, the sentences beside a name are about it. In a conversation they are somebody else's."""
+    if not sentence.turn:
+        return True
+    said = set(terms(f"{sentence.turn.speaker} {sentence.wording}"))
+    is_named = not named or not said.isdisjoint(terms(" ".join(named)))
+    return is_named and not is_filler(sentence.wording, [sentence.turn.speaker])

@@ -1,0 +1,79 @@
+"""The hard tests on a sentence: whom it is about, and when it was said."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from core.language.dates import find_dates
+from core.language.lexicon import language_of
+from core.language.words import Word
+from core.recall.evidence import Candidate
+from core.recall.framing import is_only_framing
+from core.recall.inquiry import Inquiry, Named
+from core.recall.ownership import is_of_another_role
+from core.recall.topics import telling_terms
+
+GRACE = timedelta(days=3)  # people write things down a little after they happen
+
+
+def may_answer(inquiry: Inquiry, candidate: Candidate, named: Named, topic: Sequence[Word]) -> bool:
+    return (
+        is_about(inquiry, candidate, named)
+        and _is_in_time(inquiry, candidate)
+        and not is_only_framing(candidate, inquiry.question)
+        and not is_of_another_role(inquiry, candidate, topic)
+    )
+
+
+def is_about(inquiry: Inquiry, candidate: Candidate, named: Named) -> bool:
+    """It never answers with somebody else's detail."""
+    fact, about = candidate.fact, candidate.about
+    if all(any(about.intersection(page.ids) for page in pages) for pages in named.values()):
+        return True
+    sentence = set(telling_terms(fact.quote))
+    headed = set(telling_terms(" ".join(candidate.headings)))
+    after = "" if _points_back(fact.quote) else candidate.after
+    nearby = [*candidate.headings, candidate.before, after, candidate.page.title]
+    around = set(telling_terms(" ".join([*nearby, candidate.source.author])))
+    for name, pages in named.items():
+        ids, spelled = {id for page in pages for id in page.ids}, set(telling_terms(name))
+        if ids & about or (len(pages) > 1 and ids & set(fact.candidates)):
+            continue
+        if any(page.type == "person" for page in pages) and fact.id and fact.origin == "said":
+            # The name may have been written before it had a page, but then it isn't a namesake's.
+            others = inquiry.brain.memory.pages(about).values() if spelled & (sentence | headed) else ()
+            unclaimed = not fact.candidates and not any(
+                spelled & set(telling_terms(page.title)) for page in others
+            )
+            in_sentence = set(telling_terms(name.split()[0])) <= sentence | headed and unclaimed
+            if not in_sentence and not (len(named) > 1 and about and spelled <= around):
+                return False
+        elif not spelled <= sentence | around and not ids & _employers(inquiry, about, named):
+            return False
+    return True
+
+
+def _points_back(sentence: str) -> bool:
+    """ "It has raised $40m" is not about whoever is named next."""
+    language = language_of(sentence)
+    return bool(language.at(language.tokens(sentence[:40]), 0, "neuter", "male", "female", "plural"))
+
+
+def _is_in_time(inquiry: Inquiry, candidate: Candidate) -> bool:
+    """A note from January doesn't say what happened yesterday."""
+    question = inquiry.question
+    if not (question.date and question.is_past) or candidate.source.kind not in ("note", "forward"):
+        return True
+    first, last = question.date.days("past")
+    told = find_dates(candidate.fact.quote, candidate.fact.said.date())
+    return (
+        any(one.when.day <= last and first <= one.when.last for one in told)
+        or first <= candidate.fact.day <= last + GRACE
+    )
+
+
+def _employers(inquiry: Inquiry, about: set[str], named: Named) -> set[str]:
+    """A question about "Tom at Acme" is answered by a sentence that only says "Tom"."""
+    people = [
+        page for pages in named.values() for page in pages if page.type == "person" and page.id in about
+    ]
+    return {fact.object for page in people for fact in inquiry.brain.memory.outgoing(page, limit=20)}
