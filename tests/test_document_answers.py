@@ -159,3 +159,45 @@ def test_a_new_section_of_somebodys_page_is_about_them_again(bot):
     bring(bot, {"Victor Huang.md": page})
     assert "$3M" in bot.say("What size of checks does Victor write?").text
     assert not bot.say("What size of checks does Iris write?").found
+
+
+@pytest.mark.parametrize(
+    ("text", "secret", "kept"),
+    [
+        ("- The spare key is under the blue pot\n  - told the neighbour too", "the spare key", "neighbour"),
+        ("## Gate code 4471\nClose it after you.", "the gate code", "Close it"),
+        ("**The safe combination is 31-07-44**\nBought a new kettle.", "the safe combination", "kettle"),
+    ],
+)
+def test_forgetting_a_line_with_others_under_it_takes_that_line(bot, text, secret, kept):
+    bring(bot, {"shed.md": f"# Shed\n\n{text}\n"})
+    bot.say(f"Forget {secret}")
+    page = bot.show("shed")
+    assert kept in page
+    assert secret.removeprefix("the ") not in page.casefold()
+
+
+def test_a_table_without_a_header_keeps_its_first_row(bot):
+    bring(bot, {"accounts.txt": "Acme | Leeds | overdue\nGlobex | York | paid\nInitech | Hull | paid\n"})
+    assert quoted(bot.say("Is Acme overdue?")) == "Acme | Leeds | overdue [1]"
+    assert quoted(bot.say("Has Globex paid?")) == "Globex | York | paid [1]"
+
+
+def test_a_row_of_several_sentences_is_quoted_once(bot):
+    row = "| Netflix | Basic | Shared with Ana. The old card ends 4417. |"
+    bring(bot, {"subscriptions.md": f"| Site | Plan | Notes |\n|---|---|---|\n{row}\n"})
+    assert quoted(bot.say("What plan is Netflix on?")).count("Basic") == 1
+
+
+def test_a_corrected_item_stays_in_its_list(bot, checker):
+    bring(bot, {"trip.md": "# Trip\n\n## Packing list\n- Passport\n- Charger\n- Blue raincoat\n"})
+    bot.say("Correction: the raincoat is red, not blue")
+    answer = quoted(bot.say("What is on my packing list?")).casefold()
+    assert "passport" in answer
+    assert "red" in answer
+    assert "blue raincoat" not in answer
+
+
+def test_a_chinese_line_may_end_in_a_link_with_chinese_in_it(plain_bot):
+    bring(plain_bot, {"zh.md": "王磊在腾讯工作，简介见 https://example.org/wiki/腾讯控股有限公司\n"})
+    assert "腾讯" in plain_bot.say("王磊在哪里工作？").text

@@ -107,3 +107,12 @@ I take my coffee black.
     for question in ("What am I allergic to?", "Where is my boat?", "Am I moving to Leeds?"):
         assert not bot.say(question).found, question
     assert "black" in bot.say("How do I take my coffee?").text
+
+
+def test_a_quotation_that_is_the_owners_own_can_be_asked_for_and_forgotten(bot):
+    bot.say('My wifi passphrase is "I love green turtles".')
+    bot.say('"My passport number is X1234567."')
+    assert "X1234567" in bot.say("What is my passport number?").text
+    assert "green turtles" in bot.say("What is my wifi passphrase?").text
+    bot.say("forget my wifi passphrase")
+    assert not [fact for fact in bot.facts() if "turtles" in fact.quote]

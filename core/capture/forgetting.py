@@ -17,7 +17,7 @@ from core.language.terms import terms, words
 from core.memory.records import Page, Source, Span, blank
 from core.recall.evidence import Candidate, gather
 from core.recall.inquiry import Inquiry
-from core.recall.relevance import Scored, score
+from core.recall.relevance import Scored, score_as_written
 from core.recall.retrieve import retrieve
 from core.recall.talk.remarks import asks
 from core.recall.web_findings import attached_to
@@ -58,7 +58,7 @@ def find_target(inquiry: Inquiry, strict: bool = False) -> Target:
         places := details_asked_for(inquiry, candidates, _FRAMING)
     ):
         return Target(tuple(places))
-    scored = score(inquiry, candidates, inquiry.by_text, topic)
+    scored = score_as_written(inquiry, candidates, inquiry.by_text, topic)
     if not scored or not _is_meant(scored[0], strict):
         return Target()
     best = scored[0]

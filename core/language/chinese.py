@@ -39,7 +39,9 @@ class ChineseReader:
         known: Known,
     ) -> None:
         self.tokens, self.language, self.vocabulary, self.known = tokens, language, vocabulary, known
-        self.free = {i for i, token in enumerate(tokens) if i not in taken and is_han(token.norm)}
+        # A link with Chinese in it is one long token, and no word.
+        characters = (i for i, token in enumerate(tokens) if len(token.text) == 1 and is_han(token.norm))
+        self.free = {i for i in characters if i not in taken}
         self.segments: dict[int, Segment] = {}
         self.openers = {handle.partition(" ")[0] for handle in known}
 

@@ -13,7 +13,7 @@ Kind = Literal["heading", "item", "field", "columns", "row", "prose"]
 FARTHEST = 300_000  # characters; what lies beyond is read as prose
 LONGEST_LEAD_IN = 80
 
-_LINE = re.compile(r"[^\n]*\S[^\n]*")
+_LINE = re.compile(r"[^\n]+")
 _HEADING = re.compile(r" *(#{1,6}) ")
 _ITEM = re.compile(r"([ \t]*)(?:[-*+•–]|\d{1,2}[.)]) ")
 _FIELD = re.compile(r" *\**[^\W\d][^:：\n.!?]{0,30}(?::\**\s+|：)\S")
@@ -28,7 +28,7 @@ class Line(NamedTuple):
     kind: Kind
     under: tuple[Span, ...]  # its headings, and the lines that lead into it; the outermost first
     is_first: bool  # nothing stands between it and the last of those
-    columns: Span | None = None  # for a row, its table's first line
+    columns: Span | None = None  # for a row, the line that names its columns, if one does
 
 
 class Cell(NamedTuple):
@@ -50,8 +50,10 @@ def outline(text: str) -> Sequence[Line]:
             columns = None
         if kind == "row" and columns is None:
             opens_table = opens_block or written[number - 1].kind != "row"
-            is_a_header = opens_table and _names_columns(text, written[number : number + 3])
-            kind, columns = ("columns", span) if is_a_header else ("field", None)
+            if opens_table and _names_columns(text, written[number : number + 3]):
+                kind, columns = "columns", span
+            elif opens_table and not (following and following.kind == "row"):
+                kind = "prose"
         elif kind == "prose" and depth and _is_only_a_heading(span.of(text)):
             kind = "heading"
         under = tuple(one for _, one in above)
@@ -123,7 +125,7 @@ class _Written(NamedTuple):
 def _lines(text: str) -> Iterator[_Written]:
     """Without rules, and without code, where "#" begins a comment."""
     end, in_code = -2, False
-    for found in _LINE.finditer(text, 0, FARTHEST):
+    for found in (one for one in _LINE.finditer(text, 0, FARTHEST) if not one[0].isspace()):
         is_a_fence = found[0].lstrip().startswith("```")
         in_code ^= is_a_fence
         if not (is_a_fence or _RULE.fullmatch(found[0])):
@@ -158,15 +160,19 @@ def _depth(line: str, kind: Kind, opens_block: bool, following: _Written | None)
 
 
 def _names_columns(text: str, rows: Sequence[_Written]) -> bool:
-    """Markdown rules them off. In Word, two columns are as often keys beside their values."""
+    """Markdown rules them off. With no rule, it takes words over a column of figures."""
     first, *others = rows
     if not others or others[0].kind != "row":
         return False
     if "--" in text[first.span.end : others[0].span.start]:
         return True
-    names = _split(first.span.of(text))
-    are_alike = [one.kind == "row" and 1 < len(_split(one.span.of(text))) <= len(names) for one in others]
-    return len(names) > 2 and are_alike == [True, True] and not any(name[:1].isdigit() for name in names)
+    names, *below = (
+        [any(map(str.isdigit, cell)) for cell in _split(one.span.of(text))]
+        for one in rows
+        if one.kind == "row"
+    )
+    has_figures = any(map(all, zip(*below, strict=False)))
+    return len(names) > 2 and len(below) == 2 and has_figures and not any(names)
 
 
 def _is_only_a_heading(lead_in: str) -> bool:

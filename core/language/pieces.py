@@ -2,6 +2,7 @@
 
 from core.language.clauses import Clause
 from core.language.parse import Sentence
+from core.language.quotations import is_quoted
 from core.language.words import extent
 from core.memory.records import Span
 
@@ -14,6 +15,7 @@ def pieces(sentence: Sentence) -> list[Span]:
         earlier = [word for word in sentence.words if starts[-1] <= word.span.start < start]
         if (
             _stands_alone(clause)
+            and not _opens_a_quotation(sentence, clause)
             and len(earlier) > 1
             and (clause is not sentence.clauses[0] or earlier[-1].tag == "mark" or clause.subject)
         ):
@@ -24,6 +26,14 @@ def pieces(sentence: Sentence) -> list[Span]:
 def _stands_alone(clause: Clause) -> bool:
     leans_back = any(word.has("leans_back") for word in clause.subject[-1:])
     return clause.link in ("", "shared") and not leans_back
+
+
+def _opens_a_quotation(sentence: Sentence, clause: Clause) -> bool:
+    """In 'my passphrase is "I love turtles"', the quotation is the passphrase."""
+    start = extent(clause.words).start
+    before = [word for word in sentence.words if word.span.end <= start and word.tag != "mark"]
+    was_quoted = bool(before) and is_quoted(sentence.source, before[-1].span.start)
+    return is_quoted(sentence.source, clause.verb.span.start) and not was_quoted
 
 
 def _opening(sentence: Sentence, clause: Clause) -> int:

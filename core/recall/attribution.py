@@ -36,7 +36,7 @@ def lines_of(
         *_heading(candidate),
         *_date(inquiry, fact, candidate),
     ]
-    is_a_row = candidate and candidate.line and candidate.line.kind == "row"
+    is_a_row = candidate and candidate.line and candidate.line.columns
     quote = quoted_row(candidate, citations) if candidate and is_a_row else citations.passage(facts, limit)
     joint = " " if lead and lead[-1].endswith("?") else ": "  # a heading may be a question
     yield joint.join(filter(None, [", ".join(lead), quote]))

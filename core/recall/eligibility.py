@@ -17,11 +17,14 @@ GRACE = timedelta(days=3)  # people write things down a little after they happen
 
 def may_answer(inquiry: Inquiry, candidate: Candidate, named: Named, topic: Sequence[Word]) -> bool:
     return (
-        is_about(inquiry, candidate, named)
-        and _is_in_time(inquiry, candidate)
+        may_be_meant(inquiry, candidate, named)
         and not is_only_framing(candidate, inquiry.question)
         and not is_of_another_role(inquiry, candidate, topic)
     )
+
+
+def may_be_meant(inquiry: Inquiry, candidate: Candidate, named: Named) -> bool:
+    return is_about(inquiry, candidate, named) and _is_in_time(inquiry, candidate)
 
 
 def is_about(inquiry: Inquiry, candidate: Candidate, named: Named) -> bool:

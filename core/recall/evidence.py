@@ -48,7 +48,7 @@ class Candidate:
     def wording(self) -> str:
         """The sentence without addresses, whose words say nothing. A row has the names of its columns."""
         said = self.fact.quote
-        if self.line and self.line.kind == "row":
+        if self.line and self.line.kind == "row" and self.line.columns:
             filled = (cell for cell in cells(self.text, self.line) if cell.value)
             said = ", ".join(": ".join(filter(None, cell)) for cell in filled)
         return URL.sub("", labels_only(said)[0])

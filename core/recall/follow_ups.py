@@ -10,6 +10,7 @@ from core.recall.attribution import lines_of
 from core.recall.citing import LINE, Answer, Citations, distinct
 from core.recall.evidence import Candidate, candidates_from
 from core.recall.inquiry import Inquiry
+from core.recall.lists import is_in_a_row_quoted
 from core.recall.relevance import Scored
 
 QUOTED = 3
@@ -28,7 +29,8 @@ def answer_follow_up(inquiry: Inquiry) -> Answer | None:
     sources = memory.get_many(Source, {fact.source for fact in shown})
     telling = [one for one in candidates_from(inquiry, shown, sources) if _has_it(inquiry, one)][:QUOTED]
     citations = Citations(memory, inquiry.voice)
-    lines = [line for one in telling for line in lines_of(inquiry, citations, one.fact, Scored(one), LINE)]
+    fresh = (one for one in telling if not is_in_a_row_quoted(one, citations))
+    lines = [line for one in fresh for line in lines_of(inquiry, citations, one.fact, Scored(one), LINE)]
     return citations.answer("ask", lines) if lines else None
 
 

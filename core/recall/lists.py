@@ -6,8 +6,8 @@ from itertools import groupby
 from core.language.outline import outline, plain
 from core.language.terms import terms
 from core.language.voice import clipped
-from core.memory.records import Span
-from core.recall.citing import LINE, Citations
+from core.memory.records import Fact, Repair, Source, Span
+from core.recall.citing import LINE, Citations, distinct
 from core.recall.evidence import Candidate, sentences_in
 from core.recall.inquiry import Inquiry
 
@@ -29,11 +29,28 @@ def whole_list(inquiry: Inquiry, best: Candidate, topic: Collection[str], citati
             told.append(_listed(list(group), citations))
             room -= len(told[-1])
     more = [inquiry.voice("more", count=len(lines) - len(told))] if len(told) < len(lines) else []
-    return [plain(heading.of(best.text)), *told, *more]
+    corrected = [f"• {citations.quoted(fact)}" for fact in _corrections_under(inquiry, best, heading)]
+    return [plain(heading.of(best.text)), *told, *corrected, *more]
 
 
 def quoted_row(row: Candidate, citations: Citations) -> str:
     return f"{clipped(row.wording, LINE)} {citations.mark(row.fact)}"
+
+
+def is_in_a_row_quoted(sentence: Candidate, citations: Citations) -> bool:
+    """A row is quoted whole, however many sentences it has."""
+    line, quoted = sentence.line, (fact for fact in citations.facts if fact.source == sentence.source.id)
+    return bool(line and line.columns and any(line.span.overlaps(fact.span) for fact in quoted))
+
+
+def _corrections_under(inquiry: Inquiry, best: Candidate, heading: Span) -> list[Fact]:
+    """A corrected item has left its document, and lives on as a note."""
+    memory, beyond = inquiry.brain.memory, (line for line in outline(best.text) if line.span > heading)
+    end = next((line.span.start for line in beyond if heading not in line.under), len(best.text))
+    gone = {one.repair for one in best.source.hidden if one.span.overlaps(Span(heading.end, end))}
+    added = [one.added for one in memory.get_many(Repair, gone).values() if one.kind == "correct"]
+    notes = [id for id, note in memory.get_many(Source, added).items() if note.live]
+    return distinct(fact for fact in memory.facts_of(*notes) if not fact.hidden_by)[:LISTED] if notes else []
 
 
 def _heading_asked_about(inquiry: Inquiry, best: Candidate, topic: Collection[str]) -> Span | None:
@@ -59,7 +76,7 @@ def _listed(sentences: Sequence[Candidate], citations: Citations) -> str:
     assert first.line
     if first.line.kind == "heading":
         return plain(first.line.span.of(first.text))
-    if first.line.kind == "row":
+    if first.line.columns:
         return f"• {quoted_row(first, citations)}"
     number = first.text[first.line.span.start : first.fact.span.start].strip()
     return f"{number if number[:1].isdigit() else '•'} {citations.passage([one.fact for one in sentences])}"

@@ -5,11 +5,12 @@ from itertools import chain, takewhile
 
 from core.language.lexicon import Language, entries, language_of
 from core.language.questions import Question
-from core.language.quotations import is_quoted
-from core.language.terms import terms
+from core.language.quotations import is_quoted, quotations
+from core.language.terms import terms, words
 from core.language.tokens import Token
 from core.language.vocabulary import vocabulary
 from core.language.words import Word, word_at
+from core.memory.records import blank
 from core.recall.evidence import Candidate
 from core.recall.inquiry import Inquiry
 
@@ -24,8 +25,11 @@ def is_somebody_elses(inquiry: Inquiry, candidate: Candidate) -> bool:
         return False
     language = language_of(candidate.wording)
     tokens = language.tokens(candidate.wording)
-    by_another = inquiry.is_another(candidate.speaker) or _quotes_another(candidate)
-    if things := _things_owned(question):
+    things = _things_owned(question)
+    # 'My motto is "I never run"' tells of my motto. 'My aunt said "I never run"' doesn't tell whether I run.
+    is_quotation = _quotes_another(candidate, unless="speaker" if things else "nominative")
+    by_another = is_quotation or inquiry.is_another(candidate.speaker)
+    if things:
         places = (i for i, token in enumerate(tokens) if things.intersection(terms(token.text)))
         owners = [_owner_before(language, tokens, i) for i in places]
         return bool(owners) and set(owners) <= ({"other", "speaker"} if by_another else {"other"})
@@ -43,8 +47,7 @@ def is_of_another_role(inquiry: Inquiry, candidate: Candidate, topic: Sequence[W
         at = question.words.index(word)
         is_an_owner = word_at(question.words, at + 1).has("genitive")
         is_a_relative = predicates == {"family"} and word_at(question.words, at - 1).norm != "a"  # "be a dad"
-        is_sought = question.wants == "person" and word.has("same_role")
-        if is_a_relative or is_sought or (predicates and is_an_owner and others):
+        if is_a_relative or (predicates and is_an_owner and others):
             fitting = set(terms(" ".join(words_for(question.language, word))))
             nearby = [candidate.page.title, candidate.before, candidate.in_full, candidate.after]
             known = (
@@ -61,23 +64,23 @@ def words_for(language: Language, role: Word) -> list[str]:
     return [role.text, *entries(others or "")]
 
 
-def _quotes_another(candidate: Candidate) -> bool:
-    """It has a quoted "I", and no "I said" to make that the asker's own."""
-    text, language = candidate.source.text, language_of(candidate.wording)
-    tokens = language.tokens(text, candidate.fact.span)
-    places = {
-        i: is_quoted(text, one.span.start)
-        for i, one in enumerate(tokens)
-        if language.at(tokens, i, "speaker")
-    }
-    return any(places.values()) and all(places[i] for i in places if language.at(tokens, i, "nominative"))
+def _quotes_another(candidate: Candidate, unless: str) -> bool:
+    """It has a quoted "I" or "my", and none of that class outside the quotation."""
+    source, language = candidate.source, language_of(candidate.wording)
+    tokens = language.tokens(source.text, candidate.fact.span)
+    places = [i for i in range(len(tokens)) if language.at(tokens, i, "speaker")]
+    quoted = {i for i in places if is_quoted(source.text, tokens[i].span.start)}
+    if not quoted or any(language.at(tokens, i, unless) for i in places if i not in quoted):
+        return False
+    # A note that is nothing but a quotation has nobody else to say it.
+    return bool(words(blank(source.visible, list(quotations(source.text)))))
 
 
 def _things_owned(question: Question) -> set[str]:
     """The terms of "phone number" in "my phone number"."""
-    words = question.words
-    starts = (i + 1 for i, word in enumerate(words) if word.has("speaker") and word.has("possessive"))
-    nouns = (word for start in starts for word in takewhile(lambda one: one.tag == "noun", words[start:]))
+    asked = question.words
+    starts = (i + 1 for i, word in enumerate(asked) if word.has("speaker") and word.has("possessive"))
+    nouns = (word for start in starts for word in takewhile(lambda one: one.tag == "noun", asked[start:]))
     return {term for word in nouns for term in terms(word.text)}
 
 

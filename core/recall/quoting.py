@@ -15,7 +15,7 @@ from core.recall.commitments import as_they_stand
 from core.recall.evidence import Candidate
 from core.recall.gaps import ambiguity, doubts
 from core.recall.inquiry import Inquiry, Named
-from core.recall.lists import whole_list
+from core.recall.lists import is_in_a_row_quoted, whole_list
 from core.recall.relevance import Scored
 from core.recall.statements import Statement, statement
 from core.recall.truth import outdated
@@ -42,6 +42,8 @@ def quoted_answer(
     facts = [] if lines else distinct([chosen[0].fact, *completing, *(one.fact for one in chosen[1:])])
     for fact in facts:
         one = next((one for one in current if one.candidate.fact is fact), None)
+        if one and is_in_a_row_quoted(one.candidate, citations):
+            continue
         room -= length_of(fact, one) + SOURCE_LINE
         if room >= 0 or not lines:
             lines += lines_of(inquiry, citations, fact, one, ROOM)

@@ -6,7 +6,7 @@ Those that pass the hard tests go to a small logistic model over the signals nam
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from core.capture.bare_facts import SHORT
@@ -25,7 +25,7 @@ from core.recall.answer_kinds import (
     rival_modifiers,
 )
 from core.recall.chances import BY_MODELS, BY_WORDS, chance, log_odds
-from core.recall.eligibility import may_answer
+from core.recall.eligibility import may_answer, may_be_meant
 from core.recall.evidence import Candidate
 from core.recall.inquiry import Inquiry, Named
 from core.recall.ownership import is_somebody_elses
@@ -57,11 +57,28 @@ def score(
     """Best first, and only sentences that are about everything that the question names."""
     if not candidates:
         return []
-    brain, scorer, lookup = inquiry.brain, _Scorer(inquiry, named, topic), Lookup(inquiry, topic)
-    fitting = (
+    lookup = Lookup(inquiry, topic)
+    fitting = [
         one for one in candidates if may_answer(inquiry, one, named, topic) and not lookup.rules_out(one)
-    )
-    scored = _without_others(inquiry, [Scored(one, scorer.by_words(one)) for one in fitting])
+    ]
+    return [
+        one for one in _ranked(inquiry, fitting, named, topic) if not lookup.has_another_key(one.candidate)
+    ]
+
+
+def score_as_written(
+    inquiry: Inquiry, candidates: Sequence[Candidate], named: Named, topic: Sequence[Word]
+) -> list[Scored]:
+    """For pointing at a sentence. A heading can be meant, and lends no words to the lines under it."""
+    bare = (replace(one, line=None) for one in candidates)
+    return _ranked(inquiry, [one for one in bare if may_be_meant(inquiry, one, named)], named, topic)
+
+
+def _ranked(
+    inquiry: Inquiry, candidates: Sequence[Candidate], named: Named, topic: Sequence[Word]
+) -> list[Scored]:
+    brain, scorer = inquiry.brain, _Scorer(inquiry, named, topic)
+    scored = _without_others(inquiry, [Scored(one, scorer.by_words(one)) for one in candidates])
     scored.sort(
         key=lambda one: one.cover + 0.3 * one.signals["context"] - 0.04 * one.candidate.rank, reverse=True
     )
@@ -69,7 +86,6 @@ def score(
     if scored and brain.embedder and brain.reranker and inquiry.is_legible:
         with suppress(Unavailable):
             scored, weights = scorer.by_models(scored[:EMBEDDED], brain.embedder, brain.reranker), BY_MODELS
-    scored = [one for one in scored if not lookup.has_another_key(one.candidate)]
     for one in scored:  # the slowest of the signals, so it comes after the models have narrowed the field
         one.signals["misfit"] = float(not scorer.has_wanted_kind(one.candidate, one.signals))
         one.chance = chance(one.signals, weights)

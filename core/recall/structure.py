@@ -44,7 +44,7 @@ class Lookup:
     def has_another_key(self, sentence: Candidate) -> bool:
         """It is under the right heading, but gives some other detail. Slower, since it may embed."""
         line = sentence.line
-        if line and line.kind == "row":
+        if line and line.kind == "row" and line.columns:
             keys = [cell.column for cell in cells(sentence.text, line) if cell.value]
             is_named = not self.wanted.isdisjoint(terms(" ".join(keys[1:])))
         elif line and sentence.headings and (key := key_of_field(line.span.of(sentence.text))):

@@ -39,6 +39,7 @@ class _Text(HTMLParser):
         self._quote_marks = quote_marks
         self._open = dict.fromkeys(("blockquote", "pre", *_UNSEEN), 0)
         self._prefix, self._border = "", " "
+        self._row = set[str]()  # its kinds of cell
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if tag == "body":
@@ -47,6 +48,7 @@ class _Text(HTMLParser):
             self._open[tag] += 1
         if tag in ("table", "th"):  # without headers, a table is mostly there for the layout
             self._border = " | " if tag == "th" else " "
+        self._row |= {tag} & {"td", "th"}
         self.pieces += {"br": ["\n"], "td": [self._border], "th": [self._border]}.get(tag, [])
         self._break(tag)
         if tag == "li" or re.fullmatch("h[1-6]", tag):
@@ -56,6 +58,10 @@ class _Text(HTMLParser):
         if self._open.get(tag):
             self._open[tag] -= 1
         self._break(tag)
+        if tag == "tr" and self._row == {"th"}:
+            self.pieces.append("| --- |\n")
+        if tag in ("tr", "table"):
+            self._row = set()
 
     def handle_data(self, data: str) -> None:
         at_start = self.pieces[-1].endswith("\n")
