@@ -30,8 +30,10 @@ def completed(turn: Turn) -> Inquiry:
         name = next((word.text for word in added if word.name), last["name"])
         more = " ".join(word.text for word in added if not (word.name or word.has("leans_back")))
         return turn.inquiry(f"{last['before']}{name}{last['after']} {more}")
+    if not turn.thread.shown:
+        return inquiry
     previous = turn.inquiry(f"{last['before']}{last['name']}{last['after']}").question
-    swapped = with_another_thing(previous, whole, added) if turn.thread.shown else ""
+    swapped = with_another_thing(previous, whole, added)
     return turn.inquiry(swapped) if swapped else inquiry
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from core.language.dictionary import schools
+from core.language.dictionary import is_a_school
 from core.language.roles import OPENS_ASIDE, may_employ
 from core.language.tokens import is_han
 from core.language.words import NOTHING, Name, Word, extent, word_at
@@ -123,7 +123,7 @@ def _joins(word: Word) -> bool:
 
 def _is_no_school(name: Name) -> bool:
     """An alum mostly studied there, so it takes a name that is known for a company's."""
-    return name.seems("company") and schools().isdisjoint([name.handle, *name.handle.split()])
+    return name.seems("company") and not is_a_school(name.handle)
 
 
 def _may_be_somebody(name: Name) -> bool:

@@ -108,6 +108,10 @@ def schools() -> frozenset[str]:
     return frozenset(entries(_names()["schools"]))
 
 
+def is_a_school(handle: str) -> bool:
+    return not schools().isdisjoint([handle, *handle.split()])
+
+
 @cache
 def places() -> frozenset[str]:
     zones = files("tzdata")

@@ -12,6 +12,7 @@ Kind = Literal["heading", "item", "field", "columns", "row", "prose"]
 
 FARTHEST = 300_000  # characters; what lies beyond is read as prose
 LONGEST_LEAD_IN = 80
+NEXT_HEADING = 800  # characters past a line in which its section's end is looked for
 
 _LINE = re.compile(r"[^\n]+")
 _HEADING = re.compile(r" *(#{1,6}) ")
@@ -91,7 +92,7 @@ def fields(text: str) -> Mapping[str, Sequence[Line]]:
 def section_around(text: str, line: Line) -> Span:
     """From the Markdown heading over it to the next one."""
     start = next((one.start for one in reversed(line.under) if _HEADING.match(one.of(text))), 0)
-    following = text.find("\n#", line.span.end, line.span.end + LONGEST_LEAD_IN * 10)
+    following = text.find("\n#", line.span.end, line.span.end + NEXT_HEADING)
     return Span(start, following if following >= 0 and _HEADING.match(text, following + 1) else len(text))
 
 
@@ -123,7 +124,7 @@ class _Written(NamedTuple):
 
 
 def _lines(text: str) -> Iterator[_Written]:
-    """Without rules, and without code, where "#" begins a comment."""
+    """Without rules and fences. Code is prose, since its "#" begins a comment."""
     end, in_code = -2, False
     for found in (one for one in _LINE.finditer(text, 0, FARTHEST) if not one[0].isspace()):
         is_a_fence = found[0].lstrip().startswith("```")

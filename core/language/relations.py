@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from core.language.clauses import Clause, heads
-from core.language.dictionary import is_ordinary, schools, surnames
+from core.language.dictionary import is_a_school, is_ordinary, surnames
 from core.language.parse import Sentence
 from core.language.roles import WORKS_AT, RolePhrase, may_employ
 from core.language.slots import fill
@@ -91,8 +91,12 @@ class _Relations:
             return False
         if frame.predicate == WORKS_AT and _is_no_job(clause, frame):
             return False
-        is_a_school = not schools().isdisjoint([target.handle, *target.handle.split()])
-        if frame.predicate == WORKS_AT and frame.vague and is_a_school and not self.sentence.roles:
+        if (
+            frame.predicate == WORKS_AT
+            and frame.vague
+            and is_a_school(target.handle)
+            and not self.sentence.roles
+        ):
             return False  # "went to Stanford"
         if (target.kind or target.guess) in predicate.object:
             return True

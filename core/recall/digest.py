@@ -22,14 +22,20 @@ def digest(inquiry: Inquiry, topic: Sequence[Word]) -> Answer:
     named = inquiry.by_text
     intent: Intent = "brief" if named else "ask"
     evidence = gather(inquiry, inquiry.pages, " ".join([*named, *(word.text for word in topic)]))
-    scored = score(inquiry, evidence.candidates, named, [] if named else topic) if named or topic else []
-    fitting = [one for one in scored if named or one.chance >= SURE or one.signals["context"] == 1]
-    fitting = [one for one in fitting if _deals_with(one.candidate, named)]
-    sentences = _opening_of_its_page(evidence.candidates, named) or [one.candidate for one in fitting]
+    candidates = evidence.candidates
+    sentences = _opening_of_its_page(candidates, named) or _fitting(inquiry, candidates, named, topic)
     if not (facts := distinct(one.fact for one in sentences)[:DIGEST]):
         return dont_know(inquiry, intent, evidence.degraded)
     citations = Citations(inquiry.brain.memory, inquiry.voice)
     return citations.answer(intent, citations.quotes(facts, ROOM))
+
+
+def _fitting(
+    inquiry: Inquiry, sentences: Sequence[Candidate], named: Named, topic: Sequence[Word]
+) -> list[Candidate]:
+    scored = score(inquiry, sentences, named, [] if named else topic) if named or topic else []
+    likely = (one.candidate for one in scored if named or one.chance >= SURE or one.signals["context"] == 1)
+    return [one for one in likely if _deals_with(one, named)]
 
 
 def _opening_of_its_page(sentences: Sequence[Candidate], named: Named) -> list[Candidate]:

@@ -14,6 +14,7 @@ from core.language.turns import BOT, OWNER, Turn, is_a_time_stamp, turn_at, turn
 from core.language.voice import clipped
 from core.memory.records import Fact, Page, Source, Span
 from core.memory.repository import Memory
+from core.recall.citing import distinct
 from core.recall.inquiry import Inquiry
 from core.recall.retrieve import Hit, retrieve_widely
 
@@ -126,6 +127,13 @@ def sentences_in(inquiry: Inquiry, hit: Hit, window: Span) -> list[Candidate]:
     facts = list(_sentences_of(hit, inquiry.brain.memory.facts_of(hit.source.id), [window]))
     found = candidates_from(inquiry, facts, {hit.source.id: hit.source}, [hit])
     return sorted(found, key=lambda one: one.fact.span)
+
+
+def last_shown(inquiry: Inquiry) -> list[Candidate]:
+    """The sentences of the previous answer."""
+    memory = inquiry.brain.memory
+    shown = distinct(memory.get_many(Fact, inquiry.shown).values())
+    return candidates_from(inquiry, shown, memory.get_many(Source, {fact.source for fact in shown}))
 
 
 def candidates_from(

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 from core.language.lexicon import says
 from core.language.words import Word
-from core.memory.records import Fact, Source
 from core.recall.answer_kinds import offers
 from core.recall.attribution import lines_of
-from core.recall.citing import LINE, Answer, Citations, distinct
-from core.recall.evidence import Candidate, candidates_from
+from core.recall.citing import LINE, Answer, Citations
+from core.recall.evidence import Candidate, last_shown
 from core.recall.inquiry import Inquiry
 from core.recall.lists import is_in_a_row_quoted
 from core.recall.relevance import Scored
@@ -25,9 +24,7 @@ def answer_follow_up(inquiry: Inquiry) -> Answer | None:
         or question.wants not in ("time", "count", "number", "money", "reason")
     ):
         return None
-    shown = distinct(memory.get_many(Fact, inquiry.shown).values())
-    sources = memory.get_many(Source, {fact.source for fact in shown})
-    telling = [one for one in candidates_from(inquiry, shown, sources) if _has_it(inquiry, one)][:QUOTED]
+    telling = [one for one in last_shown(inquiry) if _has_it(inquiry, one)][:QUOTED]
     citations = Citations(memory, inquiry.voice)
     fresh = (one for one in telling if not is_in_a_row_quoted(one, citations))
     lines = [line for one in fresh for line in lines_of(inquiry, citations, one.fact, Scored(one), LINE)]

@@ -21,7 +21,16 @@ def without_framing(memory: Memory, facts: Sequence[Fact]) -> list[Fact]:
     """A source that has no other line among the facts keeps its first, as the trace of it."""
     sources = memory.get_many(Source, {fact.source for fact in facts})
     plain = (fact for fact in facts if fact.source in sources and not fact.predicate)
-    framing = {fact.id for fact in plain if _frames(fact, sources[fact.source])}
+    texts = {id: source.visible for id, source in sources.items() if source.form != "mail"}
+    framing = {
+        fact.id
+        for fact in plain
+        if (
+            _frames_a_talk(fact, texts[fact.source])
+            if fact.source in texts
+            else _frames_a_mail(fact, sources[fact.source])
+        )
+    }
     told = {fact.source for fact in facts if fact.id not in framing}
     in_reverse = sorted(facts, key=lambda fact: fact.span, reverse=True)
     traces = {fact.source: fact.id for fact in in_reverse if fact.source not in told}
@@ -35,14 +44,12 @@ def is_only_framing(sentence: Candidate, question: Question) -> bool:
     return not (question.wants in ("person", "time") or question.says("email_address"))
 
 
-def _frames(fact: Fact, source: Source) -> bool:
-    if source.form == "mail":
-        return _frames_a_mail(fact, source)
-    if is_a_time_stamp(source.visible, fact.span):
+def _frames_a_talk(fact: Fact, text: str) -> bool:
+    if is_a_time_stamp(text, fact.span):
         return True
-    talk = turns(source.visible)
-    speakers = {turn.speaker for turn in talk}
-    return bool(turn_at(talk, fact.span.start).speaker) and is_filler(fact.quote, speakers)
+    talk = turns(text)
+    is_spoken = bool(turn_at(talk, fact.span.start).speaker)
+    return is_spoken and is_filler(fact.quote, {turn.speaker for turn in talk})
 
 
 def _frames_a_mail(fact: Fact, mail: Source) -> bool:

@@ -21,8 +21,7 @@ def answer_from_graph(inquiry: Inquiry) -> Answer | None:
     if found.complete and inquiry.question.wants == "money":  # no page is a sum
         return None
     if found.complete and found.reached and found.cues[-1].is_role and asks_what_they_do(inquiry.question):
-        hers = _with_their_name(inquiry, found, found.cues, found.reached[0].page)
-        return answer_occupation(hers) or answer_from_text(hers, hers.by_text, hers.question.topic())
+        return _about_the_one_reached(inquiry, found)
     if found.complete and found.reached:
         return answer_walk(inquiry, found)
     if found.complete:
@@ -32,9 +31,13 @@ def answer_from_graph(inquiry: Inquiry) -> Answer | None:
         return answer if answer.reply.found else answer_bygone(inquiry, found) or answer
     if not any(cue.is_role for cue in found.cues):
         return None
-    hers = _with_their_name(inquiry, found, found.cues, found.reached[0].page)
-    answer = answer_occupation(hers) or answer_from_text(hers, hers.by_text, hers.question.topic())
+    answer = _about_the_one_reached(inquiry, found)
     return answer if answer.reply.found else None
+
+
+def _about_the_one_reached(inquiry: Inquiry, found: Walk) -> Answer:
+    hers = _with_their_name(inquiry, found, found.cues, found.reached[0].page)
+    return answer_occupation(hers) or answer_from_text(hers, hers.by_text, hers.question.topic())
 
 
 def _job_of_relative(inquiry: Inquiry, found: Walk) -> Answer | None:

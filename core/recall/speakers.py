@@ -9,8 +9,8 @@ from core.language.terms import terms
 from core.language.turns import BOT, OWNER, turn_at, turns
 from core.language.voice import Voice
 from core.memory.records import Fact, Page, Source, Span
-from core.recall.citing import Answer, Citations, distinct
-from core.recall.evidence import Candidate, candidates_from
+from core.recall.citing import Answer, Citations
+from core.recall.evidence import Candidate, last_shown
 from core.recall.gaps import dont_know
 from core.recall.inquiry import Inquiry
 from core.recall.meetings import page_described
@@ -22,9 +22,7 @@ QUOTED, LISTED = 3, 20
 def answer_who_said(inquiry: Inquiry) -> Answer:
     """ "Who told me that?"."""
     memory, voice = inquiry.brain.memory, inquiry.voice
-    shown = distinct(memory.get_many(Fact, inquiry.shown).values())
-    sources = memory.get_many(Source, {fact.source for fact in shown})
-    told = [one for one in candidates_from(inquiry, shown, sources) if not asks(one.wording)]
+    told = [one for one in last_shown(inquiry) if not asks(one.wording)]
     citations, lines = Citations(memory, voice), []
     for name, own in groupby(told[:QUOTED], lambda one: _teller(one, voice)):
         lines.append(voice("said_by", name=name) if name else voice("as_written"))
