@@ -3,10 +3,14 @@
 The last question is kept for this. Any forgetting drops it.
 """
 
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
 from core.capture.hiding import LAST_QUESTIONS
 from core.dialogue.turn import Turn
-from core.language.ellipsis import with_another_thing
-from core.language.words import phrases
+from core.language.ellipsis import of_any_sort, with_another_thing
+from core.language.questions import Question
+from core.language.words import Word, extent, phrases
 from core.memory.records import Tombstone
 from core.recall.inquiry import Inquiry
 
@@ -16,25 +20,48 @@ KEPT = 50  # conversations
 def completed(turn: Turn) -> Inquiry:
     """The question, with what it leaves unsaid filled in from the previous one."""
     inquiry = turn.inquiry()
-    question = inquiry.question
-    whole = question if turn.body == turn.message.text else turn.inquiry(turn.message.text).question
+    whole = inquiry.question if turn.body == turn.message.text else turn.inquiry(turn.message.text).question
     opening = next(phrases(whole.language, whole.words, "follow_up"), None)
-    if not opening or opening.start:
-        return inquiry
-    added = [word for word in whole.words[opening.stop :] if word.tag != "mark" and not word.has("genitive")]
-    if any(word.has("wh") for word in added) or not (
+    opens = opening.stop if opening and not opening.start else 0
+    if not (opens or whole.leans_back) or not (
         last := turn.brain.memory.state(LAST_QUESTIONS).get(turn.conversation)
     ):
         return inquiry
-    if last["name"] and not question.topic("earlier", "follow_up"):
-        name = next((word.text for word in added if word.name), last["name"])
-        more = " ".join(word.text for word in added if not (word.name or word.has("leans_back")))
-        return turn.inquiry(f"{last['before']}{name}{last['after']} {more}")
+    if turn.thread.shown and (again := _for_another_answer(turn, inquiry.question, last)):
+        return replace(turn.inquiry(again), besides=turn.thread.shown)
+    added = [word for word in whole.words[opens:] if word.tag != "mark" and not word.has("genitive")]
+    if not opens or any(word.has("wh") for word in added):
+        return inquiry
+    if last["name"] and not whole.topic("earlier", "follow_up"):
+        return turn.inquiry(_of_another_name(whole, added, last))
     if not turn.thread.shown:
         return inquiry
-    previous = turn.inquiry(f"{last['before']}{last['name']}{last['after']}").question
-    swapped = with_another_thing(previous, whole, added)
+    swapped = with_another_thing(turn.inquiry(_text_of(last)).question, whole, added)
     return turn.inquiry(swapped) if swapped else inquiry
+
+
+def _for_another_answer(turn: Turn, question: Question, last: Mapping[str, str]) -> str:
+    """The last question again, for "who else?", "the other one?" and "what was it before?"."""
+    if question.is_only("asks_for_more"):
+        return _text_of(last)
+    if question.is_only("asks_for_the_other"):
+        return of_any_sort(turn.inquiry(_text_of(last)).question)
+    earlier = question.language.find(question.words, "earlier")
+    if not earlier or question.names or question.topic("earlier"):
+        return ""
+    return f"{_text_of(last)} {extent(question.words[earlier.start : earlier.stop]).of(question.text)}"
+
+
+def _of_another_name(question: Question, added: Sequence[Word], last: Mapping[str, str]) -> str:
+    named = [word for word in added if word.name]
+    if named and any(name.another for name in question.names):  # "the other Sam"
+        return f"{last['before']}{extent(added).of(question.text)}{last['after']}"
+    more = " ".join(word.text for word in added if not (word.name or word.has("leans_back")))
+    return f"{last['before']}{named[0].text if named else last['name']}{last['after']} {more}"
+
+
+def _text_of(last: Mapping[str, str]) -> str:
+    return f"{last['before']}{last['name']}{last['after']}"
 
 
 def keep(turn: Turn, inquiry: Inquiry, found: bool) -> None:

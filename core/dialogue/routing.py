@@ -20,6 +20,7 @@ from core.language.terms import words
 from core.language.voice import voice_for
 from core.memory.records import Receipt, Span, Step, derived_id
 from core.recall.asking import ask
+from core.recall.citing import Answer
 from core.replies import Reply
 from core.signals import Message
 from core.upkeep.tasks import ALL_STEPS
@@ -104,9 +105,18 @@ def _ask(turn: Turn) -> Reply | None:
     if turn.intent.also_tells:
         note(turn)
     keep(turn, inquiry, answer.reply.found)
-    turn.thread.about = list(dict.fromkeys(answer.about))[:4] or turn.thread.about
+    turn.thread.about = _still_talked_of(turn, answer)
     turn.thread.shown = [fact.id for fact in answer.facts if fact.id][:20]
     return answer.reply
+
+
+def _still_talked_of(turn: Turn, answer: Answer) -> list[str]:
+    """An answer's first pages, and the last, which was asked about. Only people outlast a new subject."""
+    if about := list(dict.fromkeys(answer.about)):
+        return about[:3] + about[3:][-1:]
+    if not answer.reply.found or turn.inquiry().question.leans_back:
+        return turn.thread.about
+    return [id for id, page in turn.brain.memory.pages(turn.thread.about).items() if page.type == "person"]
 
 
 def _look_up(turn: Turn) -> Reply | None:

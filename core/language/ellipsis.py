@@ -23,6 +23,14 @@ def with_another_thing(previous: Question, fragment: Question, words: Sequence[W
     return previous.text[:start] + extent(thing).of(fragment.text) + previous.text[end:]
 
 
+def of_any_sort(previous: Question) -> str:
+    """The previous question without the word that says which one: "car" in "car insurance"."""
+    runs = (list(run) for is_one, run in groupby(previous.words, _names_a_thing) if is_one)
+    if not (phrase := next((run for run in runs if len(run) > 1), None)):
+        return previous.text
+    return previous.text[: phrase[0].span.start] + previous.text[phrase[1].span.start :]
+
+
 def _rival(previous: Question, phrases: list[list[Word]], thing: list[Word], says_one: bool) -> list[Word]:
     for phrase in phrases:  # "renters insurance" for the "car insurance" of "car insurance policy"
         for at, word in enumerate(phrase):

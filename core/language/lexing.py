@@ -32,6 +32,7 @@ class Setting:
     speaker: Name
     owner: Name
     earlier: Sequence[Name] = ()  # whom the conversation or the page is about
+    together: Sequence[Name] = ()  # whom a "they" means before the text names anybody
     cast: Collection[str] = ()  # the handles of those whom a chat or a transcript is known to label
     audience: Sequence[Name] = ()  # whom it was written to, where that isn't the owner
 

@@ -74,6 +74,7 @@ def parse(text: str, setting: Setting) -> list[Sentence]:
     ]
     listener = None if setting.speaker is setting.owner else setting.owner
     discourse = Discourse(setting.speaker, listener, setting.earlier)
+    discourse.group = list(setting.together)
     quoting = Quoting(text, parsed)
     for sentence, (speaker, audience, body) in zip(parsed, spoken(text, parsed, setting), strict=True):
         if sentence.lead.startswith("#"):  # a new section is about the page's subject again

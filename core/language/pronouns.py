@@ -41,7 +41,7 @@ class Discourse:
                 ][:1]
             elif word.has("pronoun", "possessive", "there"):
                 word.refers = self._meaning(word, here, subject if _is_object(words, i) else None)
-            elif word.name and word_at(words, i - 1).has("at", "from", "of"):
+            elif word.name and _stands_as_an_employer(word_at(words, i - 1)):
                 self._employers.add(word.name)
             following = word_at(words, i + 1 + word_at(words, i + 1).has("adverb"))
             if word.refers and (
@@ -55,6 +55,7 @@ class Discourse:
                 )
             here += word.refers
         here = [name for name in dict.fromkeys(here) if name is not self.speaker and not name.is_owner]
+        here.sort(key=_only_relatives(words).__contains__)
         self._named_here.update(here)
         self.recent = list(dict.fromkeys([*here, *self.recent]))[:8]
         self.group = [name for name in here if name.seems("person")] or self.group
@@ -96,6 +97,20 @@ class Discourse:
             return []
         chosen.kind, chosen.gender = "person", gender
         return [chosen]
+
+
+def _stands_as_an_employer(before: Word) -> bool:
+    return before.has("at", "from", "of") or (before.tag == "verb" and before.has("founding"))
+
+
+def _only_relatives(words: Sequence[Word]) -> set[Name]:
+    """After "Alex's mum is Ruth", "she" is Ruth."""
+    return {
+        word.refers[0]
+        for i, word in enumerate(words)
+        if word.name and word_at(words, i + 1).has("genitive") and word_at(words, i + 3).has("be")
+        if word_at(words, i + 4).name and word_at(words, i + 2).has("kinship", "person_noun", "tie")
+    }
 
 
 def _is_object(words: Sequence[Word], i: int) -> bool:

@@ -33,6 +33,10 @@ class Question:
     def says(self, *classes: str) -> bool:
         return any(phrases(self.language, self.words, *classes))
 
+    def is_only(self, *classes: str) -> bool:
+        said = {i for found in phrases(self.language, self.words, *classes) for i in found}
+        return bool(said) and all(i in said or word.tag == "mark" for i, word in enumerate(self.words))
+
     @property
     def names(self) -> list[Name]:
         """Those that it names or points to, apart from the asker. A mere unfamiliar word is not one."""

@@ -1,8 +1,10 @@
 """Everything that the rules find in one text."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 from core.language.contact import MET, contacts
+from core.language.echoes import echoes
 from core.language.minutes import Minutes, read_minutes
 from core.language.nicknames import take_nicknames
 from core.language.parse import Sentence, Setting
@@ -26,6 +28,8 @@ def read(sentences: list[Sentence], setting: Setting) -> Reading:
     for sentence in sentences:  # relations come first, because they give the surest types
         take_nicknames(sentence)
         sentence.claims = relations(sentence, setting.vocabulary)
+    for before, sentence in pairwise(sentences):
+        sentence.claims += echoes(sentence, before, setting.vocabulary)
     for sentence in sentences:
         present = [name for name in minutes.attendees.get(sentence, ()) if name is not sentence.speaker]
         # In minutes, "Agreed to extend the pilot" is what the room decided.

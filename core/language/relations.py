@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from core.language.clauses import Clause, heads
 from core.language.dictionary import is_a_school, is_ordinary, surnames
+from core.language.lexicon import says
 from core.language.parse import Sentence
 from core.language.roles import WORKS_AT, RolePhrase, may_employ
 from core.language.slots import fill
@@ -89,15 +90,15 @@ class _Relations:
         predicate = self.predicates[frame.predicate]
         if subject is target or (target.is_owner and not (predicate.mutual or predicate.single)):
             return False
-        if frame.predicate == WORKS_AT and _is_no_job(clause, frame):
+        if frame.predicate == WORKS_AT and (_is_no_job(clause, frame) or self.is_schooling(frame, target)):
             return False
-        if (
-            frame.predicate == WORKS_AT
-            and frame.vague
-            and is_a_school(target.handle)
-            and not self.sentence.roles
-        ):
-            return False  # "went to Stanford"
+        if not (subject.kind or subject.guess or subject.pages) and self.fits_other_types(clause, frame):
+            return False
+        if frame.vague and not frame.preposition and predicate.object == ("company",):
+            if word_at(clause.rest, 0).norm in ("a", "an"):  # owns a Tesla
+                return False
+            if not target.kind and says(target.text, "business"):  # owns Cafe Lumo
+                return True
         if (target.kind or target.guess) in predicate.object:
             return True
         if target.guess == "person" and any(target in phrase.holders for phrase in self.sentence.roles):
@@ -112,6 +113,20 @@ class _Relations:
         if as_role and predicate.object == ("place",):
             return False
         return not all(name.weak and name.is_plain_words for name in (subject, target))
+
+    def is_schooling(self, frame: Frame, target: Name) -> bool:
+        """ "Went to Stanford"."""
+        return frame.vague and is_a_school(target.handle) and not self.sentence.roles
+
+    def fits_other_types(self, clause: Clause, frame: Frame) -> bool:
+        """Both people and companies are "based in" a town, so that doesn't show which a name is."""
+        own = self.predicates[frame.predicate]
+        return any(
+            replace(other, predicate=frame.predicate) == frame
+            and self.predicates[other.predicate].object == own.object
+            and self.predicates[other.predicate].subject != own.subject
+            for other in self.frames[clause.verb.lemma]
+        )
 
     def duty(self, clause: Clause, frame: Frame) -> str:
         """The "runs engineering" of "runs engineering at Acme"."""
@@ -128,7 +143,7 @@ class _Relations:
         equates, linked = clause.verb.has("copula") or is_appointed, False
         for phrase in (phrase for phrase in self.sentence.roles if not phrase.holders):
             first = phrase.words[0]
-            if equates and clause.subject[-1:] == phrase.words[-1:]:
+            if equates and clause.subject[-1:] == [w for w in phrase.words if not w.has("there")][-1:]:
                 yield from self.from_role(phrase, heads(clause.rest), clause)
             elif first in clause.rest:
                 before = clause.rest[: clause.rest.index(first)]
@@ -184,6 +199,8 @@ class _Relations:
 def _is_no_job(clause: Clause, frame: Frame) -> bool:
     """A degree, a joint project, a change of supplier or a visit, in the words of a job."""
     if clause.tense == "past" and word_at(clause.rest, 1).has("degree"):  # did her MBA at Wharton
+        return True
+    if word_at(clause.rest, 0).has("attended_not_worked") and word_at(clause.rest, 1).has("at"):
         return True
     # "works with Acme on it"
     if frame.preposition == "with" and any(word.norm == "on" for word in clause.rest):

@@ -1,6 +1,7 @@
 """Finding a name that was misspelt: keys that near spellings share, and a test of how near they are."""
 
 import re
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 
@@ -11,16 +12,21 @@ _LETTERS = re.compile(rf"\b[^\W\d_]{{{SHORTEST},{LONGEST}}}\b")
 
 # Spellings of one sound, replaced in this order.
 _SOUNDS = [
-    (re.compile(spelling), sound)
-    for spelling, sound in [
-        ("ph|bh|v|w", "f"),
-        ("sch|sh|^si(?=[ao])|^se(?=a)|c(?=[eiy])|z", "s"),
-        ("x", "ks"),
-        ("[cq]", "k"),
-        ("^[aeiouy]", "a"),
-        ("(?<=.)[aeiouyh]", ""),
-        (r"(.)\1+", r"\1"),
-    ]
+    ("ph|bh|v|w", "f"),
+    ("sch|sh|^si(?=[ao])|^se(?=a)|c(?=[eiy])|z", "s"),
+    ("x", "ks"),
+    ("[cq]", "k"),
+    ("^[aeiouy]", "a"),
+    ("(?<=.)[aeiouyh]", ""),
+    (r"(.)\1+", r"\1"),
+]
+_SAME_SOUNDS = [
+    ("ph", "f"),
+    ("c(?=[eiy])|z", "s"),
+    ("c", "k"),
+    ("y", "i"),
+    ("(?<=[tk])h|h$", ""),
+    _SOUNDS[-1],
 ]
 
 
@@ -52,7 +58,16 @@ def likeness(word: str, name: str) -> float:
     return ratio if ratio >= (0.45 if len(sound) > 2 and sound == _sound(name) else 0.75) else 0.0
 
 
+def sounds_the_same(word: str, name: str) -> bool:
+    """Viktor and Victor do. Maria and Mario don't."""
+    return len({_respelled(one, _SAME_SOUNDS) for one in (word, name)}) == 1
+
+
 def _sound(word: str) -> str:
-    for spelling, sound in _SOUNDS:
-        word = spelling.sub(sound, word)
+    return _respelled(word, _SOUNDS)
+
+
+def _respelled(word: str, sounds: Sequence[tuple[str, str]]) -> str:
+    for spelling, sound in sounds:
+        word = re.sub(spelling, sound, word)
     return word

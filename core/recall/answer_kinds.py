@@ -9,7 +9,7 @@ from itertools import pairwise
 from core.language.contact_details import KINDS, kinds_named, kinds_written
 from core.language.dates import dates_in
 from core.language.dictionary import is_ordinary, lemmas
-from core.language.lexicon import Language, Normed, joined, language_of
+from core.language.lexicon import Language, Normed, joined, language_of, says
 from core.language.questions import Question, Wanted
 from core.language.shapes import Shapes
 from core.language.terms import terms, words
@@ -157,6 +157,14 @@ def lacks_a_phone_number(question: Question, text: str) -> bool:
     return len(labels) > 1 and question.wants == "number" and not _DIALLED.search(text)
 
 
+def lacks_an_email_address(question: Question, text: str) -> bool:
+    """For "what is Ana's email?", where "her email about the lease" would be a letter."""
+    labels = list(phrases(question.language, question.words, "email_address"))
+    is_asked = labels and set(question.topic()[-1:]) <= {question.words[i] for i in labels[-1]}
+    is_owned = is_asked and word_at(question.words, labels[-1].start - 1).has("genitive", "possessive")
+    return bool(is_owned) and not question.wants and "@" not in text and not says(text, "email_address")
+
+
 def gives_the_detail(question: Question, sentence: str, with_lead: str) -> bool:
     """Not any number is a phone number, and not any date a birthday."""
     language = question.language
@@ -170,7 +178,8 @@ def made_particular(question: Question, text: str) -> set[str]:
     """The terms of the question's general words that the text has an instance of: "pets", for "her dog"."""
     language = question.language
     asked = _groups(language, language.tokens(question.text), "general")
-    told = _groups(language, language.tokens(text), "particular") if asked else {}
+    told = {*_groups(language, language.tokens(text), "particular")} if asked else set()
+    told |= {"contact"} if kinds_written(text) else set()
     general = [phrase for group in told for phrase in asked.get(group, ())]
     for found in phrases(language, question.words, *kinds_written(text)):
         before, label = word_at(question.words, found.start - 1), question.words[found.start]

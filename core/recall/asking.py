@@ -6,14 +6,15 @@ from dataclasses import replace
 from core.language.questions import Question
 from core.language.words import Word, phrases, word_at
 from core.recall.brief import brief
-from core.recall.citing import Answer, Citations
+from core.recall.citing import Answer, Citations, distinct
 from core.recall.commitments import answer_promises
 from core.recall.connections import answer_connection
+from core.recall.described import by_name
 from core.recall.digest import digest
 from core.recall.experts import answer_experts
 from core.recall.follow_ups import answer_follow_up
 from core.recall.graph import walk
-from core.recall.graph_answers import answer_from_graph
+from core.recall.graph_answers import answer_from_graph, walk_that_answers
 from core.recall.inquiry import Inquiry
 from core.recall.meetings import decisions_in, meeting_described
 from core.recall.occupations import answer_occupation
@@ -24,11 +25,34 @@ from core.recall.spelling import respelled
 from core.recall.text_answers import answer_from_text
 from core.recall.timeline import answer_last_contact, answer_origin, answer_period, answer_whom_i_met
 
+DESCRIPTIONS = 3  # "Ana's boss's wife's mother"
+STEP = 140  # characters of a sentence that only shows who is meant
+
 
 def ask(inquiry: Inquiry) -> Answer:
-    """Each route gives None for a question that isn't of its kind."""
     brain = replace(inquiry.brain, memory=inquiry.brain.memory.for_one_question())
-    inquiry = respelled(replace(inquiry, brain=brain))
+    return _by_names(respelled(replace(inquiry, brain=brain)), DESCRIPTIONS)
+
+
+def _by_names(inquiry: Inquiry, most: int) -> Answer:
+    """ "What is my landlord's number?" asks for Victor's. But a note may call him only "the landlord"."""
+    named = by_name(inquiry) if most else None
+    if not named or ((found := walk_that_answers(inquiry)) and found.reached):
+        return _by_kind(inquiry)
+    (about_them, steps), citations = named, Citations(inquiry.brain.memory, inquiry.voice)
+    answer = _by_names(about_them, most - 1)
+    if not answer.reply.found:
+        as_asked = _by_kind(replace(inquiry, besides=[*inquiry.besides, *(fact.id for fact in steps)]))
+        return as_asked if as_asked.reply.found else answer
+    if answer.reply.intent != "ask":  # a brief says who they are
+        return answer
+    citations.mark(*answer.facts)
+    unsaid = [fact for fact in distinct(steps) if not citations.has_shown(fact)]
+    return citations.extended(answer, [citations.quoted(fact, STEP) for fact in unsaid])
+
+
+def _by_kind(inquiry: Inquiry) -> Answer:
+    """Each route gives None for a question that isn't of its kind."""
     for route in (
         _who_said,
         _who_spoke,
@@ -119,7 +143,7 @@ def _looks_ahead_to_meeting(inquiry: Inquiry) -> bool:
 
 def _asks_who_is(question: Question, topic: Sequence[Word]) -> bool:
     """ "Who is Ana?", "Ana Ruiz?"; not "who is at Acme?"."""
-    words = [word for word in question.words if word.tag != "mark" and not word.has("determiner", "adverb")]
+    words = [w for w in question.words if w.tag != "mark" and not w.has("determiner", "adverb", "another")]
     cue = next(phrases(question.language, words, "who_is"), None)
     rest = words[: cue.start] + words[cue.stop :] if cue else words
     return (

@@ -1,7 +1,7 @@
 """Building an answer whose every line points at its source."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from core.language.markup import labels_only
 from core.language.voice import Voice, clipped
@@ -19,6 +19,12 @@ class Answer:
     facts: Sequence[Fact] = ()  # what it showed, for a follow-up to refer to
     about: Sequence[str] = ()  # the pages that a following "she" may mean
     negated: bool = False  # its best sentence says what is not so
+    lines: Sequence[str] = ()  # its text, before the warnings and the sources
+    notice: str = ""  # what follows those
+
+    def with_notice(self, notice: str) -> "Answer":
+        text = f"{self.reply.text}\n\n{notice}" if notice else self.reply.text
+        return replace(self, reply=self.reply.model_copy(update={"text": text}), notice=notice)
 
 
 class Citations:
@@ -59,7 +65,7 @@ class Citations:
     def answer(
         self,
         intent: Intent,
-        lines: Iterable[str],
+        lines: Sequence[str],
         *,
         about: Sequence[Page] = (),
         entities: Sequence[Page] = (),
@@ -87,7 +93,14 @@ class Citations:
             commitments=list(commitments),
             gaps=list(gaps),
         )
-        return Answer(reply, self.facts, [page.id for page in (*entities, *about)])
+        return Answer(reply, self.facts, [page.id for page in (*entities, *about)], lines=lines)
+
+    def extended(self, answer: Answer, lines: Sequence[str]) -> Answer:
+        """The answer with more lines. Its own facts must have been marked first, so that its numbers hold."""
+        reply = answer.reply
+        longer = self.answer(reply.intent, [*answer.lines, *lines], gaps=reply.gaps)
+        reply = reply.model_copy(update={"text": longer.reply.text, "sources": longer.reply.sources})
+        return replace(answer, reply=reply, facts=self.facts, lines=longer.lines).with_notice(answer.notice)
 
     def _cited(self, fact: Fact, source: Source, page: Page) -> Cited:
         return Cited(

@@ -7,6 +7,7 @@ from core.language.questions import Question, forms
 from core.language.roles import WORKS_AT
 from core.language.vocabulary import Vocabulary
 from core.language.words import Word, word_at
+from core.recall.kin import FAMILY
 
 MOST = 12
 _LOCATING = ("in", "at", "to")  # "where" stands for one of these and its object
@@ -23,7 +24,14 @@ class Cue:
     @property
     def picks_out(self) -> bool:
         """ "CTO" and "wife" ask for one of several who are related in the same way."""
-        return self.is_role and self.predicate in (WORKS_AT, "family") and not self.word.has("any_staff")
+        if self.predicate == FAMILY:
+            return self.is_role or self.word.has("kinship")
+        return self.is_role and self.predicate == WORKS_AT and not self.word.has("any_staff")
+
+    def asks_who_is_in_charge(self, question: Question) -> bool:
+        """ "Who runs Acme?" does. "Who runs sales at Acme?" asks for a member of its staff."""
+        is_the_verb = self.predicate == WORKS_AT and not self.is_role and self.word.has("in_charge")
+        return is_the_verb and question.topic("any_person", "any_company", "graph_talk") == [self.word]
 
 
 def cues_in(question: Question, vocabulary: Vocabulary) -> list[Cue]:

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
+from core.language.lexicon import says
 from core.language.roles import WORKS_AT
 from core.language.terms import terms
 from core.memory.records import Page, When
 from core.recall.cues import Cue
 from core.recall.inquiry import Inquiry
+from core.recall.kin import FAMILY, is_the_same_tie, relatives
 from core.recall.ownership import words_for
-from core.recall.truth import Tenure, relations_from, relations_to
+from core.recall.truth import Reached, Tenure, relations_from, relations_to
 
 
 class Edges:
@@ -18,15 +20,20 @@ class Edges:
         self.brain, self.question, self.today = inquiry.brain, inquiry.question, inquiry.today
         self._read: dict[tuple[str, str, bool], list[Tenure]] = {}
 
-    def follow(self, page: Page, cue: Cue, outward: bool, is_last: bool) -> Iterator[tuple[Page, Tenure]]:
+    def follow(self, page: Page, cue: Cue, outward: bool, is_last: bool) -> Iterator[Reached]:
         """The question's time applies to its last step. The steps on the way are about the present."""
         predicate = self.brain.schema.predicates[cue.predicate]
+        if cue.predicate == FAMILY and cue.picks_out:
+            yield from self.relatives(page, cue)
+            return
         tenures = [*self.at(page, cue.predicate, outward)]
         if predicate.mutual:
             tenures += self.at(page, cue.predicate, not outward)
         if not cue.picks_out and not self.question.says("earlier"):
             implied = (one for other in predicate.also_answered_by for one in self.at(page, other, outward))
             tenures += [one for one in implied if not self.has_moved_on(one)]
+        if cue.asks_who_is_in_charge(self.question) and not outward:
+            tenures = [one for one in tenures if self.has_role(one, cue, page) or _is_at_the_top(one)]
         for tenure in tenures:
             in_time = (
                 not predicate.state
@@ -34,7 +41,20 @@ class Edges:
                 or self.is_timely(tenure, tenures, is_last)
             )
             if in_time and (not cue.picks_out or self.has_role(tenure, cue, page)):
-                yield (tenure.subject if tenure.object.id == page.id else tenure.object), tenure
+                yield Reached(tenure.subject if tenure.object.id == page.id else tenure.object, (tenure,))
+
+    def relatives(self, page: Page, cue: Cue) -> list[Reached]:
+        """Those who are called by the word, and then those who follow from other ties."""
+        asked, is_over = cue.word.text, cue.word.has("former") or self.question.says("earlier")
+        called = (one for one in self.at(page, FAMILY, outward=False) if self.has_role(one, cue, page))
+        stated = (one for one in called if is_the_same_tie(one.role, asked, is_over))
+        found = {one.subject.id: Reached(one.subject, (one,)) for one in stated}
+        for one in () if is_over else relatives(self.family, page, asked):
+            found.setdefault(one.page.id, one)
+        return list(found.values())
+
+    def family(self, page: Page) -> list[Tenure]:
+        return self.at(page, FAMILY, outward=True) + self.at(page, FAMILY, outward=False)
 
     def at(self, page: Page, predicate: str, outward: bool) -> list[Tenure]:
         if (key := (page.id, predicate, outward)) not in self._read:
@@ -68,11 +88,14 @@ class Edges:
         return tenure.holds(When(today)) or (looks_ahead and not tenure.ended_by(today))
 
     def has_role(self, tenure: Tenure, cue: Cue, page: Page) -> bool:
-        if cue.predicate == "family" and cue.word.has("spouse"):  # a marriage is the same from both sides
-            return not tenure.role or "spouse" in self.question.language.classes(tenure.role.casefold())
         held = {term for fact in tenure.facts for term in terms(fact.value)}
         fitting = words_for(self.question.language, cue.word)
         return tenure.object.id == page.id and any(set(terms(role)) <= held for role in fitting)
+
+
+def _is_at_the_top(tenure: Tenure) -> bool:
+    """A founder; or somebody with no title, of whom a note says the very thing: "Ana runs Acme"."""
+    return tenure.predicate != WORKS_AT or (not tenure.role and says(tenure.best.quote, "in_charge"))
 
 
 def _held_in(tenure: Tenure, among: Sequence[Tenure], when: When) -> bool:

@@ -9,7 +9,7 @@ from core.language.words import Word
 from core.recall.evidence import Candidate
 from core.recall.framing import is_only_framing
 from core.recall.inquiry import Inquiry, Named
-from core.recall.ownership import is_of_another_role
+from core.recall.ownership import is_of_another_role, is_of_their_relative
 from core.recall.topics import telling_terms
 
 GRACE = timedelta(days=3)  # people write things down a little after they happen
@@ -20,6 +20,7 @@ def may_answer(inquiry: Inquiry, candidate: Candidate, named: Named, topic: Sequ
         may_be_meant(inquiry, candidate, named)
         and not is_only_framing(candidate, inquiry.question)
         and not is_of_another_role(inquiry, candidate, topic)
+        and not is_of_their_relative(inquiry, candidate)
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from core.language.lexicon import says
+from core.language.terms import terms
 from core.language.words import Word
 from core.recall.answer_kinds import offers
 from core.recall.attribution import lines_of
@@ -18,11 +19,7 @@ QUOTED = 3
 def answer_follow_up(inquiry: Inquiry) -> Answer | None:
     """A bare question word, where what was just shown has that kind of thing."""
     question, memory = inquiry.question, inquiry.brain.memory
-    if (
-        inquiry.named
-        or question.topic()
-        or question.wants not in ("time", "count", "number", "money", "reason")
-    ):
+    if inquiry.named or question.topic() or inquiry.besides or question.wants in ("", "name"):
         return None
     telling = [one for one in last_shown(inquiry) if _has_it(inquiry, one)][:QUOTED]
     citations = Citations(memory, inquiry.voice)
@@ -48,4 +45,5 @@ def _has_it(inquiry: Inquiry, sentence: Candidate) -> bool:
     wanted = inquiry.question.wants
     if wanted == "reason":
         return says(sentence.wording, "because")
-    return offers(wanted, sentence.wording, (), inquiry.today)
+    titles = (page.title for page in inquiry.brain.memory.pages(inquiry.about).values())
+    return offers(wanted, sentence.wording, terms(" ".join(titles)), inquiry.today)

@@ -11,6 +11,7 @@ from core.recall.citing import Answer
 from core.recall.evidence import Candidate
 from core.recall.inquiry import Inquiry
 from core.recall.relevance import Scored
+from core.recall.spelling import nearest_names
 from core.recall.statements import statement
 from core.replies import Gap, Intent, Reply
 
@@ -80,4 +81,6 @@ def dont_know(inquiry: Inquiry, intent: Intent = "ask", degraded: str = "") -> A
         why = voice("no_page", name=voice.listed(strangers[:3], "or"))
     else:
         why = voice("no_detail", name=inquiry.pages[0].title) if inquiry.pages else voice("no_note")
+    if near := nearest_names(inquiry)[:OPTIONS]:
+        why += voice("space") + voice("nearest_name", name=voice.listed((one.title for one in near), "or"))
     return missing(f"{why} {degraded}".strip(), intent, inquiry.pages[:1], lead=voice("unknown"))

@@ -4,7 +4,7 @@ A question's words are cues for predicates, in any order. Types and word order d
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import permutations
 
 from core.language.minutes import ATTENDED
@@ -14,16 +14,13 @@ from core.language.terms import terms
 from core.language.vocabulary import vocabulary
 from core.language.words import Word, word_at
 from core.memory.records import Page
-from core.recall.citing import Answer, Citations, distinct
 from core.recall.cues import Cue, cues_in
 from core.recall.edges import Edges
 from core.recall.inquiry import Inquiry
 from core.recall.meetings import meeting_described
-from core.recall.truth import Tenure
-from core.replies import Gap
+from core.recall.truth import Reached
 
 FAN_OUT = 10  # pages that a first step may lead on from
-NAMED, ROOM, LINE = 12, 520, 200  # pages in an answer; its characters; those of one quote
 _NOT_A_CONDITION = (
     "any_person",
     "any_company",
@@ -37,12 +34,6 @@ _NOT_A_CONDITION = (
 
 
 @dataclass(frozen=True, slots=True)
-class Reached:
-    page: Page
-    path: tuple[Tenure, ...]
-
-
-@dataclass(frozen=True, slots=True)
 class Walk:
     """How a question was read, and where it led."""
 
@@ -50,12 +41,10 @@ class Walk:
     at: Word  # where the question names it
     cues: tuple[Cue, ...]
     reached: list[Reached]
-    complete: bool  # the pages reached are the answer, and not just what the question goes on to ask about
-    midway: Sequence[Page] = ()  # where the first of two steps led
 
     @property
-    def merit(self) -> tuple[bool, bool, int, int]:
-        return self.complete, bool(self.reached), sum(not cue.weak for cue in self.cues), -len(self.cues)
+    def merit(self) -> tuple[bool, int, int]:
+        return bool(self.reached), sum(not cue.weak for cue in self.cues), -len(self.cues)
 
 
 def walk(inquiry: Inquiry) -> Walk | None:
@@ -63,34 +52,10 @@ def walk(inquiry: Inquiry) -> Walk | None:
     return max(_Walker(inquiry).walks(), key=lambda one: one.merit, default=None)
 
 
-def answer_walk(inquiry: Inquiry, found: Walk) -> Answer:
-    voice, citations = inquiry.voice, Citations(inquiry.brain.memory, inquiry.voice)
-    pages = list({one.page.id: one.page for one in found.reached}.values())
-    titles = [page.title for page in pages[:NAMED]]
-    heading = voice.listed(titles) + (f" {voice('more', count=len(pages) - NAMED)}" if pages[NAMED:] else "")
-    facts = distinct(tenure.best for one in found.reached for tenure in one.path)
-    disputed = any(one.path[-1].disputed for one in found.reached)
-    gaps = [Gap(kind="contradiction", text=voice("disagree"))] if disputed else []
-    lines = [heading, *citations.quotes(facts, ROOM - len(heading), LINE)]
-    return citations.answer("ask", lines, about=[found.anchor], entities=pages, gaps=gaps)
-
-
-def answer_bygone(inquiry: Inquiry, found: Walk) -> Answer | None:
-    """Who used to, where a question about the present reached nobody. That is near an answer, and not one."""
-    question, voice = inquiry.question, inquiry.voice
-    if question.is_past or question.date or question.says("earlier", "future"):
-        return None
+def ended_along(inquiry: Inquiry, found: Walk) -> list[Reached]:
+    """Where the same steps lead if the last one follows what is over."""
     before = _Walker(inquiry, bygone=True).along(found.anchor, found.at, found.cues)
-    ended = [one for one in before.reached if one.path[-1].end] if before and before.complete else []
-    if not (latest := sorted(ended, key=lambda one: str(one.path[-1].end), reverse=True)[:NAMED]):
-        return None
-    heading = voice("used_to_be", names=voice.listed(dict.fromkeys(one.page.title for one in latest)))
-    facts = distinct(one.path[-1].facts[-1] for one in latest)
-    citations = Citations(inquiry.brain.memory, voice)
-    lines = [heading, *citations.quotes(facts, ROOM - len(heading), LINE)]
-    answer = citations.answer("ask", lines, about=[found.anchor, latest[0].page])
-    unanswered = {"found": False, "gaps": [Gap(kind="missing", text=heading)]}
-    return replace(answer, reply=answer.reply.model_copy(update=unanswered))
+    return [one for one in before.reached if one.path[-1].end] if before else []
 
 
 class _Walker:
@@ -110,17 +75,37 @@ class _Walker:
                     yield found
 
     def anchors(self) -> list[tuple[Page, Word]]:
-        """The pages that the question names; failing that, the asker's own, as in "my sister"."""
+        """The pages that the question names; failing that, the one just talked of, or the asker's own."""
         words, inquiry = self.question.words, self.inquiry
         if meeting := self.meeting_asked_about():
             return [(meeting, words[-1])]
         options = ((inquiry.named.get(name, []), word) for word in words for name in word.refers)
         if named := [(pages[0], word) for pages, word in options if len(pages) == 1]:
             return named[:2]
+        if last := self.last_talked_of():
+            return [last]
         mine = [word for word in words if word.has("speaker") and word.has("possessive")]
         mine += [word for word in words if word.name and word.name is self.question.speaker]
+        mine += [word for word in words if word.has("speaker") and self.is_doer_of_a_cue(word)]
         me = inquiry.brain.memory.page(inquiry.asker) if mine else None
         return [(me, mine[0])] if me else []
+
+    def last_talked_of(self) -> tuple[Page, Word] | None:
+        """For "who backs it?" and "who else invested?"."""
+        inquiry = self.inquiry
+        word = next((word for word in self.question.words if word.has("neuter", "besides")), None)
+        if not word or inquiry.named or not inquiry.shown:
+            return None
+        things = [
+            page for page in inquiry.brain.memory.pages(inquiry.about).values() if page.type != "person"
+        ]
+        return (things[-1], word if word.has("neuter") else self.question.words[-1]) if things else None
+
+    def is_doer_of_a_cue(self, word: Word) -> bool:
+        """The "I" of "what have I backed?", but not of "who do I know?"."""
+        words = self.question.words
+        following = word_at(words, words.index(word) + 1)
+        return any(cue.word is following and not cue.weak for cue in self.cues)
 
     def meeting_asked_about(self) -> Page | None:
         question, pages = self.question, self.inquiry.pages
@@ -133,29 +118,33 @@ class _Walker:
 
     def along(self, anchor: Page, at: Word, cues: tuple[Cue, ...]) -> Walk | None:
         left = self.unexplained(cues)
-        if any(cue.word in left and not (cue.weak or cue.is_role) for cue in self.cues):
+        if any(cue.word in left and not (cue.weak or cue.is_role or cue in cues) for cue in self.cues):
             return None
         if left and not self.question.wants and all(cue.weak for cue in cues):
             return None  # "what is happening with pricing at Acme?" needn't read all its staff
-        kinds, reached, midway = {anchor.type}, [Reached(anchor, ())], list[Page]()
+        kinds, reached = {anchor.type}, [Reached(anchor, ())]
         for number, cue in enumerate(cues, 1):
             if (outward := self.direction(cue, kinds, at, is_first=number == 1)) is None:
                 return None
             predicate = self.schema.predicates[cue.predicate]
             kinds = set(predicate.object if outward else predicate.subject)
-            midway = [one.page for one in reached if one.path]
             reached = [
-                Reached(page, (*one.path, tenure))
+                Reached(further.page, one.path + further.path)
                 for one in reached[:FAN_OUT]
-                for page, tenure in self.edges.follow(one.page, cue, outward, is_last=number == len(cues))
+                for further in self.edges.follow(one.page, cue, outward, is_last=number == len(cues))
             ]
-        reached = [one for one in reached if one.page.id not in (anchor.id, self.inquiry.asker)]
-        if wanted := self.wanted_types() & kinds:
-            fitting = [one for one in reached if one.page.type in wanted and self.meets(one, left, anchor)]
-            if fitting or not left:
-                return Walk(anchor, at, cues, fitting, complete=True, midway=midway)
-        leads_on = left and reached and not all(cue.weak for cue in cues)
-        return Walk(anchor, at, cues, reached, complete=False) if leads_on else None
+        if not (wanted := self.wanted_types() & kinds):
+            return None
+        reached = [one for one in reached if one.page.type in wanted and self.is_news(one, anchor)]
+        fitting = [one for one in reached if self.meets(one, left, anchor)]
+        is_singled_out = any(cue.word in left for cue in cues)
+        return Walk(anchor, at, cues, fitting) if fitting or not left or is_singled_out else None
+
+    def is_news(self, one: Reached, anchor: Page) -> bool:
+        """The asker is among a company's investors, but is nobody whom they "know at" it."""
+        if one.page.id == self.inquiry.asker:
+            return not self.question.is_about_asker and anchor.id != one.page.id
+        return one.page.id != anchor.id
 
     def direction(self, cue: Cue, kinds: set[str], anchor: Word, is_first: bool) -> bool | None:
         """True from the predicate's subject to its object, False the other way, None if that doesn't fit."""
@@ -179,6 +168,8 @@ class _Walker:
             cue.word for cue in self.cues if cue in cues or (cue.predicate in used and not cue.picks_out)
         }
         topic = self.question.topic(*_NOT_A_CONDITION)
+        # Not every investor led the round, so the note has to say so.
+        explained -= {cue.word for cue in cues if cue.word.has("singles_out") and cue.predicate != WORKS_AT}
         return [word for word in topic if word not in explained and not forms(word) & needed]
 
     def wanted_types(self) -> set[str]:

@@ -1,56 +1,74 @@
 """Answering from where a walk through the graph led, or from the text where it led nowhere."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 
 from core.language.contact import MET
-from core.language.words import extent
 from core.memory.records import Page
-from core.recall.citing import Answer
-from core.recall.cues import Cue
-from core.recall.gaps import dont_know
-from core.recall.graph import Walk, answer_bygone, answer_walk, walk
-from core.recall.inquiry import Inquiry, rephrased
-from core.recall.occupations import answer_occupation, asks_what_they_do
+from core.recall.citing import Answer, Citations, distinct
+from core.recall.gaps import dont_know, missing
+from core.recall.graph import Walk, ended_along, walk
+from core.recall.inquiry import Inquiry
+from core.recall.occupations import asks_what_they_do
 from core.recall.text_answers import answer_from_text
 from core.recall.web_answers import with_the_web
+from core.replies import Gap
+
+NAMED, ROOM, LINE = 12, 520, 200  # pages in an answer; its characters; those of one quote
 
 
 def answer_from_graph(inquiry: Inquiry) -> Answer | None:
-    if not (found := walk(inquiry)):
+    if not (found := walk_that_answers(inquiry)):
         return None
-    if found.complete and inquiry.question.wants == "money":  # no page is a sum
+    if found.reached:
+        return _answer_walk(inquiry, found)
+    answer = _in_other_words(inquiry)
+    return answer if answer.reply.found else _answer_bygone(inquiry, found) or answer
+
+
+def walk_that_answers(inquiry: Inquiry) -> Walk | None:
+    """No page is a sum, and "what does her husband do?" doesn't ask who he is."""
+    found, question = walk(inquiry), inquiry.question
+    asks_more = question.wants == "money" or (
+        found and found.cues[-1].is_role and asks_what_they_do(question)
+    )
+    return None if asks_more else found
+
+
+def _answer_walk(inquiry: Inquiry, found: Walk) -> Answer:
+    voice, citations = inquiry.voice, Citations(inquiry.brain.memory, inquiry.voice)
+    if not (reached := [one for one in found.reached if one.path[-1].best.id not in inquiry.besides]):
+        return missing(voice("no_more"), about=[found.anchor])
+    reached.sort(key=lambda one: one.page.id != inquiry.asker)
+    pages = list({one.page.id: one.page for one in reached}.values())
+    titles = [_title(inquiry, page) for page in pages[:NAMED]]
+    heading = voice.listed(titles) + (f" {voice('more', count=len(pages) - NAMED)}" if pages[NAMED:] else "")
+    facts = distinct(tenure.best for one in reached for tenure in one.path)
+    disputed = any(one.path[-1].disputed for one in reached)
+    gaps = [Gap(kind="contradiction", text=voice("disagree"))] if disputed else []
+    lines = [heading, *citations.quotes(facts, ROOM - len(heading), LINE)]
+    others = [page for page in pages if page.id != inquiry.asker]
+    return citations.answer("ask", lines, about=[found.anchor], entities=others, gaps=gaps)
+
+
+def _title(inquiry: Inquiry, page: Page) -> str:
+    return inquiry.voice("yourself") if page.id == inquiry.asker else page.title
+
+
+def _answer_bygone(inquiry: Inquiry, found: Walk) -> Answer | None:
+    """Who used to, where a question about the present reached nobody. That is near an answer, and not one."""
+    question, voice = inquiry.question, inquiry.voice
+    if question.is_past or question.date or question.says("earlier", "future"):
         return None
-    if found.complete and found.reached and found.cues[-1].is_role and asks_what_they_do(inquiry.question):
-        return _about_the_one_reached(inquiry, found)
-    if found.complete and found.reached:
-        return answer_walk(inquiry, found)
-    if found.complete:
-        if job := _job_of_relative(inquiry, found):
-            return job
-        answer = _in_other_words(inquiry)
-        return answer if answer.reply.found else answer_bygone(inquiry, found) or answer
-    if not any(cue.is_role for cue in found.cues):
+    ended = ended_along(inquiry, found)
+    if not (latest := sorted(ended, key=lambda one: str(one.path[-1].end), reverse=True)[:NAMED]):
         return None
-    answer = _about_the_one_reached(inquiry, found)
-    return answer if answer.reply.found else None
-
-
-def _about_the_one_reached(inquiry: Inquiry, found: Walk) -> Answer:
-    hers = _with_their_name(inquiry, found, found.cues, found.reached[0].page)
-    return answer_occupation(hers) or answer_from_text(hers, hers.by_text, hers.question.topic())
-
-
-def _job_of_relative(inquiry: Inquiry, found: Walk) -> Answer | None:
-    """ "What is his wife's job?" has an answer though she has no known employer."""
-    if len(found.midway) != 1 or not found.cues[0].is_role:
-        return None
-    return answer_occupation(_with_their_name(inquiry, found, found.cues[:1], found.midway[0]))
-
-
-def _with_their_name(inquiry: Inquiry, found: Walk, cues: Sequence[Cue], person: Page) -> Inquiry:
-    """ "What does Tom's wife drink?" is a question about her."""
-    text, (start, end) = inquiry.question.text, extent([found.at, *(cue.word for cue in cues)])
-    return rephrased(inquiry, text[:start] + person.title + text[end:])
+    heading = voice("used_to_be", names=voice.listed(dict.fromkeys(one.page.title for one in latest)))
+    facts = distinct(one.path[-1].facts[-1] for one in latest)
+    citations = Citations(inquiry.brain.memory, voice)
+    lines = [heading, *citations.quotes(facts, ROOM - len(heading), LINE)]
+    answer = citations.answer("ask", lines, about=[found.anchor, latest[0].page])
+    unanswered = {"found": False, "gaps": [Gap(kind="missing", text=heading)]}
+    return replace(answer, reply=answer.reply.model_copy(update=unanswered))
 
 
 def _in_other_words(inquiry: Inquiry) -> Answer:

@@ -1,7 +1,7 @@
 """One question put to one brain."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import cached_property
 
@@ -27,6 +27,8 @@ class Inquiry:
     author: str | None = None  # None when the owner asks
     asker: str = OWNER  # the id of the asker's page
     shown: Sequence[str] = ()  # the facts of the previous answer, for a follow-up
+    about: Sequence[str] = ()  # the pages that the conversation was last about
+    besides: Collection[str] = ()  # facts that the answer is to leave out: "who else?"
 
     @property
     def today(self) -> date:
@@ -76,11 +78,19 @@ def inquire(
 ) -> Inquiry:
     """`about` and `shown` come from the conversation so far."""
     setting = setting_for(brain, now.astimezone(brain.zone).date(), author, about)
-    question = read_question(text, setting)
-    named = {name: narrowed(brain, name, question.sentences) for name in question.names if not name.is_owner}
+    together = setting.earlier if all(name.seems("person") for name in setting.earlier) else ()
+    question = read_question(text, replace(setting, together=together))
+    named = {name: _meant(brain, name, question, about) for name in question.names if not name.is_owner}
     asker = OWNER if setting.speaker.is_owner else next((page.id for page in setting.speaker.pages), "")
-    return Inquiry(brain, question, now, voice_for(text), named, author, asker, shown)
+    besides = shown if question.says("besides") else ()
+    return Inquiry(brain, question, now, voice_for(text), named, author, asker, shown, about, besides)
 
 
 def rephrased(inquiry: Inquiry, text: str) -> Inquiry:
-    return inquire(inquiry.brain, text, inquiry.now, inquiry.author, shown=inquiry.shown)
+    return inquire(inquiry.brain, text, inquiry.now, inquiry.author, inquiry.about, inquiry.shown)
+
+
+def _meant(brain: Brain, name: Name, question: Question, about: Sequence[str]) -> list[Page]:
+    """ "The other Sam" is the one who wasn't just talked of."""
+    pages = narrowed(brain, name, question.sentences)
+    return [page for page in pages if not (name.another and page.id in about)] or pages

@@ -3,6 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain, takewhile
 
+from core.capture.context import name_of
+from core.language.contact_details import kinds_named
+from core.language.descriptions import descriptions
 from core.language.lexicon import Language, entries, language_of
 from core.language.questions import Question
 from core.language.quotations import is_quoted, quotations
@@ -15,6 +18,7 @@ from core.recall.evidence import Candidate
 from core.recall.inquiry import Inquiry
 
 TOLD = 40  # the newest facts on somebody that are searched for their role
+DETAILS = ("place", "number", "money")
 REACH = 3  # words from an owner to the thing: "her new work phone"
 
 
@@ -42,12 +46,13 @@ def is_of_another_role(inquiry: Inquiry, candidate: Candidate, topic: Sequence[W
     """Mum's pills are not Dad's, and Ana's number is the plumber's only if she is known as the plumber."""
     question, memory, roles = inquiry.question, inquiry.brain.memory, vocabulary(inquiry.brain.schema).roles
     others = candidate.about - {inquiry.asker, *(id for page in inquiry.pages for id in page.ids)}
+    described = {one.title[-1] for one in descriptions(question)}
     for word in topic:
         predicates = {role.predicate for role in roles.get(word.norm, ())} if word.tag == "noun" else set()
         at = question.words.index(word)
         is_an_owner = word_at(question.words, at + 1).has("genitive")
         is_a_relative = predicates == {"family"} and word_at(question.words, at - 1).norm != "a"  # "be a dad"
-        if is_a_relative or (predicates and is_an_owner and others):
+        if is_a_relative or (predicates and (is_an_owner or word in described)):
             fitting = set(terms(" ".join(words_for(question.language, word))))
             nearby = [candidate.page.title, candidate.before, candidate.in_full, candidate.after]
             known = (
@@ -56,6 +61,26 @@ def is_of_another_role(inquiry: Inquiry, candidate: Candidate, topic: Sequence[W
             if all(fitting.isdisjoint(terms(text)) for text in chain(nearby, known)):
                 return True
     return False
+
+
+def is_of_their_relative(inquiry: Inquiry, candidate: Candidate) -> bool:
+    """ "Raj's assistant is at chloe@acme.com" doesn't give Raj's address, nor "Tom's wife is 40" his age."""
+    question, roles = inquiry.question, vocabulary(inquiry.brain.schema).roles
+    wants_a_detail = question.wants in DETAILS or kinds_named(question.language, question.words)
+    if not wants_a_detail or len(inquiry.named) != 1 or any(one.roles for one in question.sentences):
+        return False
+    language = language_of(candidate.wording)
+    tokens = language.tokens(candidate.wording)
+    names = {word for page in inquiry.people for word in words(page.title)}
+    ends = [i for i, token in enumerate(tokens) if token.norm in names and _norm(tokens, i + 1) not in names]
+    owns_a_role = (language.at(tokens, i + 1, "genitive") and _norm(tokens, i + 2) in roles for i in ends)
+    genders = {name_of(page).gender for page in inquiry.people}
+    pronouns = ["plural", *(gender for gender in ("male", "female") if genders & {gender, ""})]
+    return bool(ends) and all(owns_a_role) and not language.find(tokens, *pronouns)
+
+
+def _norm(tokens: Sequence[Token], at: int) -> str:
+    return tokens[at].norm if at < len(tokens) else ""
 
 
 def words_for(language: Language, role: Word) -> list[str]:

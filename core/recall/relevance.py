@@ -18,6 +18,7 @@ from core.ports.models import Embedder, Reranker
 from core.recall.answer_kinds import (
     is_about_another,
     lacks_a_phone_number,
+    lacks_an_email_address,
     made_particular,
     names_the_attribute,
     offers,
@@ -179,6 +180,8 @@ class _Scorer:
         if not signals["context"] and self.opens_something_else(candidate):
             return False
         if lacks_a_phone_number(self.question, candidate.wording) or self.is_of_another_sort(candidate):
+            return False
+        if lacks_an_email_address(self.question, candidate.in_full):
             return False
         asks_when = wanted == "time" and self.question.is_past and candidate.tells_of_its_day
         if asks_when and (cover == 1 or (cover > 0.6 and not only_describes(candidate.fact.quote))):

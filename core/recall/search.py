@@ -8,6 +8,7 @@ from core.brain import Brain
 from core.language.markup import labels_only
 from core.language.voice import clipped, voice
 from core.memory.records import Page, Span
+from core.recall.described import by_name, those_asked_for
 from core.recall.experts import find_experts
 from core.recall.graph import walk
 from core.recall.inquiry import Inquiry, inquire
@@ -70,8 +71,11 @@ def _from_graph(inquiry: Inquiry) -> Iterator[tuple[Page, str, str]]:
             )
         return
     found = walk(inquiry)
-    if found and found.complete:
-        yield from ((one.page, one.path[-1].best.quote, "relation") for one in found.reached)
+    if not (found and found.reached) and (named := by_name(inquiry)):
+        found = walk(named[0]) or found
+    reached = [(one.page, one.path[-1].best) for one in found.reached] if found else []
+    reached = reached or [(one.page, one.steps[-1]) for one in those_asked_for(inquiry)]
+    yield from ((page, fact.quote, "relation") for page, fact in reached if page.id != inquiry.asker)
     if question.wants == "person" and question.says("expertise") and not inquiry.pages:
         yield from ((expert.page, expert.fact.quote, "knows") for expert in find_experts(inquiry))
     one_step = found is not None and len(found.cues) == 1

@@ -1,10 +1,10 @@
 """A name in a question that is one slip of the finger away from a name in the brain."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from core.language.dictionary import given_names
-from core.language.spelling import likeness
+from core.language.spelling import likeness, sounds_the_same
 from core.language.terms import words
 from core.language.words import Name
 from core.memory.records import Page
@@ -17,12 +17,19 @@ ALIKE = 0.8
 def respelled(inquiry: Inquiry) -> Inquiry:
     """Only a question is read this way. In a note, a name that differs by a letter is another person."""
     near = {name: hits for name in inquiry.unknown[:2] if (hits := _found_by_spelling(inquiry, name))}
-    if found := {name: pages for name in near if (pages := _look_alikes(inquiry, name, near[name]))}:
+    alike = {name: _look_alikes(inquiry, name, hits, _misspells) for name, hits in near.items()}
+    if found := {name: pages for name, pages in alike.items() if len(pages) == 1}:
         return replace(inquiry, named=inquiry.named | found)
     for name, hits in near.items():
         if len(titled := _in_titles(name, hits)) == 1:
             return rephrased(inquiry, inquiry.question.text.replace(name.text, titled.pop()))
     return inquiry
+
+
+def nearest_names(inquiry: Inquiry) -> list[Page]:
+    """Too unlike to be taken for the name asked about, and alike enough to mention: Layla, for Leila."""
+    found = ((name, _found_by_spelling(inquiry, name)) for name in inquiry.unknown[:2])
+    return [page for name, hits in found for page in _look_alikes(inquiry, name, hits, _resembles)]
 
 
 def _found_by_spelling(inquiry: Inquiry, name: Name) -> list[Hit]:
@@ -31,15 +38,15 @@ def _found_by_spelling(inquiry: Inquiry, name: Name) -> list[Hit]:
     return [hit for hit in retrieve(inquiry.brain, name.text, inquiry.now, 3).hits if "spelling" in hit.why]
 
 
-def _look_alikes(inquiry: Inquiry, name: Name, hits: Sequence[Hit]) -> list[Page]:
+def _look_alikes(
+    inquiry: Inquiry, name: Name, hits: Sequence[Hit], fits: Callable[[list[str], list[str]], bool]
+) -> list[Page]:
     parts, memory = name.handle.split(), inquiry.brain.memory
     pages = memory.pages(
         id for hit in hits for fact in memory.facts_of(hit.source.id)[:50] for id in fact.about
     ).values()
-    alike = {
-        page.id: page for page in pages if any(_misspells(parts, handle.split()) for handle in page.handles)
-    }
-    return list(alike.values()) if len(alike) == 1 else []
+    alike = {page.id: page for page in pages if any(fits(parts, handle.split()) for handle in page.handles)}
+    return list(alike.values())
 
 
 def _in_titles(name: Name, hits: Sequence[Hit]) -> set[str]:
@@ -53,7 +60,13 @@ def _misspells(typed: list[str], right: list[str]) -> bool:
     if len(typed) != len(right):
         return False
     slips = [(wrong, meant) for wrong, meant in zip(typed, right, strict=True) if wrong != meant]
-    return bool(slips) and all(
-        wrong not in given_names() and len(wrong) > 4 and likeness(wrong, meant) >= ALIKE
-        for wrong, meant in slips
-    )
+    return bool(slips) and all(len(wrong) > 4 and _is_a_slip(wrong, meant) for wrong, meant in slips)
+
+
+def _is_a_slip(wrong: str, meant: str) -> bool:
+    """One first name is no slip for another, unless the ear can't tell them apart."""
+    return sounds_the_same(wrong, meant) or (wrong not in given_names() and likeness(wrong, meant) >= ALIKE)
+
+
+def _resembles(typed: list[str], right: list[str]) -> bool:
+    return len(typed) == len(right) and all(map(likeness, typed, right))

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 
 from core.errors import Unavailable
 from core.language.words import Word
 from core.recall.chances import SURE
 from core.recall.citing import Answer
-from core.recall.evidence import gather
+from core.recall.evidence import Candidate, gather
 from core.recall.follow_ups import beside_the_last_answer
 from core.recall.gaps import dont_know
 from core.recall.grounding import Declined, grounded_answer
@@ -21,7 +20,8 @@ from core.recall.web_answers import with_the_web
 
 def answer_from_text(inquiry: Inquiry, named: Named, topic: Sequence[Word]) -> Answer:
     evidence = gather(inquiry, [page for pages in named.values() for page in pages])
-    candidates = in_the_row_shown(inquiry, [one for one in evidence.candidates if not one.source.found_at])
+    own = (one for one in evidence.candidates if not one.source.found_at)
+    candidates = in_the_row_shown(inquiry, [one for one in own if not _is_left_out(inquiry, one)])
     scored = []
     if not named and inquiry.question.leans_back:  # first, or only, where the previous answer came from
         scored = judged(inquiry, beside_the_last_answer(inquiry, candidates, topic), named, topic)
@@ -36,7 +36,8 @@ def answer_from_text(inquiry: Inquiry, named: Named, topic: Sequence[Word]) -> A
         except Declined:
             answer = None
     answer = with_the_web(inquiry, answer, evidence.candidates, named, topic)
-    if answer and evidence.degraded:
-        text = f"{answer.reply.text}\n\n{evidence.degraded}"
-        return replace(answer, reply=answer.reply.model_copy(update={"text": text}))
-    return answer or dont_know(inquiry, degraded=evidence.degraded)
+    return answer.with_notice(evidence.degraded) if answer else dont_know(inquiry, degraded=evidence.degraded)
+
+
+def _is_left_out(inquiry: Inquiry, sentence: Candidate) -> bool:
+    return any(fact.id in inquiry.besides for fact in sentence.facts)

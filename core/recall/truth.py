@@ -42,6 +42,12 @@ class Tenure:
         return max(reversed(stating), key=lambda fact: (fact.origin == "said", bool(fact.value)))
 
 
+@dataclass(frozen=True, slots=True)
+class Reached:
+    page: Page
+    path: tuple[Tenure, ...]
+
+
 def relations_of(brain: Brain, page: Page, limit: int = EDGES) -> list[Tenure]:
     """Of every kind: its own, and then others' to it, of which `limit` facts are read for each kind."""
     predicates = brain.schema.predicates.items()

@@ -49,18 +49,11 @@ def with_the_web(
     scored = [one for one in scored if one.cover or (may_paraphrase and one.chance >= UNMISTAKABLE)]
     if not (web := quoted_answer(inquiry, scored, named, topic)):
         return own
-    citations, first, lines = Citations(inquiry.brain.memory, inquiry.voice), own or web, list[str]()
-    if own:
-        citations.mark(*own.facts)  # in the same order, so that its numbers hold
-        lines = [own.reply.text.partition("\n\n")[0], ""]
-    lines += [
-        inquiry.voice("the_web_adds" if own else "only_the_web_says"),
-        *citations.quotes(web.facts, ROOM),
-    ]
-    both = citations.answer(
-        "ask", lines, commitments=first.reply.commitments, gaps=own.reply.gaps if own else ()
-    )
-    return replace(first, reply=both.reply.model_copy(update={"entities": first.reply.entities}))
+    citations, voice = Citations(inquiry.brain.memory, inquiry.voice), inquiry.voice
+    citations.mark(*own.facts if own else ())
+    lead = ["", voice("the_web_adds")] if own else [voice("only_the_web_says")]
+    bare = own or replace(web, reply=web.reply.model_copy(update={"gaps": []}), lines=())
+    return citations.extended(bare, [*lead, *citations.quotes(web.facts, ROOM)])
 
 
 def _candidates(inquiry: Inquiry, gathered: Sequence[Candidate], pages: Sequence[Page]) -> list[Candidate]:

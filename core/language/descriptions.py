@@ -1,0 +1,65 @@
+"""Where a question describes somebody instead of naming them: "Ana's boss", "the firm that Tom founded"."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from core.language.questions import Question
+from core.language.vocabulary import Role
+from core.language.words import NOTHING, Name, Word, word_at
+
+
+@dataclass(frozen=True, slots=True)
+class Description:
+    words: Sequence[Word]
+    title: Sequence[Word]  # "upstairs neighbour", "company"
+    owner: Name | None  # None for "the vet"
+    roles: Sequence[Role] = ()  # none for a company
+    verb: Word = NOTHING  # what ties a company to its owner, where that is said
+
+    @property
+    def is_of_several(self) -> bool:
+        noun = self.title[-1].norm
+        return noun == "children" or (noun.endswith("s") and not noun.endswith("ss"))
+
+
+def descriptions(question: Question) -> list[Description]:
+    """In the order written, so that "Ana's boss" comes before "'s wife"."""
+    return sorted([*_people(question), *_companies(question.words)], key=lambda one: one.words[0].span)
+
+
+def is_asked_for(question: Question, description: Description) -> bool:
+    """ "Who is my lawyer?" and "is Ana my lawyer?" ask who it is, and nothing further about them."""
+    words = question.words
+    before = word_at(words, words.index(description.words[0]) - 1)
+    rest = [word for word in words[words.index(description.words[-1]) + 1 :] if word.tag != "mark"]
+    if any(word.has("wants_name") for word in [*rest[:2], *words[:4]]) and len(question.topic()) <= len(
+        description.title
+    ):
+        return True
+    if word_at(rest, 0).has("genitive") or any(word.tag == "verb" for word in rest[:1]):
+        return False
+    is_equated = before.has("be") and (question.wants == "person" or not question.wants)
+    return is_equated or (before.has("as", "copula") and not question.wants) or bool(before.name)
+
+
+def _people(question: Question) -> Iterator[Description]:
+    for phrase in (one for sentence in question.sentences for one in sentence.roles if not one.holders):
+        owner = next((word.refers[0] for word in phrase.owners if word.refers), None)
+        if owner or phrase.words[0].has("article"):
+            yield Description(phrase.words, phrase.title, owner, phrase.roles)
+
+
+def _companies(words: Sequence[Word]) -> Iterator[Description]:
+    for i, word in enumerate(words):
+        if not word.has("any_company", "employer") or word.name or word_at(words, i + 1).tag == "noun":
+            continue
+        before = word_at(words, i - 1)
+        first = i - 1 - before.has("genitive")
+        if before.has("genitive", "possessive") and (owners := word_at(words, first).refers):
+            yield Description(words[first : i + 1], [word], owners[0])
+        elif before.has("article"):
+            at = i + 1 + word_at(words, i + 1).has("relative")
+            doer, verb = word_at(words, at), word_at(words, at + 1)
+            is_stranded = word_at(words, at + 2).has("preposition") and not word_at(words, at + 3).nominal
+            if doer.refers and verb.tag == "verb":
+                yield Description(words[first : at + 2 + is_stranded], [word], doer.refers[0], verb=verb)

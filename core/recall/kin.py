@@ -1,0 +1,61 @@
+"""Relatives that no note states but that follow from what is stated: a sister's daughter is a niece."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from core.capture.context import name_of
+from core.language.lexicon import entries, language_of, says
+from core.memory.records import Page
+from core.recall.truth import Reached, Tenure
+
+FAMILY = "family"
+_SEEN_FROM_THE_OTHER = {"parent": "child", "child": "parent", "sibling": "sibling", "spouse": "spouse"}
+_GENDERS = {"kinsman": "male", "kinswoman": "female"}
+
+Family = Callable[[Page], Sequence[Tenure]]  # a page's ties, whichever side stated them
+
+
+def relatives(family: Family, page: Page, role: str) -> Iterator[Reached]:
+    """Whether a parent is the mother takes evidence: a pronoun, a first name, or another role."""
+    wanted = _gender_of_role(role)
+    for way in entries(_ties_of(role)):
+        reached = [Reached(page, ())]
+        for tie in way.split():
+            reached = [further for one in reached for further in _step(family, one, tie)]
+        for one in reached:
+            if one.page.id != page.id and (not wanted or wanted == _gender(family, one.page)):
+                yield one
+
+
+def is_the_same_tie(stated: str, asked: str, is_over: bool) -> bool:
+    """A sister-in-law is no sister, and an ex-wife no wife."""
+    if says(stated, "former") or is_over:
+        return says(stated, "former") and is_over
+    ties = {_ties_of(stated), _ties_of(asked)}
+    return "" in ties or len(ties) == 1
+
+
+def _step(family: Family, start: Reached, wanted: str) -> Iterator[Reached]:
+    for tenure in family(start.page):
+        tie = next(iter(entries(_ties_of(tenure.role))), "") if tenure.role else "spouse"  # "married Tom"
+        is_of_the_other = tenure.object.id == start.page.id
+        if (tie if is_of_the_other else _SEEN_FROM_THE_OTHER.get(tie)) == wanted:
+            yield Reached(tenure.subject if is_of_the_other else tenure.object, (*start.path, tenure))
+
+
+def _gender(family: Family, page: Page) -> str:
+    stated = (_gender_of_role(one.role) for one in family(page) if one.subject.id == page.id)
+    return next(filter(None, stated), name_of(page).gender)
+
+
+def _ties_of(role: str) -> str:
+    """Nothing for an ex-wife, who is nobody's way to an in-law."""
+    language = language_of(role)
+    tokens = language.tokens(role)
+    found = None if language.find(tokens, "former") else language.find(tokens, "kinship")
+    return str(language.value(tokens, found.start, "kinship")[1]) if found else ""
+
+
+def _gender_of_role(role: str) -> str:
+    language = language_of(role)
+    tokens = language.tokens(role)
+    return next((gender for kind, gender in _GENDERS.items() if language.find(tokens, kind)), "")
