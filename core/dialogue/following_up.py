@@ -54,7 +54,7 @@ def _for_another_answer(turn: Turn, question: Question, last: Mapping[str, str])
 
 def _of_another_name(question: Question, added: Sequence[Word], last: Mapping[str, str]) -> str:
     named = [word for word in added if word.name]
-    if named and any(name.another for name in question.names):  # "the other Sam"
+    if question.other_names:
         return f"{last['before']}{extent(added).of(question.text)}{last['after']}"
     more = " ".join(word.text for word in added if not (word.name or word.has("leans_back")))
     return f"{last['before']}{named[0].text if named else last['name']}{last['after']} {more}"

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from core.language.questions import Question
 from core.language.vocabulary import Role
 from core.language.words import NOTHING, Name, Word, word_at
+from core.memory.records import Span
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,23 +24,25 @@ class Description:
 
 
 def descriptions(question: Question) -> list[Description]:
-    """In the order written, so that "Ana's boss" comes before "'s wife"."""
-    return sorted([*_people(question), *_companies(question.words)], key=lambda one: one.words[0].span)
+    """The innermost first: "Ana's boss" before "the wife" of "the wife of Ana's boss"."""
+    words = question.words
+
+    def depth(one: Description) -> tuple[bool, Span]:
+        return word_at(words, words.index(one.words[-1]) + 1).has("of"), one.words[0].span
+
+    return sorted([*_people(question), *_companies(words)], key=depth)
 
 
 def is_asked_for(question: Question, description: Description) -> bool:
     """ "Who is my lawyer?" and "is Ana my lawyer?" ask who it is, and nothing further about them."""
     words = question.words
     before = word_at(words, words.index(description.words[0]) - 1)
-    rest = [word for word in words[words.index(description.words[-1]) + 1 :] if word.tag != "mark"]
-    if any(word.has("wants_name") for word in [*rest[:2], *words[:4]]) and len(question.topic()) <= len(
-        description.title
-    ):
+    after = word_at(words, words.index(description.words[-1]) + 1)
+    if set(question.topic()) <= set(description.words) and question.says("wants_name", "who_is"):
         return True
-    if word_at(rest, 0).has("genitive") or any(word.tag == "verb" for word in rest[:1]):
+    if after.has("genitive") or after.tag == "verb":
         return False
-    is_equated = before.has("be") and (question.wants == "person" or not question.wants)
-    return is_equated or (before.has("as", "copula") and not question.wants) or bool(before.name)
+    return bool(before.name) or before.has("as") or (before.has("be") and question.wants == "person")
 
 
 def _people(question: Question) -> Iterator[Description]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from itertools import pairwise
 from typing import Literal
 
 from core.language.date_forms import period
@@ -42,6 +43,11 @@ class Question:
         """Those that it names or points to, apart from the asker. A mere unfamiliar word is not one."""
         found = dict.fromkeys(name for word in self.words if not word.has("there") for name in word.refers)
         return [name for name in found if name is not self.speaker and _is_surely_a_name(name)]
+
+    @property
+    def other_names(self) -> list[Name]:
+        """The Sam of "the other Sam"."""
+        return [two.name for one, two in pairwise(self.words) if one.has("another") and two.name]
 
     @property
     def date(self) -> DateMention | None:
@@ -138,7 +144,8 @@ class Question:
                 word.tag in ("noun", "verb", "number", "name") and terms(word.text) and not word.has("be")
             )
             stands_for_anyone = word.has("any_person") and word_at(self.words, i + 1).tag != "noun"
-            if not is_content or stands_for_anyone or word.name in names:
+            picks_a_namesake = word.has("another") and word_at(self.words, i + 1).name
+            if not is_content or stands_for_anyone or picks_a_namesake or word.name in names:
                 skipped.add(i)
         return [word for i, word in enumerate(self.words) if i not in skipped]
 

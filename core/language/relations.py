@@ -163,10 +163,16 @@ class _Relations:
     ) -> Iterator[Claim]:
         owners = [word.refers[0] for word in phrase.owners if word.refers and not word.has("speakers")]
         if clause and not phrase.owners:
-            owners = _employers(clause, holders)[:1]
+            owners = (_employers(clause, holders) or self.company_in_question(phrase, clause))[:1]
         for holder in holders:
             claims = [claim for owner in owners for claim in self.relate(phrase, holder, owner, clause)]
             yield from claims or self.describe(phrase, holder, clause)
+
+    def company_in_question(self, phrase: RolePhrase, clause: Clause) -> list[Name]:
+        """ "New client: Bramble Bakery. Owner is Fiona"."""
+        name, is_local = self.sentence.topic
+        is_of_it = phrase.title[-1] in clause.subject and phrase.title[-1].has("heads_a_firm")
+        return [name] if name and is_local and is_of_it and name.seems("company") else []
 
     def relate(self, phrase: RolePhrase, holder: Name, owner: Name, clause: Clause | None) -> Iterator[Claim]:
         for role in phrase.roles:

@@ -49,8 +49,8 @@ class _RoleFinder:
         for spelling in (f"{self.at(i - 1).norm} {noun}", word.norm, noun, *endings):
             if spelling in self.listed:
                 # In "investor update" the role only describes the next noun.
-                describes = (
-                    following.tag == "noun" and not is_han(word.norm) and not following.has("department")
+                describes = following.tag == "noun" and not (
+                    is_han(word.norm) or following.has("department") or _is_a_state(following)
                 )
                 return [] if describes else self.listed[spelling]
         # Any trade will do in "Ana is a sommelier at Noma".
@@ -84,7 +84,7 @@ class _RoleFinder:
         start = i + (joiner.has("of", "and") or joiner.norm == "/")
         start += joiner.has("of") and self.at(start).has("article")
         end = start
-        while self.at(end).tag == "noun" or self.is_department(end):
+        while (self.at(end).tag == "noun" and not _is_a_state(self.at(end))) or self.is_department(end):
             end += 1
         return end if end > start and (start == i or joiner.has("of") or self.roles(end - 1)) else 0
 
@@ -137,11 +137,19 @@ class _RoleFinder:
     def is_owner(self, i: int) -> bool:
         word, following = self.at(i), self.at(i + 1)
         is_on_the_way = following.has("genitive") and self.at(i + 3).has("at")  # in Keller's lab at EPFL
+        is_on_the_way |= following.has("genitive") and bool(
+            self.roles(i + 2) or self.roles(i + 3)
+        )  # Ana's boss
         describes = following.has("unit_of_work")  # on the Helix project
         return bool(word.name or word.norm in ("me", "mine")) and not (is_on_the_way or describes)
 
     def ends_clause(self, i: int) -> bool:
         return self.at(i).tag in ("mark", "date") or self.at(i).has("preposition", "conjunction")
+
+
+def _is_a_state(word: Word) -> bool:
+    """The "allergic" of "is my niece allergic?"."""
+    return word.has("person_noun") and "ADJ" in lemmas(word.norm)
 
 
 def take_appositions(words: Sequence[Word], phrases: Sequence[RolePhrase]) -> list[Word]:

@@ -55,7 +55,8 @@ def likeness(word: str, name: str) -> float:
         return 0.0
     ratio = SequenceMatcher(None, word, name).ratio()
     sound = _sound(word)
-    return ratio if ratio >= (0.45 if len(sound) > 2 and sound == _sound(name) else 0.75) else 0.0
+    least = 0.75 if sound != _sound(name) else 0.45 if len(sound) > 2 else 0.6
+    return ratio if ratio >= least else 0.0
 
 
 def sounds_the_same(word: str, name: str) -> bool:

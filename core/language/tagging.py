@@ -191,7 +191,11 @@ class _Position:
         verbs = [word for word in before if word.tag == "verb" or word.has(*AUXILIARY)]
         # The helper still lacks its verb, unlike that of "will have the purchase order".
         inverted = bool(verbs) and verbs[-1].has("do", "modal") and not any(w.tag == "verb" for w in verbs)
-        if inverted and (named or following.tag != "noun"):
+        # "does my Acme contact speak"
+        only_describes = word_at(before, len(before) - 2).has("possessive") and "VERB" in lemmas(
+            following.norm
+        )
+        if inverted and ((named and not only_describes) or following.tag != "noun"):
             return True
         employer, is_former = self.previous.name, word_at(before, len(before) - 2).has("former")
         is_a_title = following.name and following.name.seems("person") and not self.only_verb

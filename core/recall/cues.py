@@ -1,15 +1,16 @@
 """The words in a question that point to a predicate."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from core.language.questions import Question, forms
 from core.language.roles import WORKS_AT
 from core.language.vocabulary import Vocabulary
-from core.language.words import Word, word_at
+from core.language.words import Word, phrases, word_at
 from core.recall.kin import FAMILY
 
 MOST = 12
+TIES_TO_A_COMPANY = ("founded", "owns", WORKS_AT)
 _LOCATING = ("in", "at", "to")  # "where" stands for one of these and its object
 
 
@@ -26,7 +27,12 @@ class Cue:
         """ "CTO" and "wife" ask for one of several who are related in the same way."""
         if self.predicate == FAMILY:
             return self.is_role or self.word.has("kinship")
-        return self.is_role and self.predicate == WORKS_AT and not self.word.has("any_staff")
+        is_a_title = self.is_role or self.word.has("owning")
+        return is_a_title and self.predicate == WORKS_AT and not self.word.has("any_staff")
+
+    def asks_for_fellows(self, question: Question) -> bool:
+        """Others in the same relation to the same page: colleagues, co-founders, co-investors."""
+        return self.word.has("fellow") or (self.predicate == WORKS_AT and question.says("colleagues"))
 
     def asks_who_is_in_charge(self, question: Question) -> bool:
         """ "Who runs Acme?" does. "Who runs sales at Acme?" asks for a member of its staff."""
@@ -35,9 +41,9 @@ class Cue:
 
 
 def cues_in(question: Question, vocabulary: Vocabulary) -> list[Cue]:
-    found = dict.fromkeys(
-        cue for i in range(len(question.words)) for cue in _cues_at(question, i, vocabulary)
-    )
+    idioms = {i for found in phrases(question.language, question.words, "no_relation") for i in found}
+    places = (i for i in range(len(question.words)) if i not in idioms)
+    found = dict.fromkeys(cue for i in places for cue in _cues_at(question, i, vocabulary))
     cues = [cue for cue in found if vocabulary.predicates[cue.predicate].object][:MOST]
     if cues or question.topic("earlier"):
         return cues
@@ -47,9 +53,18 @@ def cues_in(question: Question, vocabulary: Vocabulary) -> list[Cue]:
     return [Cue(predicate, question.words[0], weak=True) for predicate in implied]
 
 
+def is_somebodys_company(words: Sequence[Word], i: int) -> bool:
+    """In "Raj's fund" it is a step on the way. In "which fund" it is only the type that is wanted."""
+    is_owned = word_at(words, i - 1).has("genitive") and word_at(words, i + 1).tag != "noun"
+    return is_owned and words[i].has("any_company") and any(n.seems("person") for n in words[i - 2].refers)
+
+
 def _cues_at(question: Question, i: int, vocabulary: Vocabulary) -> Iterator[Cue]:
     words, word = question.words, question.words[i]
     if word.name and (word.name.pages or not word.name.weak):
+        return
+    if is_somebodys_company(words, i):
+        yield from (Cue(predicate, word, weak=True) for predicate in TIES_TO_A_COMPANY)
         return
     following = word_at(words, i + 1 + word_at(words, i + 1).has("determiner"))
     spellings = forms(word) | {f"{form} {word_at(words, i + 1).norm}" for form in forms(word)}
@@ -57,6 +72,7 @@ def _cues_at(question: Question, i: int, vocabulary: Vocabulary) -> Iterator[Cue
     if following.name or following.has("any_company"):
         spellings.add(f"{word.norm} +")
     present = {"", *(form for other in words for form in forms(other))}
+    present.update(other.norm.partition(" ")[0] for other in words if other.has("compound"))  # series A
     present.update(_LOCATING if question.wants == "place" else ())
     everyday = word.tag == "function" or word.has("any_company", "everyday")
     for spelling in sorted(spellings):

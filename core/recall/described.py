@@ -7,18 +7,15 @@ from core.language.descriptions import Description, descriptions, is_asked_for
 from core.language.lexicon import says
 from core.language.quotations import is_quoted
 from core.language.relations import IS
-from core.language.roles import WORKS_AT
 from core.language.terms import terms
 from core.language.vocabulary import vocabulary
 from core.language.words import Name, extent
 from core.memory.records import Fact, Page
-from core.recall.cues import Cue
+from core.recall.cues import TIES_TO_A_COMPANY, Cue
 from core.recall.edges import Edges
 from core.recall.evidence import Candidate, gather
 from core.recall.inquiry import Inquiry, rephrased
 from core.recall.ownership import words_for
-
-_TIES_TO_A_COMPANY = (WORKS_AT, "owns")  # a founder counts as working there
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +71,7 @@ def _steps(inquiry: Inquiry, description: Description) -> list[tuple[Cue, bool]]
     if verb.lemma:
         frames = (one for one in known.frames.get(verb.lemma, ()) if one.phase != "ends" and not one.needs)
         return [(Cue(one.predicate, verb), not one.inverted) for one in frames]
-    return [(Cue(predicate, title[-1]), True) for predicate in _TIES_TO_A_COMPANY]
+    return [(Cue(predicate, title[-1]), True) for predicate in TIES_TO_A_COMPANY]
 
 
 def _by_what_they_are_called(inquiry: Inquiry, description: Description) -> list[Identified]:

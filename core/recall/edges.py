@@ -90,7 +90,8 @@ class Edges:
     def has_role(self, tenure: Tenure, cue: Cue, page: Page) -> bool:
         held = {term for fact in tenure.facts for term in terms(fact.value)}
         fitting = words_for(self.question.language, cue.word)
-        return tenure.object.id == page.id and any(set(terms(role)) <= held for role in fitting)
+        is_theirs = tenure.object.id == page.id or not cue.is_role
+        return is_theirs and any(set(terms(role)) <= held for role in fitting)
 
 
 def _is_at_the_top(tenure: Tenure) -> bool:

@@ -9,6 +9,7 @@ from core.language.terms import terms
 from core.memory.records import Fact, Page
 from core.recall.citing import Answer, Citations, distinct
 from core.recall.evidence import Candidate, gather
+from core.recall.gaps import missing
 from core.recall.inquiry import Inquiry
 from core.recall.relevance import Scored, score
 
@@ -64,8 +65,10 @@ def _who_knows(inquiry: Inquiry, scored: Scored) -> list[tuple[Page, float]]:
 
 
 def answer_experts(inquiry: Inquiry) -> Answer | None:
-    if not (experts := find_experts(inquiry)):
+    if not (every := find_experts(inquiry)):
         return None
+    if not (experts := [one for one in every if one.fact.id not in inquiry.besides]):
+        return missing(inquiry.voice("no_more"))
     citations, pages = Citations(inquiry.brain.memory, inquiry.voice), [expert.page for expert in experts]
     quotes = [citations.quoted(fact, 440 // len(experts)) for fact in distinct(one.fact for one in experts)]
     return citations.answer(

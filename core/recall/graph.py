@@ -14,7 +14,7 @@ from core.language.terms import terms
 from core.language.vocabulary import vocabulary
 from core.language.words import Word, word_at
 from core.memory.records import Page
-from core.recall.cues import Cue, cues_in
+from core.recall.cues import Cue, cues_in, is_somebodys_company
 from core.recall.edges import Edges
 from core.recall.inquiry import Inquiry
 from core.recall.meetings import meeting_described
@@ -65,11 +65,10 @@ class _Walker:
         self.edges = Edges(inquiry, bygone)
 
     def walks(self) -> Iterator[Walk]:
-        about_colleagues = self.question.says("colleagues")
         for anchor, at in self.anchors():
             pairs = [(near, far) for near, far in permutations(self.cues, 2) if near.word is not far.word]
             pairs.sort(key=lambda pair: abs(pair[0].word.span.start - at.span.start))
-            pairs += [(cue, cue) for cue in self.cues if about_colleagues and cue.predicate == WORKS_AT]
+            pairs += [(cue, cue) for cue in self.cues if cue.asks_for_fellows(self.question)]
             for cues in [*((cue,) for cue in self.cues), *pairs]:
                 if found := self.along(anchor, at, cues):
                     yield found
@@ -124,7 +123,8 @@ class _Walker:
             return None  # "what is happening with pricing at Acme?" needn't read all its staff
         kinds, reached = {anchor.type}, [Reached(anchor, ())]
         for number, cue in enumerate(cues, 1):
-            if (outward := self.direction(cue, kinds, at, is_first=number == 1)) is None:
+            is_there_and_back = cues == (cue, cue)
+            if (outward := self.direction(cue, kinds, at, number == 1, is_there_and_back)) is None:
                 return None
             predicate = self.schema.predicates[cue.predicate]
             kinds = set(predicate.object if outward else predicate.subject)
@@ -146,12 +146,16 @@ class _Walker:
             return not self.question.is_about_asker and anchor.id != one.page.id
         return one.page.id != anchor.id
 
-    def direction(self, cue: Cue, kinds: set[str], anchor: Word, is_first: bool) -> bool | None:
+    def direction(
+        self, cue: Cue, kinds: set[str], anchor: Word, is_first: bool, returns: bool
+    ) -> bool | None:
         """True from the predicate's subject to its object, False the other way, None if that doesn't fit."""
         predicate, words = self.schema.predicates[cue.predicate], self.question.words
         fits = {True: bool(kinds & set(predicate.subject)), False: bool(kinds & set(predicate.object))}
         outward = fits[True]
-        if cue.is_role:
+        if returns:
+            outward = is_first
+        elif cue.is_role:
             outward = cue.inverted
         elif all(fits.values()):  # "who backs Acme" or "whom does Acme back": only the order can tell
             at = words.index(cue.word)
@@ -161,16 +165,19 @@ class _Walker:
         return outward if fits[outward] else None
 
     def unexplained(self, cues: Sequence[Cue]) -> list[Word]:
-        used = {cue.predicate for cue in cues}
+        used, words = {cue.predicate for cue in cues}, self.question.words
         frames = (frame for group in vocabulary(self.schema).frames.values() for frame in group)
         needed = {frame.needs for frame in frames if frame.predicate in used}
         explained = {
             cue.word for cue in self.cues if cue in cues or (cue.predicate in used and not cue.picks_out)
         }
+        # Not every investor led a round, so the note has to say so, and which one.
+        if special := {cue.word for cue in cues if cue.word.has("singles_out") and cue.predicate != WORKS_AT}:
+            explained, needed = explained - special, {"round"}
         topic = self.question.topic(*_NOT_A_CONDITION)
-        # Not every investor led the round, so the note has to say so.
-        explained -= {cue.word for cue in cues if cue.word.has("singles_out") and cue.predicate != WORKS_AT}
-        return [word for word in topic if word not in explained and not forms(word) & needed]
+        steps = [word for i, word in enumerate(words) if is_somebodys_company(words, i)]
+        skipped = [word for word in steps if all(word is not cue.word for cue in cues)]
+        return skipped + [word for word in topic if word not in explained and not forms(word) & needed]
 
     def wanted_types(self) -> set[str]:
         """Empty where the question asks for something other than a page."""

@@ -9,6 +9,7 @@ from core.brain import Brain
 from core.capture.context import setting_for
 from core.capture.namesakes import narrowed
 from core.language import turns
+from core.language.intents import classify
 from core.language.questions import Question, read_question
 from core.language.voice import Voice, voice_for
 from core.language.words import Name
@@ -78,8 +79,10 @@ def inquire(
 ) -> Inquiry:
     """`about` and `shown` come from the conversation so far."""
     setting = setting_for(brain, now.astimezone(brain.zone).date(), author, about)
-    together = setting.earlier if all(name.seems("person") for name in setting.earlier) else ()
-    question = read_question(text, replace(setting, together=together))
+    # Only a question may guess who "they" are. "Forget them" may not.
+    if about and all(name.seems("person") for name in setting.earlier) and classify(text).kind == "ask":
+        setting = replace(setting, together=setting.earlier)
+    question = read_question(text, setting)
     named = {name: _meant(brain, name, question, about) for name in question.names if not name.is_owner}
     asker = OWNER if setting.speaker.is_owner else next((page.id for page in setting.speaker.pages), "")
     besides = shown if question.says("besides") else ()
@@ -93,4 +96,4 @@ def rephrased(inquiry: Inquiry, text: str) -> Inquiry:
 def _meant(brain: Brain, name: Name, question: Question, about: Sequence[str]) -> list[Page]:
     """ "The other Sam" is the one who wasn't just talked of."""
     pages = narrowed(brain, name, question.sentences)
-    return [page for page in pages if not (name.another and page.id in about)] or pages
+    return [page for page in pages if not (name in question.other_names and page.id in about)] or pages

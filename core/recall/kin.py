@@ -28,8 +28,8 @@ def relatives(family: Family, page: Page, role: str) -> Iterator[Reached]:
 
 def is_the_same_tie(stated: str, asked: str, is_over: bool) -> bool:
     """A sister-in-law is no sister, and an ex-wife no wife."""
-    if says(stated, "former") or is_over:
-        return says(stated, "former") and is_over
+    if _is_over(stated) or is_over:
+        return _is_over(stated) and is_over
     ties = {_ties_of(stated), _ties_of(asked)}
     return "" in ties or len(ties) == 1
 
@@ -51,8 +51,12 @@ def _ties_of(role: str) -> str:
     """Nothing for an ex-wife, who is nobody's way to an in-law."""
     language = language_of(role)
     tokens = language.tokens(role)
-    found = None if language.find(tokens, "former") else language.find(tokens, "kinship")
+    found = None if _is_over(role) else language.find(tokens, "kinship")
     return str(language.value(tokens, found.start, "kinship")[1]) if found else ""
+
+
+def _is_over(role: str) -> bool:
+    return says(role.replace("-", " "), "former")
 
 
 def _gender_of_role(role: str) -> str:

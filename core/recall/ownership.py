@@ -1,21 +1,22 @@
 """Whether a sentence is about somebody else, where the question says "my address" or "the vet's number"."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, takewhile
+from itertools import takewhile
 
 from core.capture.context import name_of
 from core.language.contact_details import kinds_named
 from core.language.descriptions import descriptions
-from core.language.lexicon import Language, entries, language_of
+from core.language.lexicon import Language, entries, language_of, says
 from core.language.questions import Question
 from core.language.quotations import is_quoted, quotations
 from core.language.terms import terms, words
 from core.language.tokens import Token
 from core.language.vocabulary import vocabulary
 from core.language.words import Word, word_at
-from core.memory.records import blank
-from core.recall.evidence import Candidate
+from core.memory.records import Source, blank
+from core.recall.evidence import Candidate, candidates_from
 from core.recall.inquiry import Inquiry
+from core.recall.kin import FAMILY
 
 TOLD = 40  # the newest facts on somebody that are searched for their role
 DETAILS = ("place", "number", "money")
@@ -27,40 +28,53 @@ def is_somebody_elses(inquiry: Inquiry, candidate: Candidate) -> bool:
     names_only_places = all(name.seems("place") for name in inquiry.named)
     if not (names_only_places and question.is_about_asker):
         return False
-    language = language_of(candidate.wording)
-    tokens = language.tokens(candidate.wording)
-    things = _things_owned(question)
     # 'My motto is "I never run"' tells of my motto. 'My aunt said "I never run"' doesn't tell whether I run.
-    is_quotation = _quotes_another(candidate, unless="speaker" if things else "nominative")
-    by_another = is_quotation or inquiry.is_another(candidate.speaker)
-    if things:
-        places = (i for i, token in enumerate(tokens) if things.intersection(terms(token.text)))
-        owners = [_owner_before(language, tokens, i) for i in places]
-        return bool(owners) and set(owners) <= ({"other", "speaker"} if by_another else {"other"})
+    if things := _things_owned(question):
+        return _is_anothers(inquiry, candidate, things)
+    by_another = _quotes_another(candidate, unless="nominative") or inquiry.is_another(candidate.speaker)
     asks_of_self = any(word.has("speaker") and word.has("nominative") for word in question.words)
-    tells_of_self = language.find(tokens, "speaker") and not language.find(tokens, "listener")
+    tells_of_self = says(candidate.wording, "speaker") and not says(candidate.wording, "listener")
     return bool(by_another and asks_of_self and tells_of_self)
 
 
 def is_of_another_role(inquiry: Inquiry, candidate: Candidate, topic: Sequence[Word]) -> bool:
     """Mum's pills are not Dad's, and Ana's number is the plumber's only if she is known as the plumber."""
-    question, memory, roles = inquiry.question, inquiry.brain.memory, vocabulary(inquiry.brain.schema).roles
-    others = candidate.about - {inquiry.asker, *(id for page in inquiry.pages for id in page.ids)}
+    question, roles = inquiry.question, vocabulary(inquiry.brain.schema).roles
     described = {one.title[-1] for one in descriptions(question)}
+    nearby = [candidate.page.title, candidate.before, candidate.in_full, candidate.after]
     for word in topic:
         predicates = {role.predicate for role in roles.get(word.norm, ())} if word.tag == "noun" else set()
         at = question.words.index(word)
-        is_an_owner = word_at(question.words, at + 1).has("genitive")
-        is_a_relative = predicates == {"family"} and word_at(question.words, at - 1).norm != "a"  # "be a dad"
+        before, is_an_owner = word_at(question.words, at - 1), word_at(question.words, at + 1).has("genitive")
+        is_a_relative = predicates == {FAMILY} and before.norm != "a"  # "be a dad"
         if is_a_relative or (predicates and (is_an_owner or word in described)):
             fitting = set(terms(" ".join(words_for(question.language, word))))
-            nearby = [candidate.page.title, candidate.before, candidate.in_full, candidate.after]
-            known = (
-                fact.quote for page in memory.pages(others).values() for fact in memory.timeline(page, TOLD)
-            )
-            if all(fitting.isdisjoint(terms(text)) for text in chain(nearby, known)):
+            is_said = any(fitting.intersection(terms(text)) for text in nearby)
+            if not (is_said or _is_known_as(inquiry, candidate, fitting, before.has("speaker"))):
                 return True
     return False
+
+
+def _is_known_as(inquiry: Inquiry, candidate: Candidate, role: set[str], is_the_askers: bool) -> bool:
+    """Whether some other note gives that role to one of those whom the sentence is about."""
+    memory = inquiry.brain.memory
+    others = candidate.about - {inquiry.asker, *(id for page in inquiry.pages for id in page.ids)}
+    known = (fact for page in memory.pages(others).values() for fact in memory.timeline(page, TOLD))
+    facts = [fact for fact in known if role.intersection(terms(fact.quote))]
+    if not is_the_askers:
+        return bool(facts)
+    sources = memory.get_many(Source, {fact.source for fact in facts})
+    return any(not _is_anothers(inquiry, one, role) for one in candidates_from(inquiry, facts, sources))
+
+
+def _is_anothers(inquiry: Inquiry, sentence: Candidate, thing: set[str]) -> bool:
+    """ "Ana's dentist", or her own "my dentist"."""
+    language = language_of(sentence.wording)
+    tokens = language.tokens(sentence.wording)
+    by_another = _quotes_another(sentence, unless="speaker") or inquiry.is_another(sentence.speaker)
+    places = (i for i, token in enumerate(tokens) if thing.intersection(terms(token.text)))
+    owners = [_owner_before(language, tokens, i) for i in places]
+    return bool(owners) and set(owners) <= ({"other", "speaker"} if by_another else {"other"})
 
 
 def is_of_their_relative(inquiry: Inquiry, candidate: Candidate) -> bool:

@@ -1,15 +1,18 @@
 """Asking the index where to look, and loading those places from the Store."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
 from core.brain import Brain
+from core.language.dictionary import is_ordinary
 from core.language.spelling import could_be_name, likeness, spelling_keys
 from core.language.terms import terms, terms_of, words
+from core.language.tokens import fold
 from core.memory.records import Source, Span
 from core.ports.index import Counts, Days, Meaning, Place
 from core.ports.models import Embedded
@@ -29,8 +32,9 @@ class Candidates:
     sections: list[Section]
     rarity: dict[str, float]  # of each term of the query
     typical_length: float
-    respelt: dict[str, float] = field(default_factory=dict)  # the weights of terms that were probably meant
-    nearest: list[Meaning] = field(default_factory=list)
+    respelt: dict[str, float]  # the weights of terms that were probably meant
+    nearest: list[Meaning]
+    wording: str  # the query with its misspelt names put right
 
 
 def gather(brain: Brain, query: str, asked: Embedded | None, periods: list[Days], limit: int) -> Candidates:
@@ -53,8 +57,10 @@ def gather(brain: Brain, query: str, asked: Embedded | None, periods: list[Days]
         nearest = _varied(search, max(BY_MEANING, limit), lambda meaning: meaning.place)
     sections = _load(brain, [*places, *alike, *(meaning.place for meaning in nearest)])
     misspelt_in = {place.source for place in alike}
-    respelt = _respell(brain, unknown, [section for section in sections if section.source.id in misspelt_in])
-    return Candidates(sections, rarity, counts.length, respelt, nearest)
+    meant = _names_meant(unknown, [section for section in sections if section.source.id in misspelt_in])
+    return Candidates(
+        sections, rarity, counts.length, _weights(brain, meant), nearest, _corrected(query, meant)
+    )
 
 
 def rarities(counts: Counts) -> dict[str, float]:
@@ -97,15 +103,29 @@ def _unknown_words(query: str, counts: Counts) -> list[str]:
     return unknown[:MOST_MISSPELT]
 
 
-def _respell(brain: Brain, unknown: list[str], sections: list[Section]) -> dict[str, float]:
+def _names_meant(unknown: list[str], sections: list[Section]) -> dict[str, list[str]]:
+    """For each word, the names that are most like it."""
     names = sorted({name for section in sections for name in section.content.names})
-    meant: dict[str, float] = {}
+    meant = {}
     for word in unknown:
         alike = {name: likeness(word, name) for name in names}
         if best := max(alike.values(), default=0):
-            meant |= {terms_of(name)[0]: best for name in names if alike[name] == best}
-    rarity = rarities(brain.index.counts(brain.id, list(meant))) if meant else {}
-    return {term: rarity[term] * meant[term] for term in meant}
+            meant[word] = [name for name in names if alike[name] == best]
+    return meant
+
+
+def _weights(brain: Brain, meant: Mapping[str, list[str]]) -> dict[str, float]:
+    alike = {terms_of(name)[0]: likeness(word, name) for word, names in meant.items() for name in names}
+    rarity = rarities(brain.index.counts(brain.id, list(alike))) if alike else {}
+    return {term: rarity[term] * alike[term] for term in alike}
+
+
+def _corrected(query: str, meant: Mapping[str, list[str]]) -> str:
+    """An everyday word stays as it is, though no note has it and some name is like it."""
+    sure = {
+        word: names[0].title() for word, names in meant.items() if len(names) == 1 and not is_ordinary(word)
+    }
+    return re.sub(r"\w+", lambda word: sure.get(fold(word[0]), word[0]), query) if sure else query
 
 
 def _load(brain: Brain, places: Iterable[Place]) -> list[Section]:

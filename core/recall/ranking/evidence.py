@@ -53,6 +53,8 @@ def weigh(brain: Brain, query: str, today: date, limit: int) -> Evidence:
     if not found.sections:
         return evidence
 
+    if asked and found.wording != query:  # to the embedder, a misspelt name is like any other foreign word
+        query, asked = found.wording, _embed(brain, found.wording, evidence)
     layout = Layout(found.sections)
     speaking = voices(query, brain.owner_names[0], layout)
     weights = found.rarity | {term: w for term, w in found.respelt.items() if term not in found.rarity}
