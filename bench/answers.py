@@ -7,18 +7,20 @@ is asked its own questions, those of the one before it, and those that its data 
 import argparse
 import random
 import tomllib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from statistics import mean
 from typing import TypeVar
 
 from bench.answers_fit import Asked, Row, report_fit
 from bench.long_conversations import long_ones
-from bench.retrieval_data import UNKNOWN_SUBJECT, Corpus, read_corpora
+from bench.retrieval_data import ANOTHERS, Corpus, read_corpora
 from bench.scratch import brain_of, scratch_farley
 from core.recall.asking import ask
+from core.recall.citing import Answer
 from core.recall.evidence import gather
 from core.recall.inquiry import Inquiry, inquire
 from core.recall.judging import judged
@@ -34,7 +36,7 @@ T = TypeVar("T")
 @dataclass(frozen=True, slots=True)
 class Trial:
     inquiry: Inquiry
-    verdicts: dict[str, bool]  # for each line of the report that it counts in
+    verdicts: Callable[[Answer], dict[str, bool]]  # for each line of the report that it counts in
     answers: Callable[[str], bool] | None = None  # whether a sentence does; None if nothing can
     fault: str = ""  # why nothing can, where the data says
 
@@ -45,11 +47,10 @@ def short_notes(path: Path) -> Iterator[Trial]:
             for note in sample["notes"]:
                 tell(farley, note, NOW)
             for one in sample["answerable"]:
-                inquiry, has = inquire(farley.brain(), one["ask"], NOW), _having(one["has"])
-                yield Trial(inquiry, {"answered": has(ask(inquiry).reply.text)}, has)
+                has = _having(one["has"])
+                yield Trial(inquire(farley.brain(), one["ask"], NOW), partial(_answered_rightly, has), has)
             for text in sample["unanswerable"]:
-                inquiry = inquire(farley.brain(), text, NOW)
-                yield Trial(inquiry, {"refused": not ask(inquiry).reply.found})
+                yield Trial(inquire(farley.brain(), text, NOW), partial(_refused, ["refused"]))
 
 
 def conversations(corpora: Sequence[Corpus], each: int, others: int) -> Iterator[Trial]:
@@ -61,27 +62,40 @@ def conversations(corpora: Sequence[Corpus], each: int, others: int) -> Iterator
     for number, corpus in enumerate(corpora):
         with brain_of(corpus.notes) as brain:
             for question in some(corpus.questions):
-                inquiry, within = inquire(brain, question.text, corpus.asked), _within(question.turns)
-                answer = ask(inquiry)
-                quoted = any(within(fact.quote) for fact in answer.facts if not asks(fact.quote))
-                evidence = {"quoted the evidence": quoted} if question.turns else {}
-                warned = {"answered with a warning": answer.reply.found and bool(answer.reply.gaps)}
-                yield Trial(inquiry, {"answered": answer.reply.found, **warned, **evidence}, within)
+                inquiry = inquire(brain, question.text, corpus.asked)
+                yield Trial(inquiry, partial(_answered, question.turns), _within(question.turns))
             for step in range(1, min(others, len(corpora) - 1) + 1):
                 for question in some(corpora[number - step].questions):
                     inquiry = inquire(brain, question.text, corpus.asked)
                     kind = "a namesake of somebody here" if inquiry.people else "nobody here"
-                    lines, refused = ["refused", f"refused, naming {kind}"], not ask(inquiry).reply.found
-                    yield Trial(inquiry, dict.fromkeys(lines, refused), fault=UNKNOWN_SUBJECT)
+                    yield Trial(
+                        inquiry, partial(_refused, ["refused", f"refused, naming {kind}"]), fault=ANOTHERS
+                    )
             for fault, texts in corpus.unanswerable.items():
                 for text in some(texts):
-                    inquiry = inquire(brain, text, corpus.asked)
-                    reply = ask(inquiry).reply
-                    verdicts = {
-                        f"refused, on {fault}": not reply.found,
-                        f"refused or warned, on {fault}": not reply.found or bool(reply.gaps),
-                    }
-                    yield Trial(inquiry, verdicts, fault=fault)
+                    yield Trial(inquire(brain, text, corpus.asked), partial(_doubted, fault), fault=fault)
+
+
+def _answered_rightly(has: Callable[[str], bool], answer: Answer) -> dict[str, bool]:
+    return {"answered": has(answer.reply.text)}
+
+
+def _answered(turns: str, answer: Answer) -> dict[str, bool]:
+    found, quoted = answer.reply.found, any(one.quote in turns for one in answer.facts if not asks(one.quote))
+    evidence = {"quoted the evidence": quoted} if turns else {}
+    return {"answered": found, "answered with a warning": found and bool(answer.reply.gaps), **evidence}
+
+
+def _refused(lines: Sequence[str], answer: Answer) -> dict[str, bool]:
+    return dict.fromkeys(lines, not answer.reply.found)
+
+
+def _doubted(fault: str, answer: Answer) -> dict[str, bool]:
+    refused = not answer.reply.found
+    return {
+        f"refused, on {fault}": refused,
+        f"refused or warned, on {fault}": refused or bool(answer.reply.gaps),
+    }
 
 
 def _having(answer: str) -> Callable[[str], bool]:
@@ -107,6 +121,16 @@ def trials(path: Path, each: int, others: int) -> dict[str, Iterator[Trial]]:
     return {name: conversations(corpora, each, others) for name, corpora in groups.items() if corpora}
 
 
+def report(heading: str, group: Iterable[Trial]) -> None:
+    verdicts: dict[str, list[bool]] = {}
+    for trial in group:
+        for line, verdict in trial.verdicts(ask(trial.inquiry)).items():
+            verdicts.setdefault(line, []).append(verdict)
+    print(heading)
+    for line, own in sorted(verdicts.items()):
+        print(f"  {line}: {mean(own):.3f} of {len(own)}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -116,20 +140,16 @@ def main() -> None:
     parser.add_argument(
         "--others", type=int, default=1, help="how many other conversations' questions to ask"
     )
-    parser.add_argument("--fit", action="store_true", help="also fit the weights in core/recall/chances.py")
-    options, examples = parser.parse_args(), list[Asked]()
-    for path in options.data:
-        for heading, group in trials(path, options.each, options.others).items():
-            verdicts: dict[str, list[bool]] = {}
-            for trial in group:
-                for line, verdict in trial.verdicts.items():
-                    verdicts.setdefault(line, []).append(verdict)
-                if options.fit:
-                    examples.append(Asked(list(sentences_of(trial)), trial.fault))
-            print(heading)
-            for line, own in sorted(verdicts.items()):
-                print(f"  {line}: {mean(own):.3f} of {len(own)}")
-    report_fit(examples)
+    parser.add_argument(
+        "--fit", action="store_true", help="fit the weights in core/recall/chances.py instead"
+    )
+    options = parser.parse_args()
+    groups = (pair for path in options.data for pair in trials(path, options.each, options.others).items())
+    if options.fit:
+        report_fit([Asked(list(sentences_of(one)), one.fault) for _, group in groups for one in group])
+        return
+    for heading, group in groups:
+        report(heading, group)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 UNKNOWN_SUBJECT, UNKNOWN_DETAIL = "an unknown subject", "an unknown detail"
-WRONG_SPEAKER = "the wrong speaker"
+WRONG_SPEAKER, ANOTHERS = "the wrong speaker", "another conversation"
 _UNANSWERABLE = {"unknown": UNKNOWN_DETAIL, "unrelated": UNKNOWN_SUBJECT, "decoys": WRONG_SPEAKER}
 
 
