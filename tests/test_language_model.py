@@ -90,7 +90,7 @@ def test_a_relation_that_only_the_model_finds_answers_a_graph_question(bot):
         {"subject": "Verdigris", "object": "Sana Iqbal"},
         {"value": "CTO"},
         {"value": "salary 90000"},
-        {"predicate": "owns"},
+        {"predicate": "sued"},  # not in the schema
         {"predicate": "is", "object": "", "value": SALARY},
         {"phase": "denied"},
         {"subject": ["Sana Iqbal"]},

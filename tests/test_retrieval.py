@@ -102,7 +102,7 @@ def test_other_languages_are_found_by_any_word_in_any_order(shelf, text, queries
 @pytest.mark.parametrize("query", ["Marcheti", "marhcetti", "Machetti's", "Shivon", "Catharine"])
 def test_a_misspelt_name_is_found(shelf, query):
     shelf.add("note", "Lunch with Siobhan, Katherine and Teo Marchetti.")
-    assert [(hit.page.id, hit.why) for hit in shelf.search(query).hits] == [("note", ("spelling",))]
+    assert [(hit.page.id, hit.why) for hit in shelf.search(query).hits] == [("note", ("spelling", "meaning"))]
 
 
 def test_a_name_that_exists_is_not_taken_for_a_misspelling(shelf):

@@ -25,7 +25,7 @@ def setting_for(brain: Brain, today: date, author: str | None = None, context: S
     speaker = (
         owner if author is None or (author and handle(author) == owner.handle) else person(brain, author)
     )
-    earlier = [name_of(page) for page in brain.memory.pages(context).values()]
+    earlier = [name_of(page) for page in brain.memory.pages(context).values() if page.id != OWNER]
     return Setting(today, vocabulary(brain.schema), brain.memory.named, speaker, owner, earlier)
 
 

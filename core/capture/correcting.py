@@ -6,6 +6,7 @@ copy of the earlier note, which is then read afresh.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 
 from core.capture.context import sentence_at
 from core.language.contrast import Contrast, content, read_contrast
@@ -14,10 +15,11 @@ from core.language.pieces import pieces
 from core.language.terms import terms
 from core.language.words import NOTHING, Name, Word, extent, word_at
 from core.memory.records import Source, Span
-from core.recall.evidence import Candidate, candidates_from, gather
+from core.recall.evidence import Candidate, candidates_from, gather, last_shown
 from core.recall.inquiry import Inquiry
 
 COMPARED = 30  # sentences, besides those of the last note
+JUST_SAID = timedelta(hours=12)
 Run = list[Word]
 
 # What a new value of each kind may stand in for, the likeliest first.
@@ -38,12 +40,26 @@ def find_correction(inquiry: Inquiry, last_note: Source | None, sure: bool) -> C
     new, found = read_contrast(inquiry.question), []
     if not sure and not new.wrong and inquiry.question.says("change"):  # it was true, and now it has changed
         return None
+    if of_the_answer := _of_the_last_answer(inquiry, new, sure):
+        return of_the_answer
+    if inquiry.shown and last_note and inquiry.now - last_note.learned > JUST_SAID:
+        last_note = None  # the talk has moved on
     for candidate in _candidates(inquiry, last_note) if content(new.right) else ():
         if old := sentence_at(inquiry.brain, candidate.source, candidate.fact.span):
             comparison = _Comparison(candidate, old, new)
             fit = comparison.fit(sure, recent=last_note is not None and candidate.source.id == last_note.id)
             found += [(fit, correction)] if fit and (correction := comparison.correction()) else []
     return max(found, key=lambda one: one[0])[1] if found else None
+
+
+def _of_the_last_answer(inquiry: Inquiry, new: Contrast, sure: bool) -> Correction | None:
+    """ "No, it's 22 November", where just one sentence shown has a date. "I meant Ben" only asks again."""
+    if not (new.is_fragment and content(new.right) and inquiry.question.says("gives_the_value")):
+        return None
+    shown = ((one, sentence_at(inquiry.brain, one.source, one.fact.span)) for one in last_shown(inquiry))
+    compared = (_Comparison(one, old, new) for one, old in shown if old and one.source.kind != "web")
+    fitting = [one for one in compared if one.swaps_a_value and one.fit(sure, recent=True)]
+    return fitting[0].correction() if len(fitting) == 1 else None
 
 
 def _candidates(inquiry: Inquiry, last_note: Source | None) -> list[Candidate]:

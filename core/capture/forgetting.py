@@ -9,12 +9,15 @@ from core.brain import Brain
 from core.capture.context import sentence_at
 from core.capture.forgetting_details import details_asked_for, details_worded
 from core.capture.speakers import reply_to
+from core.language.descriptions import descriptions
 from core.language.lexicon import language_of
 from core.language.parse import LONGEST_LABEL
 from core.language.pieces import pieces
 from core.language.sentences import sentences
 from core.language.terms import terms, words
+from core.language.words import word_at
 from core.memory.records import Page, Source, Span, blank
+from core.recall.described import fitting, naming
 from core.recall.evidence import Candidate, gather
 from core.recall.inquiry import Inquiry
 from core.recall.relevance import Scored, score_as_written
@@ -50,6 +53,24 @@ def whole_note(brain: Brain, source: Source) -> Target:
 
 def find_target(inquiry: Inquiry, strict: bool = False) -> Target:
     """`strict` is for a message that may just be a chore: then all its words must be in the sentence."""
+    return _of_somebody_described(inquiry, strict) or _as_worded(inquiry, strict)
+
+
+def _of_somebody_described(inquiry: Inquiry, strict: bool) -> Target | None:
+    """For "my dentist's number" and "everything about my dentist". "That Ana is my dentist" is a sentence."""
+    question = inquiry.question
+    for one in descriptions(question)[:1]:
+        is_an_owner = word_at(question.words, question.words.index(one.words[-1]) + 1).has("genitive")
+        is_all_of_them = question.says("everything") and set(question.topic(*_FRAMING)) <= set(one.words)
+        pages = [found.page for found in fitting(inquiry, one)] if is_an_owner or is_all_of_them else []
+        if len(pages) > 1 and not strict:
+            return Target(unclear=pages)
+        if len(pages) == 1 and (target := find_target(naming(inquiry, one, pages[0]), strict)) != Target():
+            return target
+    return None
+
+
+def _as_worded(inquiry: Inquiry, strict: bool) -> Target:
     question, topic, pages = inquiry.question, inquiry.question.topic(*_FRAMING), inquiry.pages
     if not topic and len(inquiry.named) == 1 and pages and not question.says("whole_note", "wh", "a_link"):
         return Target(unclear=pages) if pages[1:] else everything_on(inquiry.brain, pages[0], inquiry.now)

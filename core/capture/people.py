@@ -74,7 +74,7 @@ class Cast:
         is_a_document = (
             self.source.kind == "file" and not self.source.form and len(self.source.text) > MESSAGE
         )
-        in_part = all(page.type == "person" and page.handles[0] != name.handle for page in pages)
+        in_part = all(page.type == "person" and page.handles[:1] != (name.handle,) for page in pages)
         by_one_word = bool(pages) and in_part and " " not in name.handle
         return is_a_document and by_one_word and not any(page.title in self.source.text for page in pages)
 

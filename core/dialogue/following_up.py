@@ -27,7 +27,9 @@ def completed(turn: Turn) -> Inquiry:
         last := turn.brain.memory.state(LAST_QUESTIONS).get(turn.conversation)
     ):
         return inquiry
-    if turn.thread.shown and (again := _for_another_answer(turn, inquiry.question, last)):
+    if turn.thread.shown and (
+        again := _for_another_answer(turn, inquiry.question, last.get("aside") or _text_of(last))
+    ):
         return replace(turn.inquiry(again), besides=turn.thread.shown)
     added = [word for word in whole.words[opens:] if word.tag != "mark" and not word.has("genitive")]
     if not opens or any(word.has("wh") for word in added):
@@ -40,16 +42,17 @@ def completed(turn: Turn) -> Inquiry:
     return turn.inquiry(swapped) if swapped else inquiry
 
 
-def _for_another_answer(turn: Turn, question: Question, last: Mapping[str, str]) -> str:
-    """The last question again, for "who else?", "the other one?" and "what was it before?"."""
+def _for_another_answer(turn: Turn, question: Question, latest: str) -> str:
+    """The latest question again, for "who else?", "the other one?" and "what was it before?"."""
     if question.is_only("asks_for_more"):
-        return _text_of(last)
+        return latest
     if question.is_only("asks_for_the_other"):
-        return of_any_sort(turn.inquiry(_text_of(last)).question)
+        return of_any_sort(turn.inquiry(latest).question)
     earlier = question.language.find(question.words, "earlier")
-    if not earlier or question.names or question.topic("earlier"):
+    is_of_somebody = any(word.name or word.has("male", "female") for word in question.words)
+    if not earlier or is_of_somebody or question.topic("earlier"):
         return ""
-    return f"{_text_of(last)} {extent(question.words[earlier.start : earlier.stop]).of(question.text)}"
+    return f"{latest} {extent(question.words[earlier.start : earlier.stop]).of(question.text)}"
 
 
 def _of_another_name(question: Question, added: Sequence[Word], last: Mapping[str, str]) -> str:
@@ -67,12 +70,14 @@ def _text_of(last: Mapping[str, str]) -> str:
 def keep(turn: Turn, inquiry: Inquiry, found: bool) -> None:
     memory, question = turn.brain.memory, inquiry.question
     named = next((word for word in question.words if word.name in inquiry.named), None)
-    if not named and question.leans_back:  # "and when is that due?" is an aside
-        return
     before, text = memory.state(LAST_QUESTIONS), question.text.rstrip(" ?？")
     kept = {name: last for name, last in before.items() if name != turn.conversation}
     # A question with no answer may repeat the very words that were erased.
-    if found or (named and not memory.has_any(Tombstone)):
+    if not named and question.leans_back:  # "and when is that due?" is an aside
+        if not (found and turn.conversation in before):
+            return
+        kept[turn.conversation] = before[turn.conversation] | {"aside": text}
+    elif found or (named and not memory.has_any(Tombstone)):
         start, end = named.span if named else (len(text), len(text))
         kept[turn.conversation] = {"before": text[:start], "name": text[start:end], "after": text[end:]}
     memory.set_state(LAST_QUESTIONS, dict(list(kept.items())[-KEPT:]))

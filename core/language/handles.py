@@ -4,20 +4,33 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from core.language.dictionary import given_names, is_ordinary, places
-from core.language.lexicon import Normed, joined, language
+from core.language.lexicon import joined, language
 from core.language.tokens import Token, is_han, split
 
 MAX_NAME = 80  # characters; a longer title is a headline and not a name
 LONGEST_TITLE = 12  # tokens
+_OWNS = "'s"
 _WITHIN_TITLES = frozenset("-:+/|")
 _SUBTITLE = re.compile(r"\s+[-–—|]\s+|\s*[(（]|:\s")
 
 
 def handle(name: str) -> str:
-    return handle_of(split(name))
+    """Pages are stored under it, so what it gives for a name must never change."""
+    return _bare(split(name))
 
 
-def handle_of(tokens: Sequence[Normed]) -> str:
+def handle_of(tokens: Sequence[Token]) -> str:
+    """The same, for the words of a sentence, where "'s" stands apart."""
+    words: list[Token] = []
+    for token in tokens:
+        if words and token.norm == _OWNS:
+            words[-1] = words[-1]._replace(norm=words[-1].norm + _OWNS)
+        else:
+            words.append(token)
+    return _bare(words)
+
+
+def _bare(tokens: Sequence[Token]) -> str:
     """Without case, accents, punctuation, "Dr." or "Inc."."""
     words = [token for token in tokens if token.norm[:1].isalnum() or token.norm == "&"]
     lexicon = language("zh" if is_han(joined(words)) else "en")
@@ -34,13 +47,16 @@ def spellings(tokens: Sequence[Token], start: int) -> Iterator[tuple[int, str]]:
     words: list[str] = []
     plain = 0
     for end, token in enumerate(tokens[start : start + LONGEST_TITLE], start + 1):
-        is_word = token.norm[0].isalnum() or token.norm == "&"
         plain += token.text.islower()
-        if plain > 4 or not (is_word or token.norm in _WITHIN_TITLES):
+        if plain > 4:
             return
-        if is_word:
+        if token.norm[0].isalnum() or token.norm == "&":
             words.append(token.norm)
             yield end, " ".join(words)
+        elif words and token.norm == _OWNS and end < len(tokens) and tokens[end].text.istitle():
+            words[-1] += _OWNS  # Joe's Pizza
+        elif token.norm not in _WITHIN_TITLES:
+            return
 
 
 def handles(title: str, type: str, aliases: Iterable[str] = ()) -> tuple[str, ...]:

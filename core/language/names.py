@@ -17,7 +17,7 @@ _CLOSERS = {'"': '"', "(": ")", "'": "'"}
 class NameFinder:
     def __init__(self, text: str, shapes: Shapes, known: Known) -> None:
         self.text, self.at, self.known = text, shapes, known
-        self.openers = {handle.partition(" ")[0] for handle in known}
+        self.openers = {handle.partition(" ")[0].removesuffix("'s") for handle in known}
 
     def find(self) -> list[tuple[range, Name]]:
         found, i = [], 0
@@ -31,6 +31,8 @@ class NameFinder:
         """Dr. Okafor."""
         at, start = self.at, i + 1 + (self.at.norm(i + 1) == ".")
         if not (at.has(i, "title") and at.usable(start)) or at.has(start, "grammar_words"):
+            return None
+        if at.has(i, "kinship") and at.has(i - 1, "possessive", "genitive"):  # "my aunt" is a role
             return None
         if not (at.capital(start) or at.unusual(start) or at.given(start)):
             return None
@@ -162,7 +164,8 @@ class NameFinder:
         after_name = at.has(i - 1, "from") and (at.given(i - 2) or at.given(i - 3) or at.unusual(i - 2))
         if at.has(i - 1, "at") or after_name or at.verb_has(i - 1, "employer_verb"):
             return described or len(words) == 1 or at.surely_finite(i + 1)
-        return described and (at.has(i - 1, "from", "of") or (i == 0 and at.after_subject(self.run_from(i))))
+        is_subject = i == 0 and at.after_subject(self.run_from(i)) and not at.has(i + 1, "also_a_thing")
+        return described and (at.has(i - 1, "from", "of") or is_subject)
 
     # Where it ends
 
@@ -208,10 +211,15 @@ class NameFinder:
             "of": i == start + 1 and at.has(start, "organisation"),
             "&": not at.given(start),
             ".": len(at.norm(i - 1)) == 1 or at.has(i - 1, "abbreviation"),
-            "'s": at.has(i + 1, "institution"),
+            "'s": at.has(i + 1, "institution", "business") or self.ends_a_shops_name(start, i + 1),
             "'": at.has(i + 1, "institution"),
         }
         return at.capital(i + 1) and joins.get(at.norm(i), False)
+
+    def ends_a_shops_name(self, start: int, i: int) -> bool:
+        """At Joe's Pizza; but not: at Acme's Berlin office."""
+        at = self.at
+        return at.has(start - 1, "at") and not (at.unusual(i) or at.given(i)) and at.after_phrase(i + 1)
 
     def numbers_the_name(self, start: int, i: int) -> bool:
         """Studio 54 is closed; but not: sent Ana 54 files."""
@@ -275,6 +283,8 @@ class NameFinder:
         if first < last and at.has(first, "project"):
             return "project"
         if any(character.isdigit() for character in key) or at.has(last, "occasion"):
+            return ""
+        if any(at.has(i, "genitive") for i in where):
             return ""
         if at.given(first):
             return "person"

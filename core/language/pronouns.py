@@ -10,6 +10,7 @@ from core.language.words import Name, Word, word_at
 class Topic(NamedTuple):
     name: Name | None = None
     is_local: bool = False  # named in this text, and not just earlier in the conversation
+    company: Name | None = None  # the one that this text named last
 
 
 class Discourse:
@@ -25,7 +26,8 @@ class Discourse:
     @property
     def topic(self) -> Topic:
         name = next(iter(self.recent), None)
-        return Topic(name, name in self._named_here)
+        companies = (one for one in self.recent if one in self._named_here and one.seems("company"))
+        return Topic(name, name in self._named_here, next(companies, None))
 
     def return_to(self, names: Sequence[Name]) -> None:
         self.recent = list(dict.fromkeys([*names, *self.recent]))

@@ -84,7 +84,8 @@ class Question:
     @property
     def is_past(self) -> bool:
         clauses = (clause for sentence in self.sentences for clause in sentence.clauses)
-        return any(word.has("past") for word in self.words) or any(one.tense == "past" for one in clauses)
+        told = (one for one in clauses if not one.verb.has("describes"))  # "where is it based?"
+        return any(word.has("past") for word in self.words) or any(one.tense == "past" for one in told)
 
     @property
     def is_yes_or_no(self) -> bool:

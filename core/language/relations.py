@@ -14,7 +14,7 @@ from core.language.vocabulary import Frame, Vocabulary
 from core.language.words import NOTHING, Claim, Name, extent, word_at
 from core.memory.records import Phase
 
-IS = "is"
+IS, FAMILY = "is", "family"
 
 
 def relations(sentence: Sentence, vocabulary: Vocabulary) -> list[Claim]:
@@ -161,18 +161,28 @@ class _Relations:
     def from_role(
         self, phrase: RolePhrase, holders: Sequence[Name], clause: Clause | None = None
     ) -> Iterator[Claim]:
-        owners = [word.refers[0] for word in phrase.owners if word.refers and not word.has("speakers")]
-        if clause and not phrase.owners:
+        is_family = phrase.roles[0].predicate == FAMILY  # "our son" is mine, but "our CFO" is not
+        stated = (word for word in phrase.owners if word.refers and (is_family or not word.has("speakers")))
+        owners = [word.refers[0] for word in stated] or (self.who_has(phrase) if is_family else [])
+        if clause and not (phrase.owners or owners):
             owners = (_employers(clause, holders) or self.company_in_question(phrase, clause))[:1]
         for holder in holders:
             claims = [claim for owner in owners for claim in self.relate(phrase, holder, owner, clause)]
             yield from claims or self.describe(phrase, holder, clause)
 
+    def who_has(self, phrase: RolePhrase) -> list[Name]:
+        """ "Ana has two kids, Lucia and Mateo"."""
+        words = self.sentence.words
+        at = words.index(phrase.words[0])
+        verb = word_at(words, at - 1 - (word_at(words, at - 1).tag == "number"))
+        clauses = (one for one in self.sentence.clauses if one.verb is verb and is_asserted(one, self.frames))
+        return [name for clause in clauses if verb.has("have") for name in clause.doers]
+
     def company_in_question(self, phrase: RolePhrase, clause: Clause) -> list[Name]:
         """ "New client: Bramble Bakery. Owner is Fiona"."""
-        name, is_local = self.sentence.topic
-        is_of_it = phrase.title[-1] in clause.subject and phrase.title[-1].has("heads_a_firm")
-        return [name] if name and is_local and is_of_it and name.seems("company") else []
+        company, opening = self.sentence.topic.company, phrase.words[0]
+        is_the_one = opening.has("article") or opening in clause.subject
+        return [company] if company and is_the_one and phrase.title[-1].has("heads_a_firm") else []
 
     def relate(self, phrase: RolePhrase, holder: Name, owner: Name, clause: Clause | None) -> Iterator[Claim]:
         for role in phrase.roles:
@@ -207,6 +217,8 @@ def _is_no_job(clause: Clause, frame: Frame) -> bool:
     if clause.tense == "past" and word_at(clause.rest, 1).has("degree"):  # did her MBA at Wharton
         return True
     if word_at(clause.rest, 0).has("attended_not_worked") and word_at(clause.rest, 1).has("at"):
+        return True
+    if frame.vague and clause.verb.norm == "goes":  # to a school, a vet or a gym
         return True
     # "works with Acme on it"
     if frame.preposition == "with" and any(word.norm == "on" for word in clause.rest):

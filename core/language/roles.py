@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from core.language.clauses import heads
 from core.language.dictionary import lemmas
 from core.language.tokens import is_han
 from core.language.vocabulary import Role, Vocabulary
@@ -166,6 +167,8 @@ def take_appositions(words: Sequence[Word], phrases: Sequence[RolePhrase]) -> li
         if holder is not NOTHING:
             phrase.holders, last_holder = holder.refers, holder
             aside |= {*phrase.words, *marks}
+            if phrase.title[-1].has("several_kin") and holder.span > phrase.words[-1].span:
+                phrase.holders = heads(words[words.index(holder) :])
     return [word for word in words if word not in aside]
 
 

@@ -16,7 +16,7 @@ from core.language.terms import terms, words
 from core.language.tokens import Token, is_han
 from core.language.words import phrases, word_at
 
-_DIALLED = re.compile(r"\d(?:[ ().-]{0,2}\d){5}")
+_SIX_DIGITS = re.compile(r"\d(?:[ ().-]{0,2}\d){5}")
 _YEAR = re.compile("(?:1[6-9]|20)[0-9]{2}")
 
 
@@ -154,7 +154,7 @@ def names_the_attribute(question: Question, text: str) -> bool:
 def lacks_a_phone_number(question: Question, text: str) -> bool:
     """A price is a number too."""
     labels = list(phrases(question.language, question.words, "phone_number"))
-    return len(labels) > 1 and question.wants == "number" and not _DIALLED.search(text)
+    return len(labels) > 1 and question.wants == "number" and not _SIX_DIGITS.search(text)
 
 
 def lacks_an_email_address(question: Question, text: str) -> bool:

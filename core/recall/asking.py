@@ -9,7 +9,7 @@ from core.recall.brief import brief
 from core.recall.citing import Answer, Citations, distinct
 from core.recall.commitments import answer_promises
 from core.recall.connections import answer_connection
-from core.recall.described import by_name
+from core.recall.described import by_name, has_news_by_description
 from core.recall.digest import digest
 from core.recall.experts import answer_experts
 from core.recall.follow_ups import answer_follow_up
@@ -41,9 +41,10 @@ def _by_names(inquiry: Inquiry, most: int) -> Answer:
         return _by_kind(inquiry)
     (about_them, steps), citations = named, Citations(inquiry.brain.memory, inquiry.voice)
     answer = _by_names(about_them, most - 1)
-    if not answer.reply.found:
+    if not answer.reply.found or has_news_by_description(inquiry, answer.facts):
         as_asked = _by_kind(replace(inquiry, besides=[*inquiry.besides, *(fact.id for fact in steps)]))
-        return as_asked if as_asked.reply.found else answer
+        if as_asked.reply.found or not answer.reply.found:
+            return as_asked if as_asked.reply.found else answer
     if answer.reply.intent != "ask":  # a brief says who they are
         return answer
     citations.mark(*answer.facts)

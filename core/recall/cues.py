@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from core.language.questions import Question, forms
+from core.language.relations import FAMILY
 from core.language.roles import WORKS_AT
 from core.language.vocabulary import Vocabulary
 from core.language.words import Word, phrases, word_at
-from core.recall.kin import FAMILY
 
 MOST = 12
 TIES_TO_A_COMPANY = ("founded", "owns", WORKS_AT)
@@ -49,7 +49,9 @@ def cues_in(question: Question, vocabulary: Vocabulary) -> list[Cue]:
         return cues
     # "Acme: who do I know?" and "where was he before?" have no word for the relation.
     implied = [WORKS_AT] if question.wants == "person" else []
-    implied += [WORKS_AT, "lives_in"] if question.wants == "place" and question.says("earlier") else []
+    implied += (
+        [WORKS_AT, "lives_in", "based_in"] if question.wants == "place" and question.says("earlier") else []
+    )
     return [Cue(predicate, question.words[0], weak=True) for predicate in implied]
 
 

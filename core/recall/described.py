@@ -15,7 +15,8 @@ from core.recall.cues import TIES_TO_A_COMPANY, Cue
 from core.recall.edges import Edges
 from core.recall.evidence import Candidate, gather
 from core.recall.inquiry import Inquiry, rephrased
-from core.recall.ownership import words_for
+from core.recall.retrieve import retrieve
+from core.recall.role_holders import mentions, words_for
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,17 +27,32 @@ class Identified:
 
 def by_name(inquiry: Inquiry) -> tuple[Inquiry, Sequence[Fact]] | None:
     """The question with a name for its first description, if that fits just one page; and the evidence."""
-    question = inquiry.question
-    for one in descriptions(question)[:1]:
-        if (
-            not (one.is_of_several or is_asked_for(question, one))
-            and len(found := fitting(inquiry, one)) == 1
-        ):
-            page, (start, end) = found[0].page, extent(one.words)
-            asked = rephrased(inquiry, question.text[:start] + page.title + question.text[end:])
-            named = {name: [page] if page in name.pages else pages for name, pages in asked.named.items()}
-            return replace(asked, named=named), found[0].steps
+    for one in descriptions(inquiry.question)[:1]:
+        is_a_step = not (one.is_of_several or is_asked_for(inquiry.question, one))
+        if is_a_step and len(found := fitting(inquiry, one)) == 1:
+            return naming(inquiry, one, found[0].page), found[0].steps
     return None
+
+
+def naming(inquiry: Inquiry, description: Description, page: Page) -> Inquiry:
+    text, (start, end) = inquiry.question.text, extent(description.words)
+    asked = rephrased(inquiry, text[:start] + page.title + text[end:])
+    return replace(
+        asked, named={name: [page] if page in name.pages else own for name, own in asked.named.items()}
+    )
+
+
+def has_news_by_description(inquiry: Inquiry, facts: Sequence[Fact]) -> bool:
+    """ "Mum's new number" is filed under no name, and may be later than what is under Ruth's."""
+    question, latest = inquiry.question, max(fact.said for fact in facts)
+    role, asked = descriptions(question)[0].title[-1], set(terms(" ".join(fact.quote for fact in facts)))
+    query = " ".join([question.text, *words_for(question.language, role)])
+    later = (hit for hit in retrieve(inquiry.brain, query, inquiry.now, 3).hits if hit.source.said > latest)
+    passages = (hit.span.of(hit.source.visible) for hit in later)
+    return any(
+        mentions(question.language, text, role) and says(text, "change") and asked.intersection(terms(text))
+        for text in passages
+    )
 
 
 def those_asked_for(inquiry: Inquiry) -> list[Identified]:
@@ -95,11 +111,8 @@ def _by_what_they_are_called(inquiry: Inquiry, description: Description) -> list
 
 def _has_the_title(inquiry: Inquiry, description: Description, fact: Fact) -> bool:
     *modifiers, noun = description.title
-    said = set(terms(fact.value))
-    names = [set(terms(word)) for word in words_for(inquiry.question.language, noun)]
-    return all(set(terms(word.text)) <= said for word in modifiers) and any(
-        own <= said for own in names if own
-    )
+    is_narrowed = set(terms(" ".join(word.text for word in modifiers))) <= set(terms(fact.value))
+    return is_narrowed and mentions(inquiry.question.language, fact.value, noun)
 
 
 def _has_the_owner(inquiry: Inquiry, description: Description, sentence: Candidate, fact: Fact) -> bool:

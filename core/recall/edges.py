@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from core.language.lexicon import says
+from core.language.relations import FAMILY
 from core.language.roles import WORKS_AT
 from core.language.terms import terms
 from core.memory.records import Page, When
 from core.recall.cues import Cue
 from core.recall.inquiry import Inquiry
-from core.recall.kin import FAMILY, is_the_same_tie, relatives
-from core.recall.ownership import words_for
+from core.recall.kin import is_a_spouse, is_former, is_the_same_tie, relatives
+from core.recall.role_holders import words_for
 from core.recall.truth import Reached, Tenure, relations_from, relations_to
 
 
@@ -49,9 +50,14 @@ class Edges:
         called = (one for one in self.at(page, FAMILY, outward=False) if self.has_role(one, cue, page))
         stated = (one for one in called if is_the_same_tie(one.role, asked, is_over))
         found = {one.subject.id: Reached(one.subject, (one,)) for one in stated}
-        for one in () if is_over else relatives(self.family, page, asked):
+        for one in self.exes(page, asked) if is_over else relatives(self.family, page, asked):
             found.setdefault(one.page.id, one)
         return list(found.values())
+
+    def exes(self, page: Page, asked: str) -> list[Reached]:
+        """Karen is Joel's ex-wife, so he is her ex-husband."""
+        ties = self.at(page, FAMILY, outward=True) if is_a_spouse(asked) else []
+        return [Reached(one.object, (one,)) for one in ties if is_a_spouse(one.role) and is_former(one.role)]
 
     def family(self, page: Page) -> list[Tenure]:
         return self.at(page, FAMILY, outward=True) + self.at(page, FAMILY, outward=False)

@@ -9,23 +9,23 @@ from core.language.words import Word
 from core.recall.evidence import Candidate
 from core.recall.framing import is_only_framing
 from core.recall.inquiry import Inquiry, Named
-from core.recall.ownership import is_of_another_role, is_of_their_relative
+from core.recall.role_holders import is_of_another_role, is_of_their_relative
 from core.recall.topics import telling_terms
 
 GRACE = timedelta(days=3)  # people write things down a little after they happen
 
 
 def may_answer(inquiry: Inquiry, candidate: Candidate, named: Named, topic: Sequence[Word]) -> bool:
+    return may_be_meant(inquiry, candidate, named, topic) and not is_only_framing(candidate, inquiry.question)
+
+
+def may_be_meant(inquiry: Inquiry, candidate: Candidate, named: Named, topic: Sequence[Word]) -> bool:
     return (
-        may_be_meant(inquiry, candidate, named)
-        and not is_only_framing(candidate, inquiry.question)
+        is_about(inquiry, candidate, named)
+        and _is_in_time(inquiry, candidate)
         and not is_of_another_role(inquiry, candidate, topic)
         and not is_of_their_relative(inquiry, candidate)
     )
-
-
-def may_be_meant(inquiry: Inquiry, candidate: Candidate, named: Named) -> bool:
-    return is_about(inquiry, candidate, named) and _is_in_time(inquiry, candidate)
 
 
 def is_about(inquiry: Inquiry, candidate: Candidate, named: Named) -> bool:

@@ -184,9 +184,13 @@ class _Walker:
         question = self.question
         if question.wants in ("time", "number", "count", "money", "reason") or question.is_yes_or_no:
             return set()
+        if word_at(question.words, 0).norm == "how":  # "how is he related to me?"
+            return set()
         if question.wants == "place":  # "where does she work?"
             return {"place", "company"}
-        if question.wants == "person" and not question.says("only_people"):  # "who invested?"
+        if question.wants in ("person", "") and question.says("only_people"):
+            return {"person"}
+        if question.wants == "person":  # "who invested?"
             return {"person", "company"}
         return {question.wants} if question.wants in self.schema.types else set(self.schema.types)
 

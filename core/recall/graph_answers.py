@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from core.language.contact import MET
-from core.memory.records import Page
+from core.memory.records import Fact, Page
 from core.recall.citing import Answer, Citations, distinct
 from core.recall.gaps import dont_know, missing
 from core.recall.graph import Walk, ended_along, walk
@@ -46,8 +46,11 @@ def _answer_walk(inquiry: Inquiry, found: Walk) -> Answer:
     disputed = any(one.path[-1].disputed for one in reached)
     gaps = [Gap(kind="contradiction", text=voice("disagree"))] if disputed else []
     lines = [heading, *citations.quotes(facts, ROOM - len(heading), LINE)]
+    on_the_way = (page for one in reached for step in one.path for page in (step.subject, step.object))
+    about = [page for page in on_the_way if page.id not in (found.anchor.id, inquiry.asker)]
+    about += [found.anchor] if found.anchor.id != inquiry.asker else []
     others = [page for page in pages if page.id != inquiry.asker]
-    return citations.answer("ask", lines, about=[found.anchor], entities=others, gaps=gaps)
+    return citations.answer("ask", lines, about=about, entities=others, gaps=gaps)
 
 
 def _title(inquiry: Inquiry, page: Page) -> str:
@@ -77,6 +80,15 @@ def _in_other_words(inquiry: Inquiry) -> Answer:
     answer = answer_from_text(inquiry, inquiry.by_text, topic)
     if answer.negated or any(gap.kind == "unsourced" for gap in answer.reply.gaps):
         return dont_know(inquiry)
-    if any(fact.object and fact.predicate != MET for fact in answer.facts):
+    if any(_tells_of_another_relation(inquiry, fact) for fact in answer.facts):
         return with_the_web(inquiry, None, [], inquiry.by_text, topic) or dont_know(inquiry)
     return answer
+
+
+def _tells_of_another_relation(inquiry: Inquiry, shown: Fact) -> bool:
+    """ "Chloe lives in York" has a place, but not for "where does Chloe work?"."""
+    memory = inquiry.brain.memory
+    facts = [one for one in memory.facts_of(shown.source) if one.span == shown.span and one.object]
+    ends = {id for fact in facts if fact.predicate != MET for id in (fact.subject, fact.object)}
+    asked = {inquiry.asker, *(id for page in inquiry.pages for id in page.ids)}
+    return bool(ends - asked) or (bool(ends) and inquiry.asker not in ends)

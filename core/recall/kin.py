@@ -7,8 +7,9 @@ from core.language.lexicon import entries, language_of, says
 from core.memory.records import Page
 from core.recall.truth import Reached, Tenure
 
-FAMILY = "family"
-_SEEN_FROM_THE_OTHER = {"parent": "child", "child": "parent", "sibling": "sibling", "spouse": "spouse"}
+_SEEN_FROM_THE_OTHER = {"parent": "child", "child": "parent"} | {
+    tie: tie for tie in ("sibling", "spouse", "betrothed")
+}
 _GENDERS = {"kinsman": "male", "kinswoman": "female"}
 
 Family = Callable[[Page], Sequence[Tenure]]  # a page's ties, whichever side stated them
@@ -28,15 +29,20 @@ def relatives(family: Family, page: Page, role: str) -> Iterator[Reached]:
 
 def is_the_same_tie(stated: str, asked: str, is_over: bool) -> bool:
     """A sister-in-law is no sister, and an ex-wife no wife."""
-    if _is_over(stated) or is_over:
-        return _is_over(stated) and is_over
+    if is_former(stated) or is_over:
+        return is_former(stated) and is_over
     ties = {_ties_of(stated), _ties_of(asked)}
     return "" in ties or len(ties) == 1
 
 
+def is_a_spouse(role: str) -> bool:
+    return _ties_of(role.rpartition("-")[2]) == "spouse"
+
+
 def _step(family: Family, start: Reached, wanted: str) -> Iterator[Reached]:
     for tenure in family(start.page):
-        tie = next(iter(entries(_ties_of(tenure.role))), "") if tenure.role else "spouse"  # "married Tom"
+        by_its_verb = "betrothed" if says(tenure.best.quote, "engaged") else "spouse"  # "married Tom"
+        tie = next(iter(entries(_ties_of(tenure.role))), "") if tenure.role else by_its_verb
         is_of_the_other = tenure.object.id == start.page.id
         if (tie if is_of_the_other else _SEEN_FROM_THE_OTHER.get(tie)) == wanted:
             yield Reached(tenure.subject if is_of_the_other else tenure.object, (*start.path, tenure))
@@ -51,11 +57,11 @@ def _ties_of(role: str) -> str:
     """Nothing for an ex-wife, who is nobody's way to an in-law."""
     language = language_of(role)
     tokens = language.tokens(role)
-    found = None if _is_over(role) else language.find(tokens, "kinship")
+    found = None if is_former(role) else language.find(tokens, "kinship")
     return str(language.value(tokens, found.start, "kinship")[1]) if found else ""
 
 
-def _is_over(role: str) -> bool:
+def is_former(role: str) -> bool:
     return says(role.replace("-", " "), "former")
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from core.language.lexicon import language_of
+from core.language.lexicon import language_of, says
 from core.language.outline import key_of_field
 from core.language.terms import terms
 from core.language.words import Word
@@ -30,7 +30,13 @@ def quoted_answer(
     inquiry: Inquiry, scored: Sequence[Scored], named: Named, topic: Sequence[Word]
 ) -> Answer | None:
     memory = inquiry.brain.memory
-    current = _current(inquiry, [one for one in scored if one.chance >= SURE / 2])
+    # The note that changes a value often leaves out some of the words for it.
+    likely = [
+        one
+        for one in scored
+        if one.chance >= SURE / 2 or (one.cover and says(one.candidate.wording, "change"))
+    ]
+    current = _current(inquiry, likely)
     if not current or current[0].chance < SURE:
         return None
     asked = frozenset(term for word in topic for term in terms(word.text))
@@ -95,10 +101,14 @@ def _reconciled(
         if one.chance >= floor and (one.remark or one.cover >= scored[0].cover)
         if not _is_beside_the_point(one, scored[0].candidate)
     }
+    likely = {one.candidate.fact.quote for one in scored if one.chance >= SURE / 2}
     # People retell things loosely, and two camping trips are no contradiction.
     is_retold = scored[0].remark and inquiry.question.is_past
-    rivals = [one for one in others if not is_retold and first.clashes_with(one, asked)]
-    chosen = [first, *rivals, *(one for one in others if one.fact.quote in strong and one not in rivals)]
+    rivals = [
+        one for one in others if not is_retold and one.fact.quote in likely and first.clashes_with(one, asked)
+    ]
+    beside = (one for one in others if one.fact.quote in strong or (not is_retold and one.updates(first)))
+    chosen = [first, *rivals, *(one for one in beside if one not in rivals)]
     newest, gaps = max([first, *rivals], key=lambda one: one.fact.said), []
     if rivals and not newest.announces_change:
         gaps.append(Gap(kind="contradiction", text=inquiry.voice("disagree")))

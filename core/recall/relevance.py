@@ -72,7 +72,7 @@ def score_as_written(
 ) -> list[Scored]:
     """For pointing at a sentence. A heading can be meant, and lends no words to the lines under it."""
     bare = (replace(one, line=None) for one in candidates)
-    return _ranked(inquiry, [one for one in bare if may_be_meant(inquiry, one, named)], named, topic)
+    return _ranked(inquiry, [one for one in bare if may_be_meant(inquiry, one, named, topic)], named, topic)
 
 
 def _ranked(

@@ -64,8 +64,11 @@ def _misspells(typed: list[str], right: list[str]) -> bool:
 
 
 def _is_a_slip(wrong: str, meant: str) -> bool:
-    """One first name is no slip for another, unless the ear can't tell them apart."""
-    return sounds_the_same(wrong, meant) or (wrong not in given_names() and likeness(wrong, meant) >= ALIKE)
+    """One name is no slip for another, unless the ear can't tell them apart."""
+    if sounds_the_same(wrong, meant):
+        return True
+    only_rhymes = wrong[0] != meant[0] and wrong[1:] == meant[1:]  # Boyle, Doyle
+    return not (only_rhymes or wrong in given_names()) and likeness(wrong, meant) >= ALIKE
 
 
 def _resembles(typed: list[str], right: list[str]) -> bool:

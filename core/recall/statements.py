@@ -9,7 +9,7 @@ from core.capture.context import setting_for
 from core.language.parse import Sentence, parse
 from core.language.terms import terms
 from core.language.tokens import is_han
-from core.language.words import word_at
+from core.language.words import phrases, word_at
 from core.memory.records import PROMISE, Fact
 from core.recall.inquiry import Inquiry
 
@@ -53,8 +53,24 @@ class Statement:
             return False
         if not differing:
             return self.frame == other.frame and self.negated != other.negated
+        # A lawyer for the house, and a lawyer for work.
+        is_of_two_sorts = not alike and _neither_holds(set(self.frame), set(other.frame))
+        if (
+            differing == ["name"]
+            and is_of_two_sorts
+            and not (self.announces_change or other.announces_change)
+        ):
+            return False
         # January's 2% and February's 3% differ in two ways, and so don't clash.
         return (alike or answers_both) and len(differing) == 1
+
+    def updates(self, earlier: "Statement") -> bool:
+        """ "Gym went up to £45" after "gym membership is £40": a new figure, and no new subject."""
+        mine, theirs = (
+            {*one.values.get("number", ()), *one.values.get("label", ())} for one in (self, earlier)
+        )
+        is_news = self.announces_change and not self.unsure and self.fact.said > earlier.fact.said
+        return is_news and bool(self.frame) and self.frame <= earlier.frame and _neither_holds(mine, theirs)
 
     def supersedes(self, earlier: "Statement") -> bool:
         """Whether it gives a new value for the same thing, or announces one for any thing that they share."""
@@ -100,6 +116,7 @@ def _take_apart(inquiry: Inquiry, sentence: Sentence, frame: set[str], values: d
     """Who said it, and whom the question is about, are neither frame nor value."""
     tellers = {name for clause in sentence.clauses if clause.reports for name in clause.doers}
     asked = {name.handle for name in inquiry.named}
+    changes = {i for found in phrases(sentence.language, sentence.words, "change") for i in found}
     for i, word in enumerate(sentence.words):
         if word.date:
             values["time"].add(str(word.date.read("nearest").day))
@@ -114,5 +131,7 @@ def _take_apart(inquiry: Inquiry, sentence: Sentence, frame: set[str], values: d
             is_subject = word.name.handle in asked or any(page in inquiry.pages for page in word.name.pages)
             if not (attributed or is_subject):
                 values["name"].add(word.name.handle)
-        elif not word.has("report", "tell", "change", "reschedule", "attribution", "negation", "genitive"):
+        elif i not in changes and not word.has(
+            "report", "tell", "change", "reschedule", "attribution", "negation", "genitive"
+        ):
             frame.update(term for term in terms(word.text) if len(term) > 1 or not is_han(term))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from core.language.handles import handles
 from tests.releases.freeze import FILES, NOW, SETTINGS
 from tests.releases.surface import surface
 from tests.support.bot import Bot, run
@@ -62,3 +63,18 @@ def test_nothing_that_it_offered_has_gone(release, tmp_path):
     shutil.unpack_archive(release / "home.zip", tmp_path / "home")
     offered = set((release / "surface.txt").read_text().splitlines())
     assert offered - surface(Bot().farley, tmp_path) == set()
+
+
+@pytest.mark.parametrize(
+    ("title", "type", "stored"),
+    [
+        ("Dr. José Álvarez", "person", ("jose alvarez", "jose", "alvarez")),
+        ("Tern Systems, Inc.", "company", ("tern systems", "tern")),
+        ("Gino’s Pizza", "company", ("gino's pizza", "gino's")),
+        ("Mum's 70th", "project", ("mum's 70th",)),
+        ("Q3: plans & risks", "project", ("q3 plans & risks", "q3 plans and risks")),
+        ("王小丽", "person", ("王 小 丽", "小 丽")),
+    ],
+)
+def test_a_name_still_leads_to_the_keys_that_its_page_was_stored_under(title, type, stored):
+    assert handles(title, type) == stored
