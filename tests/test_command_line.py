@@ -154,6 +154,20 @@ def test_a_schema_file_adds_a_type_and_a_predicate():
     assert run_json("say", "who coaches Belmonte?")["entities"][0]["title"] == "Ines Duarte"
 
 
+def test_a_users_own_predicate_keeps_its_meaning_when_a_built_in_one_has_its_name():
+    home = Path(os.environ["FARLEY_HOME"])
+    home.mkdir()
+    (home / "schema.toml").write_text(
+        '[types]\npet = "pets"\n'
+        '[predicates.owns]\nlabel = "has the pet"\nsubject = ["person"]\nobject = ["pet"]\nholds = "adopt"\n'
+    )
+
+    assert "Ana Ruiz has the pet Biscuit" in run_json("say", "Ana Ruiz adopted Biscuit.")["text"]
+    run("say", "Ana works at Acme.")
+
+    assert [one["title"] for one in run_json("say", "what is Ana's company?")["entities"]] == ["Acme"]
+
+
 def test_a_model_that_cannot_be_had_leaves_keywords_and_says_so(monkeypatch, tmp_path):
     monkeypatch.setenv("FARLEY_EMBEDDING_MODEL", str(tmp_path))
 

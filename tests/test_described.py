@@ -8,6 +8,7 @@ from core.memory.records import new_id
 from core.recall.asking import ask
 from core.recall.inquiry import inquire
 from core.signals import Address, Message, Speaker
+from tests.support.files import bring
 
 
 @pytest.mark.parametrize(
@@ -50,6 +51,24 @@ def test_a_forgotten_role_leads_nowhere(bot):
     bot.say("forget that")
 
     assert not bot.say("what's my landlord's number?").found
+
+
+def test_each_step_is_cited_to_its_own_note(plain_bot):
+    notes = ["Tom's number is 07700 900456", "Ana is married to Tom Baker.", "Ana Ruiz is my sister."]
+    for note in reversed(notes):
+        plain_bot.say(note)
+
+    reply = plain_bot.say("what's my sister's husband's number?")
+
+    assert [(one.number, one.quote) for one in reply.sources] == list(enumerate(notes, 1))
+
+
+def test_a_shop_is_forgotten_in_notes_that_were_filed_under_its_namesake(plain_bot):
+    plain_bot.say("Joe Marsh is my neighbour.")
+    plain_bot.say("Raj Patel works at Joe's Pizza.")
+    bring(plain_bot, {"companies/Joe's Pizza.md": "Open until eleven."})
+
+    assert "Raj Patel works at" in plain_bot.say("forget everything about Joe's Pizza").text
 
 
 def test_a_private_role_leads_an_agent_nowhere(bot):

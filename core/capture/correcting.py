@@ -58,7 +58,7 @@ def _of_the_last_answer(inquiry: Inquiry, new: Contrast, sure: bool) -> Correcti
         return None
     shown = ((one, sentence_at(inquiry.brain, one.source, one.fact.span)) for one in last_shown(inquiry))
     compared = (_Comparison(one, old, new) for one, old in shown if old and one.source.kind != "web")
-    fitting = [one for one in compared if one.swaps_a_value and one.fit(sure, recent=True)]
+    fitting = [one for one in compared if one.gives_only_a_like_value and one.fit(sure, recent=True)]
     return fitting[0].correction() if len(fitting) == 1 else None
 
 
@@ -144,6 +144,16 @@ class _Comparison:
     def swaps_a_value(self) -> bool:
         return self.swap is not None and _kind(self.swap[0][0]) != "word"
 
+    @property
+    def gives_only_a_like_value(self) -> bool:
+        """A time for a time. "Wait, it's 5pm already" and "that was yesterday" correct nothing."""
+        if not (self.swap and self.swaps_a_value):
+            return False
+        (right, wrong), said = self.swap, self.new.right
+        rest = [*self.novel, *(word for word in said[said.index(right[0]) :] if word.has("adverb"))]
+        is_alike = _kind(right[0]) == _kind(wrong[0]) and not _counts_from_today(right[0])
+        return is_alike and set(rest) <= set(right)
+
     def find_swap(self) -> tuple[Run, Run] | None:
         """The one run of new words, and the run of old words that it stands in for."""
         novel = _runs(self.novel, self.new.right)
@@ -197,6 +207,11 @@ def _kind(word: Word) -> str:
     if (has_digit and not word.date) or (word.has("number") and word.tag == "noun"):
         return "clock" if word.norm.endswith(("am", "pm")) or ":" in word.norm else "number"
     return "date" if word.date or (word.has("time_word") and word.norm.endswith("days")) else "word"
+
+
+def _counts_from_today(word: Word) -> bool:
+    """In an older note, "tomorrow" would be another day."""
+    return word.date is not None and len(word.date.options) == 1 and not any(map(str.isdigit, word.norm))
 
 
 def _among(word: Word, others: Sequence[Word]) -> bool:

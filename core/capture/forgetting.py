@@ -1,7 +1,7 @@
 """Working out which words "forget ..." means. Hiding them is in hiding.py."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import accumulate
 
@@ -9,19 +9,21 @@ from core.brain import Brain
 from core.capture.context import sentence_at
 from core.capture.forgetting_details import details_asked_for, details_worded
 from core.capture.speakers import reply_to
-from core.language.descriptions import descriptions
+from core.language.contact_details import kinds_named
+from core.language.descriptions import Description, descriptions
+from core.language.handles import handle
 from core.language.lexicon import language_of
 from core.language.parse import LONGEST_LABEL
 from core.language.pieces import pieces
 from core.language.sentences import sentences
 from core.language.terms import terms, words
-from core.language.words import word_at
 from core.memory.records import Page, Source, Span, blank
 from core.recall.described import fitting, naming
 from core.recall.evidence import Candidate, gather
 from core.recall.inquiry import Inquiry
 from core.recall.relevance import Scored, score_as_written
 from core.recall.retrieve import retrieve
+from core.recall.role_holders import has_as_an_owner
 from core.recall.talk.remarks import asks
 from core.recall.web_findings import attached_to
 
@@ -38,6 +40,9 @@ class Target:
     page: Page | None = None  # set when everything on a person or a company is to go
     unclear: Sequence[Page] = ()  # the pages that the name may mean, when it may mean several
 
+    def along_with(self, other: "Target") -> "Target":
+        return replace(self, spans=tuple(dict.fromkeys([*self.spans, *other.spans])))
+
 
 def whole(source: Source) -> Place:
     return source.id, Span(source.start, len(source.text))
@@ -53,21 +58,42 @@ def whole_note(brain: Brain, source: Source) -> Target:
 
 def find_target(inquiry: Inquiry, strict: bool = False) -> Target:
     """`strict` is for a message that may just be a chore: then all its words must be in the sentence."""
-    return _of_somebody_described(inquiry, strict) or _as_worded(inquiry, strict)
-
-
-def _of_somebody_described(inquiry: Inquiry, strict: bool) -> Target | None:
-    """For "my dentist's number" and "everything about my dentist". "That Ana is my dentist" is a sentence."""
     question = inquiry.question
-    for one in descriptions(question)[:1]:
-        is_an_owner = word_at(question.words, question.words.index(one.words[-1]) + 1).has("genitive")
-        is_all_of_them = question.says("everything") and set(question.topic(*_FRAMING)) <= set(one.words)
-        pages = [found.page for found in fitting(inquiry, one)] if is_an_owner or is_all_of_them else []
-        if len(pages) > 1 and not strict:
-            return Target(unclear=pages)
-        if len(pages) == 1 and (target := find_target(naming(inquiry, one, pages[0]), strict)) != Target():
-            return target
-    return None
+    # "The dentist" might be any dentist, which is too little to forget by.
+    if described := next((one for one in descriptions(question)[:1] if one.owner), None):
+        if question.says("everything") and set(question.topic(*_FRAMING)) <= set(described.words):
+            return _all_of_somebody(inquiry, described, strict)
+        if described.is_an_owner_in(question):  # "that Ana is my dentist" is only a sentence
+            return _a_detail_of_somebody(inquiry, described, strict)
+    return _as_worded(inquiry, strict)
+
+
+def _all_of_somebody(inquiry: Inquiry, described: Description, strict: bool) -> Target:
+    """ "Everything about my mum" is Ruth's page, and the notes that only say "Mum"."""
+    worded, pages = _as_worded(inquiry, strict), [one.page for one in fitting(inquiry, described)]
+    if len(pages) != 1:
+        return Target(unclear=pages) if pages and not strict else worded
+    return everything_on(inquiry.brain, pages[0], inquiry.now).along_with(worded)
+
+
+def _a_detail_of_somebody(inquiry: Inquiry, described: Description, strict: bool) -> Target:
+    """ "My dentist's birthday" is Farah's, unless a note has those very words. Every number of hers goes."""
+    question, pages = inquiry.question, [one.page for one in fitting(inquiry, described)]
+    named = naming(inquiry, described, pages[0]) if len(pages) == 1 else None
+    # With no topic left, "my landlord's name" would take his whole page.
+    theirs = find_target(named, strict) if named and named.question.topic(*_FRAMING) else Target()
+    if _is_said_in_these_words(inquiry, described):
+        worded = _as_worded(inquiry, strict)
+        return worded.along_with(theirs) if kinds_named(question.language, question.words) else worded
+    if pages[1:] and not strict:
+        return Target(unclear=pages)
+    return _as_worded(inquiry, strict) if theirs == Target() else theirs
+
+
+def _is_said_in_these_words(inquiry: Inquiry, described: Description) -> bool:
+    places, role = _as_worded(inquiry, strict=True).spans, described.title[-1]
+    sources = inquiry.brain.memory.get_many(Source, [id for id, _ in places])
+    return any(has_as_an_owner(span.of(sources[id].text), role) for id, span in places)
 
 
 def _as_worded(inquiry: Inquiry, strict: bool) -> Target:
@@ -163,9 +189,14 @@ def _unfiled_mentions(brain: Brain, page: Page, now: datetime) -> Iterator[Place
     if page.type == "person" and len(name) < 2:
         return
     hits = retrieve(brain, page.title, now, 50).hits
+    may_be_misfiled = "'s " in handle(page.title)  # a note on Joe's Pizza may be under Joe, or under Pizza
     for source in (one for hit in hits for one in (hit.source, *attached_to(brain.memory, hit.page))):
         filed = {fact.span for fact in brain.memory.facts_of(source.id) if fact.about}
-        spans = (span for span in sentences(source.visible) if span not in filed)
+        spans = (
+            span
+            for span in sentences(source.visible)
+            if span not in filed or (may_be_misfiled and page.title in span.of(source.text))
+        )
         yield from ((source.id, span) for span in spans if name <= set(terms(span.of(source.text))))
 
 

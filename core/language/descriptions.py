@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from core.language.questions import Question
 from core.language.vocabulary import Role
 from core.language.words import NOTHING, Name, Word, word_at
-from core.memory.records import Span
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,22 +21,24 @@ class Description:
         noun = self.title[-1].norm
         return noun == "children" or (noun.endswith("s") and not noun.endswith("ss"))
 
+    def next_in(self, question: Question) -> Word:
+        return word_at(question.words, question.words.index(self.words[-1]) + 1)
+
+    def is_an_owner_in(self, question: Question) -> bool:
+        return self.next_in(question).has("genitive")
+
 
 def descriptions(question: Question) -> list[Description]:
     """The innermost first: "Ana's boss" before "the wife" of "the wife of Ana's boss"."""
-    words = question.words
-
-    def depth(one: Description) -> tuple[bool, Span]:
-        return word_at(words, words.index(one.words[-1]) + 1).has("of"), one.words[0].span
-
-    return sorted([*_people(question), *_companies(words)], key=depth)
+    found = [*_people(question), *_companies(question.words)]
+    return sorted(found, key=lambda one: (one.next_in(question).has("of"), one.words[0].span))
 
 
 def is_asked_for(question: Question, description: Description) -> bool:
     """ "Who is my lawyer?" and "is Ana my lawyer?" ask who it is, and nothing further about them."""
     words = question.words
     before = word_at(words, words.index(description.words[0]) - 1)
-    after = word_at(words, words.index(description.words[-1]) + 1)
+    after = description.next_in(question)
     if set(question.topic()) <= set(description.words) and question.says("wants_name", "who_is"):
         return True
     if after.has("genitive") or after.tag == "verb":

@@ -211,15 +211,18 @@ class NameFinder:
             "of": i == start + 1 and at.has(start, "organisation"),
             "&": not at.given(start),
             ".": len(at.norm(i - 1)) == 1 or at.has(i - 1, "abbreviation"),
-            "'s": at.has(i + 1, "institution", "business") or self.ends_a_shops_name(start, i + 1),
+            "'s": at.has(i + 1, "institution") or self.ends_a_shops_name(start, i + 1),
             "'": at.has(i + 1, "institution"),
         }
         return at.capital(i + 1) and joins.get(at.norm(i), False)
 
     def ends_a_shops_name(self, start: int, i: int) -> bool:
-        """At Joe's Pizza; but not: at Acme's Berlin office."""
+        """Joe's Cafe; works at Joe's Pizza. But not: at Acme's Berlin office; at Tom's Wedding."""
         at = self.at
-        return at.has(start - 1, "at") and not (at.unusual(i) or at.given(i)) and at.after_phrase(i + 1)
+        if any(page.type == "person" for page in self.known_at(start)):
+            return False
+        is_an_employer = at.has(start - 1, "at") and at.verb_has(start - 2, "work")
+        return at.has(i, "business") or (is_an_employer and not at.given(i) and at.after_phrase(i + 1))
 
     def numbers_the_name(self, start: int, i: int) -> bool:
         """Studio 54 is closed; but not: sent Ana 54 files."""

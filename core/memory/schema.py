@@ -11,6 +11,8 @@ from core.errors import BadInput
 
 Identifier = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_-]{0,39}$")]
 _WORD_LISTS = ("holds", "begins", "ends", "nouns", "inverse_nouns", "asked_by")
+# Users could define these before they were built in, so a whole definition takes their place.
+_ONCE_FREE = ("owns", "based_in")
 
 
 class Predicate(BaseModel):
@@ -68,7 +70,8 @@ def load_schema(additions: str = "") -> Schema:
         extra = tomllib.loads(additions)
         schema["types"] |= extra.pop("types", {})
         for name, fields in extra.pop("predicates", {}).items():
-            known = schema["predicates"].get(name, {})
+            is_their_own = name in _ONCE_FREE and {"label", "subject"} <= fields.keys()
+            known = {} if is_their_own else schema["predicates"].get(name, {})
             words = {
                 key: f"{known[key]}, {fields[key]}" for key in _WORD_LISTS if key in known and key in fields
             }

@@ -43,13 +43,14 @@ def _by_names(inquiry: Inquiry, most: int) -> Answer:
     answer = _by_names(about_them, most - 1)
     if not answer.reply.found or has_news_by_description(inquiry, answer.facts):
         as_asked = _by_kind(replace(inquiry, besides=[*inquiry.besides, *(fact.id for fact in steps)]))
-        if as_asked.reply.found or not answer.reply.found:
-            return as_asked if as_asked.reply.found else answer
-    if answer.reply.intent != "ask":  # a brief says who they are
+        if as_asked.reply.found:
+            return as_asked
+    if not answer.reply.found or answer.reply.intent != "ask":  # a brief says who they are
         return answer
-    citations.mark(*answer.facts)
+    citations.mark(*answer.facts, *answer.steps)
     unsaid = [fact for fact in distinct(steps) if not citations.has_shown(fact)]
-    return citations.extended(answer, [citations.quoted(fact, STEP) for fact in unsaid])
+    with_steps = citations.extended(answer, [citations.quoted(fact, STEP) for fact in unsaid])
+    return replace(with_steps, facts=answer.facts, steps=[*answer.steps, *unsaid])
 
 
 def _by_kind(inquiry: Inquiry) -> Answer:

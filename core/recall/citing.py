@@ -21,6 +21,7 @@ class Answer:
     negated: bool = False  # its best sentence says what is not so
     lines: Sequence[str] = ()  # its text, before the warnings and the sources
     notice: str = ""  # what follows those
+    steps: Sequence[Fact] = ()  # shown only to say who was meant, so "forget that" leaves them
 
     def with_notice(self, notice: str) -> "Answer":
         text = f"{self.reply.text}\n\n{notice}" if notice else self.reply.text

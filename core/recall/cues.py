@@ -10,7 +10,6 @@ from core.language.vocabulary import Vocabulary
 from core.language.words import Word, phrases, word_at
 
 MOST = 12
-TIES_TO_A_COMPANY = ("founded", "owns", WORKS_AT)
 _LOCATING = ("in", "at", "to")  # "where" stands for one of these and its object
 
 
@@ -55,6 +54,11 @@ def cues_in(question: Question, vocabulary: Vocabulary) -> list[Cue]:
     return [Cue(predicate, question.words[0], weak=True) for predicate in implied]
 
 
+def ties_to_a_company(vocabulary: Vocabulary) -> list[str]:
+    """A user's own schema may have people own other things."""
+    return [one for one in ("founded", "owns", WORKS_AT) if "company" in vocabulary.predicates[one].object]
+
+
 def is_somebodys_company(words: Sequence[Word], i: int) -> bool:
     """In "Raj's fund" it is a step on the way. In "which fund" it is only the type that is wanted."""
     is_owned = word_at(words, i - 1).has("genitive") and word_at(words, i + 1).tag != "noun"
@@ -66,7 +70,7 @@ def _cues_at(question: Question, i: int, vocabulary: Vocabulary) -> Iterator[Cue
     if word.name and (word.name.pages or not word.name.weak):
         return
     if is_somebodys_company(words, i):
-        yield from (Cue(predicate, word, weak=True) for predicate in TIES_TO_A_COMPANY)
+        yield from (Cue(predicate, word, weak=True) for predicate in ties_to_a_company(vocabulary))
         return
     following = word_at(words, i + 1 + word_at(words, i + 1).has("determiner"))
     spellings = forms(word) | {f"{form} {word_at(words, i + 1).norm}" for form in forms(word)}

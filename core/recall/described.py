@@ -11,7 +11,7 @@ from core.language.terms import terms
 from core.language.vocabulary import vocabulary
 from core.language.words import Name, extent
 from core.memory.records import Fact, Page
-from core.recall.cues import TIES_TO_A_COMPANY, Cue
+from core.recall.cues import Cue, ties_to_a_company
 from core.recall.edges import Edges
 from core.recall.evidence import Candidate, gather
 from core.recall.inquiry import Inquiry, rephrased
@@ -87,7 +87,7 @@ def _steps(inquiry: Inquiry, description: Description) -> list[tuple[Cue, bool]]
     if verb.lemma:
         frames = (one for one in known.frames.get(verb.lemma, ()) if one.phase != "ends" and not one.needs)
         return [(Cue(one.predicate, verb), not one.inverted) for one in frames]
-    return [(Cue(predicate, title[-1]), True) for predicate in TIES_TO_A_COMPANY]
+    return [(Cue(predicate, title[-1]), True) for predicate in ties_to_a_company(known)]
 
 
 def _by_what_they_are_called(inquiry: Inquiry, description: Description) -> list[Identified]:

@@ -9,7 +9,7 @@ from core.language.terms import terms
 from core.memory.records import Page, When
 from core.recall.cues import Cue
 from core.recall.inquiry import Inquiry
-from core.recall.kin import is_a_spouse, is_former, is_the_same_tie, relatives
+from core.recall.kin import is_a_spouse, is_former, is_the_same_tie, relatives, role_in
 from core.recall.role_holders import words_for
 from core.recall.truth import Reached, Tenure, relations_from, relations_to
 
@@ -48,7 +48,7 @@ class Edges:
         """Those who are called by the word, and then those who follow from other ties."""
         asked, is_over = cue.word.text, cue.word.has("former") or self.question.says("earlier")
         called = (one for one in self.at(page, FAMILY, outward=False) if self.has_role(one, cue, page))
-        stated = (one for one in called if is_the_same_tie(one.role, asked, is_over))
+        stated = (one for one in called if is_the_same_tie(role_in(one), asked, is_over))
         found = {one.subject.id: Reached(one.subject, (one,)) for one in stated}
         for one in self.exes(page, asked) if is_over else relatives(self.family, page, asked):
             found.setdefault(one.page.id, one)
@@ -94,7 +94,7 @@ class Edges:
         return tenure.holds(When(today)) or (looks_ahead and not tenure.ended_by(today))
 
     def has_role(self, tenure: Tenure, cue: Cue, page: Page) -> bool:
-        held = {term for fact in tenure.facts for term in terms(fact.value)}
+        held = set(terms(" ".join([role_in(tenure), *(fact.value for fact in tenure.facts)])))
         fitting = words_for(self.question.language, cue.word)
         is_theirs = tenure.object.id == page.id or not cue.is_role
         return is_theirs and any(set(terms(role)) <= held for role in fitting)

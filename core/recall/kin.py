@@ -10,6 +10,7 @@ from core.recall.truth import Reached, Tenure
 _SEEN_FROM_THE_OTHER = {"parent": "child", "child": "parent"} | {
     tie: tie for tie in ("sibling", "spouse", "betrothed")
 }
+_UNRELATED = "unrelated"
 _GENDERS = {"kinsman": "male", "kinswoman": "female"}
 
 Family = Callable[[Page], Sequence[Tenure]]  # a page's ties, whichever side stated them
@@ -27,12 +28,18 @@ def relatives(family: Family, page: Page, role: str) -> Iterator[Reached]:
                 yield one
 
 
+def role_in(tenure: Tenure) -> str:
+    """Facts stored by an earlier release have "mother" for "mother in law"."""
+    in_law = f"{tenure.role} in law"
+    return in_law if tenure.role and in_law.casefold() in tenure.best.quote.casefold() else tenure.role
+
+
 def is_the_same_tie(stated: str, asked: str, is_over: bool) -> bool:
     """A sister-in-law is no sister, and an ex-wife no wife."""
     if is_former(stated) or is_over:
         return is_former(stated) and is_over
     ties = {_ties_of(stated), _ties_of(asked)}
-    return "" in ties or len(ties) == 1
+    return "" in ties or len(ties) == 1 or (_UNRELATED in ties and says(asked, "any_tie"))
 
 
 def is_a_spouse(role: str) -> bool:
@@ -42,7 +49,7 @@ def is_a_spouse(role: str) -> bool:
 def _step(family: Family, start: Reached, wanted: str) -> Iterator[Reached]:
     for tenure in family(start.page):
         by_its_verb = "betrothed" if says(tenure.best.quote, "engaged") else "spouse"  # "married Tom"
-        tie = next(iter(entries(_ties_of(tenure.role))), "") if tenure.role else by_its_verb
+        tie = next(iter(entries(_ties_of(role_in(tenure)))), "") if tenure.role else by_its_verb
         is_of_the_other = tenure.object.id == start.page.id
         if (tie if is_of_the_other else _SEEN_FROM_THE_OTHER.get(tie)) == wanted:
             yield Reached(tenure.subject if is_of_the_other else tenure.object, (*start.path, tenure))
@@ -54,10 +61,12 @@ def _gender(family: Family, page: Page) -> str:
 
 
 def _ties_of(role: str) -> str:
-    """Nothing for an ex-wife, who is nobody's way to an in-law."""
+    """An ex-wife and a business partner are nobody's way to an in-law."""
     language = language_of(role)
     tokens = language.tokens(role)
     found = None if is_former(role) else language.find(tokens, "kinship")
+    if found and found.start and language.at(tokens, found.start, "any_tie") and not says(role, "newly"):
+        return _UNRELATED
     return str(language.value(tokens, found.start, "kinship")[1]) if found else ""
 
 

@@ -36,7 +36,10 @@ def is_of_another_role(inquiry: Inquiry, candidate: Candidate, topic: Sequence[W
 def is_of_their_relative(inquiry: Inquiry, candidate: Candidate) -> bool:
     """ "Raj's assistant is at chloe@acme.com" doesn't give Raj's address, nor "Tom's wife is 40" his age."""
     question, roles = inquiry.question, vocabulary(inquiry.brain.schema).roles
-    wants_a_detail = question.wants in _DETAILS or kinds_named(question.language, question.words)
+    is_of_them_alone = len(question.topic()) < 2 and not question.says("speaker")  # not "Raj's table"
+    wants_a_detail = (question.wants in _DETAILS and is_of_them_alone) or kinds_named(
+        question.language, question.words
+    )
     if not wants_a_detail or len(inquiry.named) != 1 or any(one.roles for one in question.sentences):
         return False
     language = language_of(candidate.wording)
@@ -57,6 +60,14 @@ def mentions(language: Language, text: str, role: Word) -> bool:
     return any(own and set(own) <= said for own in map(terms, words_for(language, role)))
 
 
+def has_as_an_owner(text: str, role: Word) -> bool:
+    """ "My cousin's number" does, and "my cousin Ben's number" doesn't."""
+    language = language_of(text)
+    tokens = language.tokens(text)
+    owners = (token for i, token in enumerate(tokens) if language.at(tokens, i + 1, "genitive"))
+    return any(mentions(language, token.text, role) for token in owners)
+
+
 def words_for(language: Language, role: Word) -> list[str]:
     """What a note may call somebody whom a question calls by this word."""
     _, others = language.value([role], 0, "same_role")
@@ -64,7 +75,7 @@ def words_for(language: Language, role: Word) -> list[str]:
 
 
 def _roles_asked_about(question: Question, known: Vocabulary, topic: Sequence[Word]) -> Iterator[Word]:
-    described = {one.title[-1] for one in descriptions(question)}
+    described = {one.title[-1] for one in descriptions(question) if not one.is_of_several}
     for word in (word for word in topic if word.tag == "noun"):
         predicates = {role.predicate for role in known.roles.get(word.norm, ())}
         at = question.words.index(word)
@@ -72,7 +83,10 @@ def _roles_asked_about(question: Question, known: Vocabulary, topic: Sequence[Wo
         is_a_relative = predicates == {FAMILY} and word_at(question.words, at - 1).norm != "a"  # "be a dad"
         # No list has every trade.
         is_a_trade = word.norm.endswith(_TRADE_ENDINGS) and kinds_named(question.language, question.words)
-        if is_a_relative or word in described or (is_an_owner and (predicates or is_a_trade)):
+        is_named = bool(word_at(question.words, at + 1).name)  # "my son Leo"
+        if not is_named and (
+            is_a_relative or word in described or (is_an_owner and (predicates or is_a_trade))
+        ):
             yield word
 
 
