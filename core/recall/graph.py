@@ -159,7 +159,7 @@ class _Walker:
             outward = cue.inverted
         elif all(fits.values()):  # "who backs Acme" or "whom does Acme back": only the order can tell
             at = words.index(cue.word)
-            is_subject = anchor.span < cue.word.span and (is_first or not word_at(words, at - 1).has("wh"))
+            is_subject = anchor.span < cue.word.span and not word_at(words, at - 1).has("wh")
             passive = any(word.has("agent") for word in words[at:])
             outward = cue.word.has("holdings") or (is_subject != passive) != cue.inverted
         return outward if fits[outward] else None

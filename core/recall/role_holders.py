@@ -75,18 +75,20 @@ def words_for(language: Language, role: Word) -> list[str]:
 
 
 def _roles_asked_about(question: Question, known: Vocabulary, topic: Sequence[Word]) -> Iterator[Word]:
-    described = {one.title[-1] for one in descriptions(question) if not one.is_of_several}
+    """Where a question has more to go by ("how much rent does our tenant pay?"), the models can judge."""
+    singly = (one for one in descriptions(question) if not one.is_of_several)
+    described = {one.title[-1] for one in singly if len(set(topic) - set(one.words)) < 2}
     for word in (word for word in topic if word.tag == "noun"):
         predicates = {role.predicate for role in known.roles.get(word.norm, ())}
         at = question.words.index(word)
-        is_an_owner = word_at(question.words, at + 1).has("genitive")
-        is_a_relative = predicates == {FAMILY} and word_at(question.words, at - 1).norm != "a"  # "be a dad"
-        # No list has every trade.
-        is_a_trade = word.norm.endswith(_TRADE_ENDINGS) and kinds_named(question.language, question.words)
-        is_named = bool(word_at(question.words, at + 1).name)  # "my son Leo"
-        if not is_named and (
-            is_a_relative or word in described or (is_an_owner and (predicates or is_a_trade))
-        ):
+        before, after = word_at(question.words, at - 1), word_at(question.words, at + 1)
+        is_a_relative = predicates == {FAMILY} and before.norm != "a"  # not "be a dad"
+        may_be_a_trade = word.norm.endswith(_TRADE_ENDINGS)  # no list has every one
+        is_an_owner = after.has("genitive") and (
+            predicates or (may_be_a_trade and kinds_named(question.language, question.words))
+        )
+        is_the_subject = word in described and (predicates or may_be_a_trade)
+        if (is_a_relative or is_an_owner or is_the_subject) and not after.name:  # "my son Leo" says who
             yield word
 
 
