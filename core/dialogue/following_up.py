@@ -1,6 +1,7 @@
 """Questions that lean on the one before: "and Desmond's?", "what about in April?", "and before that?".
 
-The last question is kept for this. Any forgetting drops it.
+The last question is kept for this, as the text `before` its `name` and `after` it, with any later `aside`.
+Any forgetting drops it.
 """
 
 from collections.abc import Mapping, Sequence

@@ -22,6 +22,7 @@ from core.upkeep.tasks import run_steps
 
 SHOWN, ROOM = 4, 480  # sentences in a reply, and their characters
 CAUGHT_UP = 200  # pending sources that are looked at before a search
+POINTED_AT = 2  # the most sentences of an answer that "that" may stand for
 SEARCHED = 50  # the newest repairs that a description is compared with
 
 
@@ -38,16 +39,21 @@ def forget(turn: Turn) -> Reply | None:
         erase(brain, waiting)
         return turn.reply("forget", "erased")
     if not (target.spans or target.page):
-        may_be_a_note = turn.intent.tentative or turn.intent.also_tells
-        sweeps = says(turn.body, "whole_brain") and _only_says(turn.body, "whole_brain", "for_good", "filler")
-        return (
-            None if may_be_a_note else turn.reply("forget", "forget_what" if sweeps else "nothing_to_forget")
-        )
+        return _nothing_forgotten(turn, points_back)
     page = target.page.id if target.page else ""
     spans = minding_labels(brain, with_earlier_revisions(brain, target.spans), page)
     repair = repair.but(spans=spans, page=page)
     brain.memory.add_missing(Repair, [repair])
     return _carry_out(turn, repair)
+
+
+def _nothing_forgotten(turn: Turn, points_back: bool) -> Reply | None:
+    if turn.intent.tentative or turn.intent.also_tells:  # it may be a note
+        return None
+    if points_back and len(shown := _shown(turn)) > POINTED_AT:
+        return turn.reply("forget", "forget_which", count=len(shown))
+    sweeps = says(turn.body, "whole_brain") and _only_says(turn.body, "whole_brain", "for_good", "filler")
+    return turn.reply("forget", "forget_what" if sweeps else "nothing_to_forget")
 
 
 def _described(turn: Turn) -> Target:
@@ -94,17 +100,17 @@ def _only_says(text: str, *classes: str) -> bool:
 
 def _latest(turn: Turn) -> Target:
     """ "Forget that": what the bot has just shown, or else what it was last told."""
-    memory = turn.brain.memory
-    shown = {
-        (fact.source, fact.span): 0
-        for fact in memory.get_many(Fact, turn.thread.shown).values()
-        if not fact.hidden_by
-    }
-    if 0 < len(shown) <= 2 and not says(turn.body, "a_note"):
-        return Target(tuple(shown))
+    if shown := _shown(turn):
+        return Target(() if shown[POINTED_AT:] else shown)
     repair = turn.last_repair
-    source = memory.get(Source, repair.added) if repair else turn.last_note
+    source = turn.brain.memory.get(Source, repair.added) if repair else turn.last_note
     return whole_note(turn.brain, source) if source else Target()
+
+
+def _shown(turn: Turn) -> tuple[Place, ...]:
+    """Nothing for "forget that note", which means the last one told."""
+    facts = () if says(turn.body, "a_note") else turn.brain.memory.get_many(Fact, turn.thread.shown).values()
+    return tuple(dict.fromkeys((fact.source, fact.span) for fact in facts if not fact.hidden_by))
 
 
 def _waiting_to_be_erased(turn: Turn, points_back: bool, found: bool) -> list[Repair]:
