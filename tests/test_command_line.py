@@ -140,10 +140,14 @@ def test_a_brain_from_a_later_version_is_refused(plain_bot):
     assert "Upgrade Farley" in run("say", "hello").stderr
 
 
-def test_a_schema_file_adds_a_type_and_a_predicate():
+def add_to_schema(toml):
     home = Path(os.environ["FARLEY_HOME"])
     home.mkdir()
-    (home / "schema.toml").write_text(
+    (home / "schema.toml").write_text(toml)
+
+
+def test_a_schema_file_adds_a_type_and_a_predicate():
+    add_to_schema(
         '[types]\nclub = "clubs"\n'
         '[predicates.coaches]\nlabel = "coaches"\nsubject = ["person"]\nobject = ["club"]\nholds = "coach"\n'
     )
@@ -155,9 +159,7 @@ def test_a_schema_file_adds_a_type_and_a_predicate():
 
 
 def test_a_users_own_predicate_keeps_its_meaning_when_a_built_in_one_has_its_name():
-    home = Path(os.environ["FARLEY_HOME"])
-    home.mkdir()
-    (home / "schema.toml").write_text(
+    add_to_schema(
         '[types]\npet = "pets"\n'
         '[predicates.owns]\nlabel = "has the pet"\nsubject = ["person"]\nobject = ["pet"]\nholds = "adopt"\n'
     )

@@ -169,17 +169,10 @@ class _Position:
             word_at(self.words, self.i - n).has(kind) for n, kind in _HAS_IT_DONE
         ):
             return False
-        is_also_a_noun = lemmas(self.word.norm).get("NOUN") == self.word.norm and not self.word.norm.endswith(
-            "ed"
-        )
-        if (
-            self.shape == "past"
-            and is_also_a_noun
-            and self.has_verb
-            and following.tag == "mark"
-            and not named
-        ):
-            return False  # "lend her the camping stove"
+        if self.shape == "past" and self.has_verb and following.tag == "mark" and not named:
+            norm = self.word.norm
+            if not norm.endswith("ed") and lemmas(norm).get("NOUN") == norm:
+                return False  # "lend her the camping stove"
         if self.shape == "past":
             return named or not self.word.has("naming")  # "a guy called Olu"
         if self.shape == "ing":

@@ -31,12 +31,12 @@ def quoted_answer(
 ) -> Answer | None:
     memory = inquiry.brain.memory
     # The note that changes a value often leaves out some of the words for it.
-    likely = [
+    worth_comparing = [
         one
         for one in scored
         if one.chance >= SURE / 2 or (one.cover and says(one.candidate.wording, "change"))
     ]
-    current = _current(inquiry, likely)
+    current = _current(inquiry, worth_comparing)
     if not current or current[0].chance < SURE:
         return None
     asked = frozenset(term for word in topic for term in terms(word.text))

@@ -36,11 +36,11 @@ def is_of_another_role(inquiry: Inquiry, candidate: Candidate, topic: Sequence[W
 def is_of_their_relative(inquiry: Inquiry, candidate: Candidate) -> bool:
     """ "Raj's assistant is at chloe@acme.com" doesn't give Raj's address, nor "Tom's wife is 40" his age."""
     question, roles = inquiry.question, vocabulary(inquiry.brain.schema).roles
-    is_of_them_alone = len(question.topic()) < 2 and not question.says("speaker")  # not "Raj's table"
-    wants_a_detail = (question.wants in _DETAILS and is_of_them_alone) or kinds_named(
-        question.language, question.words
-    )
-    if not wants_a_detail or len(inquiry.named) != 1 or any(one.roles for one in question.sentences):
+    if (
+        len(inquiry.named) != 1
+        or any(one.roles for one in question.sentences)
+        or not _wants_a_detail(question)
+    ):
         return False
     language = language_of(candidate.wording)
     tokens = language.tokens(candidate.wording)
@@ -49,6 +49,13 @@ def is_of_their_relative(inquiry: Inquiry, candidate: Candidate) -> bool:
     genders = {name_of(page).gender for page in inquiry.people}
     pronouns = ["plural", *(gender for gender in ("male", "female") if genders & {gender, ""})]
     return bool(ends) and all(owns_a_role) and not language.find(tokens, *pronouns)
+
+
+def _wants_a_detail(question: Question) -> bool:
+    """Of the person, and not of "Raj's table"."""
+    if kinds_named(question.language, question.words):
+        return True
+    return question.wants in _DETAILS and len(question.topic()) < 2 and not question.says("speaker")
 
 
 def mentions(language: Language, text: str, role: Word) -> bool:
