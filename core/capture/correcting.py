@@ -6,7 +6,6 @@ copy of the earlier note, which is then read afresh.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
 
 from core.capture.context import sentence_at
 from core.language.contrast import Contrast, content, read_contrast
@@ -19,7 +18,6 @@ from core.recall.evidence import Candidate, candidates_from, gather, last_shown
 from core.recall.inquiry import Inquiry
 
 COMPARED = 30  # sentences, besides those of the last note
-JUST_SAID = timedelta(hours=12)
 Run = list[Word]
 
 # What a new value of each kind may stand in for, the likeliest first.
@@ -42,8 +40,6 @@ def find_correction(inquiry: Inquiry, last_note: Source | None, sure: bool) -> C
         return None
     if of_the_answer := _of_the_last_answer(inquiry, new, sure):
         return of_the_answer
-    if inquiry.shown and last_note and inquiry.now - last_note.learned > JUST_SAID:
-        last_note = None  # the talk has moved on
     for candidate in _candidates(inquiry, last_note) if content(new.right) else ():
         if old := sentence_at(inquiry.brain, candidate.source, candidate.fact.span):
             comparison = _Comparison(candidate, old, new)

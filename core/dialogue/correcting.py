@@ -7,7 +7,7 @@ from core.capture.hiding import hide
 from core.capture.saving import save, source_from
 from core.capture.speakers import minding_labels, other_speaker
 from core.dialogue.noting import note, receipt
-from core.dialogue.turn import Turn
+from core.dialogue.turn import ATTENTION, Turn
 from core.language.voice import clipped
 from core.memory.records import Hidden, Patch, Repair, Source, Span
 from core.replies import Reply
@@ -15,6 +15,8 @@ from core.replies import Reply
 
 def correct(turn: Turn) -> Reply | None:
     brain, intent, last = turn.brain, turn.intent, turn.last_note
+    if turn.thread.shown and last and turn.message.at - last.learned > ATTENTION:
+        last = None  # the talk has moved on
     new = source_from(brain, turn.message, intent.body.start, intent.private, turn.thread.about)
     if not (repair := brain.memory.get(Repair, turn.repair("correct").id)):
         if not (found := find_correction(turn.inquiry(), last, sure=not intent.tentative)):
