@@ -1,31 +1,31 @@
 """The hard tests on a sentence: whom it is about, and when it was said."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
 from core.language.dates import find_dates
 from core.language.lexicon import language_of
 from core.language.words import Word
 from core.recall.evidence import Candidate
-from core.recall.framing import is_only_framing
 from core.recall.inquiry import Inquiry, Named
-from core.recall.role_holders import is_of_another_role, is_of_their_relative
+from core.recall.role_holders import is_of_another_role, is_of_their_relative, roles_asked_about
 from core.recall.topics import telling_terms
 
 GRACE = timedelta(days=3)  # people write things down a little after they happen
 
 
-def may_answer(inquiry: Inquiry, candidate: Candidate, named: Named, topic: Sequence[Word]) -> bool:
-    return may_be_meant(inquiry, candidate, named, topic) and not is_only_framing(candidate, inquiry.question)
-
-
-def may_be_meant(inquiry: Inquiry, candidate: Candidate, named: Named, topic: Sequence[Word]) -> bool:
-    return (
-        is_about(inquiry, candidate, named)
-        and _is_in_time(inquiry, candidate)
-        and not is_of_another_role(inquiry, candidate, topic)
-        and not is_of_their_relative(inquiry, candidate)
-    )
+def may_be_meant(
+    inquiry: Inquiry, candidates: Iterable[Candidate], named: Named, topic: Sequence[Word]
+) -> list[Candidate]:
+    roles = list(roles_asked_about(inquiry, topic))
+    return [
+        one
+        for one in candidates
+        if is_about(inquiry, one, named)
+        and _is_in_time(inquiry, one)
+        and not is_of_another_role(inquiry, one, roles)
+        and not is_of_their_relative(inquiry, one)
+    ]
 
 
 def is_about(inquiry: Inquiry, candidate: Candidate, named: Named) -> bool:

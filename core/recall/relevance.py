@@ -26,8 +26,9 @@ from core.recall.answer_kinds import (
     rival_modifiers,
 )
 from core.recall.chances import BY_MODELS, BY_WORDS, chance, log_odds
-from core.recall.eligibility import may_answer, may_be_meant
+from core.recall.eligibility import may_be_meant
 from core.recall.evidence import Candidate
+from core.recall.framing import is_only_framing
 from core.recall.inquiry import Inquiry, Named
 from core.recall.ownership import is_somebody_elses
 from core.recall.structure import Lookup
@@ -60,7 +61,9 @@ def score(
         return []
     lookup = Lookup(inquiry, topic)
     fitting = [
-        one for one in candidates if may_answer(inquiry, one, named, topic) and not lookup.rules_out(one)
+        one
+        for one in may_be_meant(inquiry, candidates, named, topic)
+        if not (is_only_framing(one, inquiry.question) or lookup.rules_out(one))
     ]
     return [
         one for one in _ranked(inquiry, fitting, named, topic) if not lookup.has_another_key(one.candidate)
@@ -72,7 +75,7 @@ def score_as_written(
 ) -> list[Scored]:
     """For pointing at a sentence. A heading can be meant, and lends no words to the lines under it."""
     bare = (replace(one, line=None) for one in candidates)
-    return _ranked(inquiry, [one for one in bare if may_be_meant(inquiry, one, named, topic)], named, topic)
+    return _ranked(inquiry, may_be_meant(inquiry, bare, named, topic), named, topic)
 
 
 def _ranked(

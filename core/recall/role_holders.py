@@ -10,7 +10,7 @@ from core.language.questions import Question
 from core.language.relations import FAMILY
 from core.language.terms import terms, words
 from core.language.tokens import Token
-from core.language.vocabulary import Vocabulary, vocabulary
+from core.language.vocabulary import vocabulary
 from core.language.words import Word, word_at
 from core.memory.records import Source
 from core.recall.evidence import Candidate, candidates_from
@@ -22,14 +22,14 @@ _DETAILS = ("place", "number", "money")
 _TRADE_ENDINGS = ("er", "or", "ist", "ian", "ant", "man", "smith")
 
 
-def is_of_another_role(inquiry: Inquiry, candidate: Candidate, topic: Sequence[Word]) -> bool:
+def is_of_another_role(inquiry: Inquiry, candidate: Candidate, roles: Sequence[Word]) -> bool:
     """Mum's pills are not Dad's, and Ana's number is the plumber's only if she is known as the plumber."""
     question = inquiry.question
     nearby = [candidate.page.title, candidate.before, candidate.in_full, candidate.after]
     return any(
         not any(mentions(question.language, text, role) for text in nearby)
         and not _is_known_as(inquiry, candidate, role)
-        for role in _roles_asked_about(question, vocabulary(inquiry.brain.schema), topic)
+        for role in roles
     )
 
 
@@ -81,8 +81,9 @@ def words_for(language: Language, role: Word) -> list[str]:
     return [role.text, *entries(others or "")]
 
 
-def _roles_asked_about(question: Question, known: Vocabulary, topic: Sequence[Word]) -> Iterator[Word]:
+def roles_asked_about(inquiry: Inquiry, topic: Sequence[Word]) -> Iterator[Word]:
     """Where a question has more to go by ("how much rent does our tenant pay?"), the models can judge."""
+    question, known = inquiry.question, vocabulary(inquiry.brain.schema)
     singly = (one for one in descriptions(question) if not one.is_of_several)
     described = {one.title[-1] for one in singly if len(set(topic) - set(one.words)) < 2}
     for word in (word for word in topic if word.tag == "noun"):
