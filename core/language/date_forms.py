@@ -1,7 +1,7 @@
 """The forms that a date can take. Each rule is named for one, and is tried at one position."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ from core.memory.records import Precision, When
 FRIDAY, SATURDAY = 4, 5
 _ISO = re.compile(r"([0-9]{4})[-/.]([0-9]{1,2})[-/.]([0-9]{1,2})")
 _NUMERIC = re.compile(r"([0-9]{1,2})([/.-])([0-9]{1,2})(?:\2([0-9]{4}|[0-9]{2}))?")
-_DAY = re.compile(r"([0-9]{1,2})(?:st|nd|rd|th)?(?:,((?:19|20)[0-9]{2}))?")
+_DAY = re.compile(r"([0-9]{1,2})(?:-[0-9]{1,2})?(?:st|nd|rd|th)?(?:,((?:19|20)[0-9]{2}))?")
 _YEAR = re.compile("(?:19|20)[0-9]{2}")
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 _OPENERS = (
@@ -28,6 +28,7 @@ _OPENERS = (
     "ordinal",
     "quarter",
     "season",
+    "unit",
 )
 
 
@@ -35,6 +36,9 @@ class Read(NamedTuple):
     end: int
     options: list[When]
     until_today: bool = False
+
+
+Rule = Callable[[int], Read | None]
 
 
 def period(day: date, unit: Precision, shift: int = 0) -> When:
@@ -64,10 +68,15 @@ class DateForms:
         if not (self.norm(i)[:1].isdigit() or self.has(i, *_OPENERS)):
             return None
         found = []
-        for rule in _RULES:
+        for rule in self.rules():
             with suppress(ValueError, OverflowError):  # February 30th, or a million years ago
-                found.append(rule(self, i))
+                found.append(rule(i))
         return max((one for one in found if one and one.options), key=lambda one: one.end, default=None)
+
+    def rules(self) -> Iterator[Rule]:
+        yield from (self.digits, self.named_day, self.weekday, self.weekday_and_date, self.shifted_period)
+        yield from (self.counted_offset, self.month_first, self.day_first, self.day_alone)
+        yield from (self.part_of_year, self.year_first, self.end_of_period)
 
     def digits(self, i: int) -> Read | None:
         """2026-04-22; 22.04.2026; by 4/22. With slashes the month comes first, unless it can't."""
@@ -151,14 +160,13 @@ class DateForms:
     def counted_offset(self, i: int) -> Read | None:
         """Three weeks ago; in two days; 三天后; the last two weeks."""
         hence, stretch = self.has(i, "hence_before"), self.has(i, "span_before")
-        at, count = self.number(i + hence + stretch)
-        length, unit = self.value(at, "unit")
-        ago, later = self.has(at + length, "ago"), self.has(at + length, "hence_after")
-        if not (count and length and (hence or stretch or ago or later)):
+        at, count, unit = self.stretch(i + hence + stretch)
+        ago, later = self.has(at, "ago"), self.has(at, "hence_after")
+        if not (count and (hence or stretch or ago or later)):
             return None
         count = -count if ago or stretch else count
         when = period(self.today, "day", 7 * count) if unit == "week" else period(self.today, unit, count)
-        return Read(at + length + ago + later, [when], until_today=bool(stretch))
+        return Read(at + ago + later, [when], until_today=bool(stretch))
 
     def month_first(self, i: int, cued: bool = False, year: int = 0) -> Read | None:
         """May 1; May 1st, 2026; May 2026; in May; 5月1日. Not: May I; April Jones."""
@@ -188,7 +196,7 @@ class DateForms:
     def day_alone(self, i: int, cued: bool = False) -> Read | None:
         """By the 15th; 在15号. Not: on the 15th floor."""
         end, day = self.day_number(i)
-        is_ordinal = self.norm(i)[:1].isdigit() and not self.norm(i).isdigit()
+        is_ordinal = self.norm(i)[:1].isdigit() and self.norm(i)[-1].isalpha()
         cued = cued or (self.follows(i, "article") and self.follows(i - 1, "before_date"))
         stands_alone = not self.norm(end).isalpha() or self.has(end, "grammar_words")
         marked = self.has(end, "day_mark") if self.follows(i, "before_date") else 0
@@ -247,6 +255,14 @@ class DateForms:
         length, number = self.value(i, "number")
         return i + length, number or 0
 
+    def stretch(self, i: int) -> tuple[int, int, Precision]:
+        """Three days; a fortnight."""
+        at, count = self.number(i)
+        if length := self.has(at, "fortnight"):
+            return at + length, 2 * count, "week"
+        length, unit = self.value(at, "unit")
+        return (at + length, count, unit) if length else (i, 0, "day")
+
     def day_number(self, i: int) -> tuple[int, int]:
         length, day = self.value(i, "number" if is_han(self.norm(i)) else "ordinal")
         if digits := _DAY.fullmatch(self.norm(i)):
@@ -273,19 +289,3 @@ class DateForms:
 
     def value(self, i: int, table: str) -> tuple[int, Any]:
         return self.language.value(self.tokens, i, table)
-
-
-_RULES = (
-    DateForms.digits,
-    DateForms.named_day,
-    DateForms.weekday,
-    DateForms.weekday_and_date,
-    DateForms.shifted_period,
-    DateForms.counted_offset,
-    DateForms.month_first,
-    DateForms.day_first,
-    DateForms.day_alone,
-    DateForms.part_of_year,
-    DateForms.year_first,
-    DateForms.end_of_period,
-)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Literal
 
-from core.language.date_forms import DateForms
+from core.language.date_compounds import CompoundForms
 from core.language.lexicon import Language, language_of
 from core.language.tokens import Token
 from core.memory.records import Span, When
@@ -55,7 +55,7 @@ def find_dates(text: str, today: date, future: bool = False) -> list[DateMention
 def dates_in(
     tokens: Sequence[Token], language: Language, today: date, leaning: Leaning = "past"
 ) -> list[DateMention]:
-    forms, found, i = DateForms(tokens, language, today), [], 0
+    forms, found, i = CompoundForms(tokens, language, today), [], 0
     while i < len(tokens):
         if read := forms.longest(i):
             span = Span(tokens[i].span.start, tokens[read.end - 1].span.end)

@@ -147,6 +147,25 @@ DATES = {  # said on a Tuesday: looking back, and looking ahead
     "22.04.2026": ("2026-04-22", "2026-04-22"),
     "end of next week": ("2026-04-24", "2026-04-24"),
     "three weeks ago": ("2026-03-24", "2026-03-24"),
+    "a fortnight ago": ("2026-03-31", "2026-03-31"),
+    "three nights ago": ("2026-04-11", "2026-04-11"),
+    "mid-August 2023": ("2023-08-01", "2023-08-01"),
+    "May 3-5, 2024": ("2024-05-03", "2024-05-03"),
+    "two weeks ago today": ("2026-03-31", "2026-03-31"),
+    "a week ago Monday": ("2026-04-06", "2026-04-06"),
+    "a year ago yesterday": ("2025-04-13", "2025-04-13"),
+    "a week on Friday": ("2026-04-24", "2026-04-24"),
+    "two weeks from tomorrow": ("2026-04-29", "2026-04-29"),
+    "three days before May 1": ("2025-04-28", "2026-04-28"),
+    "the week before last": ("2026-03-30", "2026-03-30"),
+    "the Saturday before last": ("2026-04-04", "2026-04-04"),
+    "the Friday after next": ("2026-04-24", "2026-04-24"),
+    "the weekend before April 10, 2023": ("2023-04-08", "2023-04-08"),
+    "the day after 28 February 2024": ("2024-02-29", "2024-02-29"),
+    "the 10th of next month": ("2026-05-10", "2026-05-10"),
+    "the second week of July 2023": ("2023-07-08", "2023-07-08"),
+    "the last Friday in May": ("2025-05-30", "2026-05-29"),
+    "the weekend of December 2-3, 2023": ("2023-12-02", "2023-12-02"),
     "下周五": ("2026-04-24", "2026-04-24"),
     "去年三月": ("2025-03-01", "2025-03-01"),
 }
@@ -157,6 +176,20 @@ def test_dates(text, expected):
     (found,) = find_dates(text, TUESDAY)
 
     assert (str(found.read("past").day), str(found.read("future").day)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "date_in_it"),
+    [
+        ("away for two weeks from Monday", "Monday"),
+        ("I lost a day on Friday", "Friday"),
+        ("my first day in June", "June"),
+        ("every first Monday of March", "March"),
+        ("the fifth Friday of February 2026", "February 2026"),
+    ],
+)
+def test_words_before_a_date_are_not_always_part_of_it(text, date_in_it):
+    assert [found.span.of(text) for found in find_dates(text, TUESDAY)] == [date_in_it]
 
 
 TOLD = {
