@@ -17,7 +17,7 @@ from typing import TypeVar
 
 from bench.answers_fit import Asked, Row, report_fit
 from bench.long_conversations import long_ones
-from bench.retrieval_data import ANOTHERS, Corpus, read_corpora
+from bench.retrieval_data import ANOTHERS, Corpus, Question, read_corpora
 from bench.scratch import brain_of, scratch_farley
 from core.recall.asking import ask
 from core.recall.citing import Answer
@@ -63,7 +63,7 @@ def conversations(corpora: Sequence[Corpus], each: int, others: int) -> Iterator
         with brain_of(corpus.notes) as brain:
             for question in some(corpus.questions):
                 inquiry = inquire(brain, question.text, corpus.asked)
-                yield Trial(inquiry, partial(_answered, question.turns), _within(question.turns))
+                yield Trial(inquiry, partial(_answered, question), _within(question.turns))
             for step in range(1, min(others, len(corpora) - 1) + 1):
                 for question in some(corpora[number - step].questions):
                     inquiry = inquire(brain, question.text, corpus.asked)
@@ -80,10 +80,15 @@ def _answered_rightly(has: Callable[[str], bool], answer: Answer) -> dict[str, b
     return {"answered": has(answer.reply.text)}
 
 
-def _answered(turns: str, answer: Answer) -> dict[str, bool]:
-    found, quoted = answer.reply.found, any(one.quote in turns for one in answer.facts if not asks(one.quote))
-    evidence = {"quoted the evidence": quoted} if turns else {}
-    return {"answered": found, "answered with a warning": found and bool(answer.reply.gaps), **evidence}
+def _answered(question: Question, answer: Answer) -> dict[str, bool]:
+    found, turns = answer.reply.found, question.turns
+    quoted = any(one.quote in turns for one in answer.facts if not asks(one.quote))
+    return {
+        "answered": found,
+        "answered with a warning": found and bool(answer.reply.gaps),
+        f"answered, of the kind {question.group}": found,
+        **({"quoted the evidence": quoted} if turns else {}),
+    }
 
 
 def _refused(lines: Sequence[str], answer: Answer) -> dict[str, bool]:

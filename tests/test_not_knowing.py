@@ -40,6 +40,11 @@ def test_an_address_answers_for_its_kind_without_a_label(bot):
     assert not bot.say("What is Ana's phone number?").found
 
 
+def test_locking_something_is_no_question_about_a_code(bot):
+    bot.say("I locked myself out on Thursday.")
+    assert "Thursday" in bot.say("When did I lock myself out?").text
+
+
 def test_a_promise_is_no_sign_that_it_was_kept(bot):
     bot.say("I'll send Dana Whitlock the report by Friday.")
     assert "still open" in bot.say("Did I send Dana the report?").text

@@ -1,17 +1,20 @@
 """What a question is about, and what kind of thing would answer it."""
 
+import re
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
+from core.language.asked_days import AskedDays, asked_days
 from core.language.date_forms import period
 from core.language.dates import DateMention
 from core.language.dictionary import lemmas
-from core.language.lexicon import Language, language_of
+from core.language.lexicon import Language, language_of, says
 from core.language.parse import Sentence, Setting, parse
 from core.language.terms import terms
+from core.language.tokens import fold
 from core.language.words import Name, Word, extent, phrases, word_at
 
 Wanted = Literal["person", "company", "place", "name", "time", "number", "count", "money", "reason", ""]
@@ -19,6 +22,7 @@ Wanted = Literal["person", "company", "place", "name", "time", "number", "count"
 _ASKED_OUTRIGHT: tuple[Wanted, ...] = ("time", "count", "number", "place")
 _PAGES: tuple[Wanted, ...] = ("person", "company", "place")
 _IMPLIED_BY_NOUN: tuple[Wanted, ...] = ("money", "number", "time", "place")
+_NAME_WITH_SUFFIX = re.compile(r"\b([A-Z]\w*)-([a-z]+)\b")
 _NO_TOPIC = ("wh", "empty", "asks", "wants_count", "wants_number", "wants_time", "wants_reason")
 
 
@@ -52,6 +56,19 @@ class Question:
     @property
     def date(self) -> DateMention | None:
         return next((word.date for word in self.words if word.date), None)
+
+    @cached_property
+    def days(self) -> AskedDays | None:
+        """Only those that have begun."""
+        days = asked_days(self.language, self.words)
+        return days if days and days.first <= self.today else None
+
+    def undated_for(self, sentence: str) -> str:
+        """A model can't tell that a sentence's "yesterday" was May 3, and would hold the date against it."""
+        if not (self.days and self.date) or fold(self.date.span.of(self.text)) in fold(sentence):
+            return self.text
+        rest = f"{self.text[: self.days.span.start].rstrip()}{self.text[self.days.span.end :]}".lstrip(", ")
+        return rest if any(map(str.isalnum, rest)) else self.text
 
     @property
     def period(self) -> DateMention | None:
@@ -146,7 +163,14 @@ class Question:
             )
             stands_for_anyone = word.has("any_person") and word_at(self.words, i + 1).tag != "noun"
             picks_a_namesake = word.has("another") and word_at(self.words, i + 1).name
-            if not is_content or stands_for_anyone or picks_a_namesake or word.name in names:
+            is_of_the_date = self.days and self.days.span.overlaps(word.span)
+            if (
+                not is_content
+                or is_of_the_date
+                or stands_for_anyone
+                or picks_a_namesake
+                or word.name in names
+            ):
                 skipped.add(i)
         return [word for i, word in enumerate(self.words) if i not in skipped]
 
@@ -156,8 +180,14 @@ def _is_surely_a_name(name: Name) -> bool:
     return bool(name.pages or name.guess) or not (name.weak or abbreviation)
 
 
+def _apart(compound: re.Match[str]) -> str:
+    """The name in "Tetris-inspired" is Tetris."""
+    name, suffix = compound.groups()
+    return f"{name} {suffix}" if says(suffix, "name_suffix") else compound[0]
+
+
 def read_question(text: str, setting: Setting) -> Question:
-    sentences = parse(text, setting)
+    sentences = parse(_NAME_WITH_SUFFIX.sub(_apart, text), setting)
     words = [word for sentence in sentences for word in sentence.words]
     return Question(text, language_of(text), sentences, words, setting.speaker, setting.today)
 

@@ -32,7 +32,7 @@ class Voice:
 
     def duration(self, days: int) -> str:
         unit, size = ("days", 1) if days < 14 else ("weeks", 7) if days < 90 else ("months", 30)
-        return self(unit, count=days // size)
+        return self("day") if days == 1 else self(unit, count=days // size)
 
     def listed(self, items: Iterable[str], joiner: str = "and") -> str:
         *first, last = list(items) or [""]

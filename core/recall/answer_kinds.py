@@ -143,7 +143,7 @@ def names_the_attribute(question: Question, text: str) -> bool:
     language, topic = language_of(text), question.topic()
     is_bare = question.names and all(word.has("asks_after") for word in topic)  # "where did Ana study?"
     for asked, table in (
-        (_groups(question.language, question.words, "attribute"), "attribute"),
+        (_attributes_asked(question), "attribute"),
         (_groups(question.language, topic if is_bare else [], "asks_after"), "tells_of"),
     ):
         if asked and asked.keys().isdisjoint(_groups(language, language.tokens(text), table)):
@@ -170,8 +170,14 @@ def gives_the_detail(question: Question, sentence: str, with_lead: str) -> bool:
     language = question.language
     if (kinds := kinds_named(language, question.words)) and not question.topic(*KINDS):
         return not kinds.isdisjoint(kinds_written(sentence))
-    asked = _groups(language, question.words, "attribute") if len(question.topic()) == 1 else {}
+    asked = _attributes_asked(question) if len(question.topic()) == 1 else {}
     return not asked or bool(asked.keys() & _groups(language, language.tokens(with_lead), "attribute").keys())
+
+
+def _attributes_asked(question: Question) -> dict[str, set[str]]:
+    """ "When did I lock myself out?" asks for no combination."""
+    words = [word for word in question.words if not (word.tag == "verb" and word.has("also_a_deed"))]
+    return _groups(question.language, words, "attribute")
 
 
 def made_particular(question: Question, text: str) -> set[str]:

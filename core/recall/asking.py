@@ -112,10 +112,20 @@ def _meetings(inquiry: Inquiry) -> Answer | None:
 
 def _period(inquiry: Inquiry) -> Answer | None:
     question = inquiry.question
-    if not ((period := question.period) and question.says("happened")) or inquiry.unknown:
+    asks_where_i_was = question.wants == "place" and question.is_about_asker and question.is_past
+    if (
+        not ((period := question.period) and (question.says("happened") or asks_where_i_was))
+        or inquiry.unknown
+    ):
         return None
     is_general = not question.topic("happened", "period_talk", "own_period")
-    return answer_period(inquiry, period) if is_general and period.when.day <= inquiry.today else None
+    if not (is_general and period.when.day <= inquiry.today):
+        return None
+    answer = answer_period(inquiry, period)
+    if inquiry.people and not answer.reply.found:  # what they said in a long chat isn't on their timeline
+        said = answer_from_text(inquiry, inquiry.by_text, [])
+        return said if said.reply.found else answer
+    return answer
 
 
 def _brief(inquiry: Inquiry) -> Answer | None:

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from core.capture.links import pages_linked, title_read
+from core.language.dates import find_dates
 from core.language.terms import terms
 from core.language.turns import BOT, OWNER, Turn
 from core.language.voice import clipped
-from core.memory.records import Fact
+from core.memory.records import Fact, When
 from core.recall.citing import Citations
 from core.recall.evidence import Candidate
 from core.recall.inquiry import Inquiry
@@ -34,7 +35,7 @@ def lines_of(
         *_whose(inquiry, facts[0], candidate),
         *_titles(inquiry, candidate),
         *_heading(candidate),
-        *_date(inquiry, fact, candidate),
+        *_date(inquiry, fact, scored),
     ]
     is_a_row = candidate and candidate.line and candidate.line.columns
     quote = quoted_row(candidate, citations) if candidate and is_a_row else citations.passage(facts, limit)
@@ -61,15 +62,26 @@ def _heading(candidate: Candidate | None) -> list[str]:
     return [one for one in candidate.headings[-1:] if one != candidate.page.title]
 
 
-def _date(inquiry: Inquiry, fact: Fact, candidate: Candidate | None) -> list[str]:
+def day_told(scored: Scored) -> When | None:
+    """When it happened: by its own words, or else the day on which it was said."""
+    candidate = scored.candidate
+    fact, said = candidate.fact, candidate.fact.said.date()
+    if fact.when or not candidate.tells_of_its_day:
+        return fact.when
+    # A long chat's sentences are not all read for facts, and the day may be in the next one.
+    remark = [candidate, *scored.remark.sentences] if scored.remark else []
+    told = (mention.when for one in remark for mention in find_dates(one.wording, said))
+    return next((when for when in told if when.day <= said), When(said))
+
+
+def _date(inquiry: Inquiry, fact: Fact, scored: Scored | None) -> list[str]:
     """Only where the question asks when."""
-    question, when = inquiry.question, fact.when
-    if question.wants == "time" and when:
-        is_spelled_out = candidate and candidate.headings and str(when.day.year) in fact.quote
-        return [] if is_spelled_out else [inquiry.voice.period(when)]
-    if question.wants == "time" and question.is_past and candidate and candidate.tells_of_its_day:
-        return [inquiry.voice.date(fact.said.date() if candidate.turn else fact.day)]
-    return []
+    question = inquiry.question
+    when = day_told(scored) if scored and question.is_past else fact.when
+    if question.wants != "time" or not when:
+        return []
+    is_spelled_out = fact.when and scored and scored.candidate.headings and str(when.day.year) in fact.quote
+    return [] if is_spelled_out else [inquiry.voice.period(when)]
 
 
 def _titles(inquiry: Inquiry, comment: Candidate | None) -> list[str]:

@@ -37,6 +37,8 @@ LINE = {
     "in_thread": 5.0,
     "search": 0.1,
     "on_date": 3.5,
+    "tells_date": 3.0,
+    "other_date": -1.0,
     "anothers": -2.1,
     "prompted": 0.24,
     "length": 1.0,

@@ -1,17 +1,19 @@
 """The hard tests on a sentence: whom it is about, and when it was said."""
 
 from collections.abc import Iterable, Sequence
-from datetime import timedelta
 
+from core.language.asked_days import AskedDays
 from core.language.dates import find_dates
 from core.language.lexicon import language_of
+from core.language.questions import Question
 from core.language.words import Word
+from core.memory.records import Fact
 from core.recall.evidence import Candidate
 from core.recall.inquiry import Inquiry, Named
 from core.recall.role_holders import is_of_another_role, is_of_their_relative, roles_asked_about
 from core.recall.topics import telling_terms
 
-GRACE = timedelta(days=3)  # people write things down a little after they happen
+GRACE = 3  # days; people write things down a little after they happen
 
 
 def may_be_meant(
@@ -65,14 +67,22 @@ def _points_back(sentence: str) -> bool:
 def _is_in_time(inquiry: Inquiry, candidate: Candidate) -> bool:
     """A note from January doesn't say what happened yesterday."""
     question = inquiry.question
-    if not (question.date and question.is_past) or candidate.source.kind not in ("note", "forward"):
+    if not (question.days and question.is_past) or candidate.source.kind not in ("note", "forward"):
         return True
-    first, last = question.date.days("past")
-    told = find_dates(candidate.fact.quote, candidate.fact.said.date())
-    return (
-        any(one.when.day <= last and first <= one.when.last for one in told)
-        or first <= candidate.fact.day <= last + GRACE
-    )
+    return _tells_of(question.days, candidate.fact)
+
+
+def left_to_judge(question: Question, candidate: Candidate) -> str:
+    """The question as a model gets it: without its date, if the sentence is known to be of that date."""
+    is_dated = question.is_past and candidate.tells_of_its_day
+    is_settled = is_dated and question.days and _tells_of(question.days, candidate.fact)
+    return question.undated_for(candidate.wording) if is_settled else question.text
+
+
+def _tells_of(days: AskedDays, fact: Fact) -> bool:
+    told = find_dates(fact.quote, fact.said.date())
+    is_soon_after = days.first <= fact.day and (fact.day - days.last).days <= GRACE
+    return is_soon_after or any(days.meets(one.when) for one in told)
 
 
 def _employers(inquiry: Inquiry, about: set[str], named: Named) -> set[str]:

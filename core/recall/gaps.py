@@ -48,6 +48,10 @@ def doubts(inquiry: Inquiry, best: Scored, shown: Sequence[Candidate]) -> list[G
     said = {term for one in shown if places for term in terms(f"{one.page.title} {one.source.visible}")}
     if unnamed := [place for place in places if not set(terms(place)) <= said]:
         return [Gap(kind="missing", text=voice("place_unnamed", name=voice.listed(unnamed, "or")))]
+    if best.remark.is_too_early:
+        return [
+            Gap(kind="stale", text=voice("said_earlier", date=voice.date(best.candidate.fact.said.date())))
+        ]
     if best.remark.is_contested:
         return [Gap(kind="missing", text=voice("whose_story"))]
     return [Gap(kind="missing", text=voice("only_the_nearest"))] if best.chance < DOUBTFUL else []

@@ -10,16 +10,37 @@ from core.errors import Unavailable
 from core.language.questions import Question
 from core.language.turns import BOT
 from core.language.words import Word
-from core.recall.chances import CHECKED, chance, log_odds
-from core.recall.evidence import Candidate
+from core.recall.chances import CHECKED, SURE, chance, log_odds
+from core.recall.eligibility import left_to_judge
+from core.recall.evidence import Candidate, Evidence, gather
+from core.recall.follow_ups import beside_the_last_answer
 from core.recall.inquiry import Inquiry, Named
+from core.recall.reading import relevances
 from core.recall.relevance import Scored, best_first, score, with_unsaid_names
+from core.recall.structure import in_the_row_shown
 from core.recall.talk.conversation import is_personal
 from core.recall.talk.scoring import score_talk
 
 MOST_CHECKED = 3
 UNRELATED = -5.0  # the reranker's log odds
 MARGIN, HOPELESS = 4.0, -6.0  # log odds: behind the best sentence, and outright
+
+
+def weighed_sentences(inquiry: Inquiry, named: Named, topic: Sequence[Word]) -> tuple[Evidence, list[Scored]]:
+    """All that was gathered, and the person's own sentences in it, best first."""
+    evidence = gather(inquiry, [page for pages in named.values() for page in pages])
+    own = (one for one in evidence.candidates if not one.source.found_at)
+    candidates = in_the_row_shown(inquiry, [one for one in own if not _is_left_out(inquiry, one)])
+    scored = []
+    if not named and inquiry.question.leans_back:  # first, or only, where the previous answer came from
+        scored = judged(inquiry, beside_the_last_answer(inquiry, candidates, topic), named, topic)
+    if named or (topic and not (scored and scored[0].chance >= SURE)):
+        scored = judged(inquiry, candidates, named, topic)
+    return evidence, scored
+
+
+def _is_left_out(inquiry: Inquiry, sentence: Candidate) -> bool:
+    return any(fact.id in inquiry.besides for fact in sentence.facts)
 
 
 def judged(
@@ -55,13 +76,14 @@ def _checked(inquiry: Inquiry, scored: list[Scored], named: Named) -> list[Score
         return scored
     floor = max(HOPELESS, log_odds(scored[0].chance) - MARGIN)
     best = [one for one in scored[:MOST_CHECKED] if log_odds(one.chance) >= floor]
-    texts = [with_unsaid_names(one.candidate.with_lead, named) for one in best]
+    sentences = [one.candidate for one in best]
+    pairs = [(left_to_judge(question, one), with_unsaid_names(one.with_lead, named)) for one in sentences]
     try:
-        verdicts = checker.relevance(question.text, texts)
+        verdicts = relevances(checker, pairs)
     except Unavailable:
         return scored
     for one, verdict in zip(best, verdicts, strict=True):
-        one.signals["check"] = _as_far_as_it_is_trusted(log_odds(verdict), question, one)
+        one.signals["check"] = _as_far_as_it_is_trusted(verdict, question, one)
         one.signals["yes_or_no"] = float(question.is_yes_or_no)
         one.chance = chance(one.signals, CHECKED)
     for one in scored[len(best) :]:  # none wins by having gone unchecked

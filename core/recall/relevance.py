@@ -25,12 +25,13 @@ from core.recall.answer_kinds import (
     only_describes,
     rival_modifiers,
 )
-from core.recall.chances import BY_MODELS, BY_WORDS, chance, log_odds
-from core.recall.eligibility import may_be_meant
+from core.recall.chances import BY_MODELS, BY_WORDS, chance
+from core.recall.eligibility import left_to_judge, may_be_meant
 from core.recall.evidence import Candidate
 from core.recall.framing import is_only_framing
 from core.recall.inquiry import Inquiry, Named
 from core.recall.ownership import is_somebody_elses
+from core.recall.reading import cosines, relevances
 from core.recall.structure import Lookup
 from core.recall.synonyms import may_be_synonyms
 from core.recall.talk.remarks import Remark
@@ -211,15 +212,17 @@ class _Scorer:
 
     def by_models(self, scored: list[Scored], embedder: Embedder, reranker: Reranker) -> list[Scored]:
         # With the names taken out, being about the right person earns nothing. That has been checked already.
-        asked = embedder.embed([nameless(self.question.text, self.names)], query=True)[0]
-        vectors = embedder.embed([nameless(one.candidate.in_full, self.names) for one in scored])
-        for one, vector in zip(scored, vectors, strict=True):
-            one.signals["meaning"] = float(vector @ asked)
+        asked = {one: left_to_judge(self.question, one.candidate) for one in scored}
+        pairs = [
+            (nameless(asked[one], self.names), nameless(one.candidate.in_full, self.names)) for one in scored
+        ]
+        for one, cosine in zip(scored, cosines(embedder, pairs), strict=True):
+            one.signals["meaning"] = cosine
         best = sorted(
             scored, key=lambda one: one.signals["meaning"] + 0.4 * one.signals["context"], reverse=True
         )
         best = best[:RERANKED]
-        passages = [with_unsaid_names(one.candidate.in_full, self.named) for one in best]
-        for one, relevance in zip(best, reranker.relevance(self.question.text, passages), strict=True):
-            one.signals["rerank"] = log_odds(relevance)
+        pairs = [(asked[one], with_unsaid_names(one.candidate.in_full, self.named)) for one in best]
+        for one, relevance in zip(best, relevances(reranker, pairs), strict=True):
+            one.signals["rerank"] = relevance
         return best

@@ -1,9 +1,11 @@
 """Questions about time: when we last spoke, and what happened in a period."""
 
+from datetime import date
+
 from core.language.contact import MET
 from core.language.dates import DateMention
 from core.language.turns import turns
-from core.language.voice import clipped
+from core.language.voice import Voice, clipped
 from core.memory.records import Fact, Page, Source, When
 from core.memory.repository import Memory
 from core.recall.citing import SOURCE_LINE, Answer, Citations, distinct
@@ -56,7 +58,7 @@ def answer_last_contact(inquiry: Inquiry, page: Page) -> Answer:
 
 def answer_period(inquiry: Inquiry, mention: DateMention) -> Answer:
     voice, memory = inquiry.voice, inquiry.brain.memory
-    first, last = mention.days("past")
+    first, last = _days(inquiry, mention)
     about_them = [fact for page in inquiry.pages for fact in memory.timeline(page, EVENTS)]
     facts = about_them if inquiry.pages else memory.between(first, last, EVENTS)
     # "Last year" dates a fact to January 1st, which doesn't put it in that week.
@@ -66,7 +68,7 @@ def answer_period(inquiry: Inquiry, mention: DateMention) -> Answer:
         if first <= f.day <= last and (f.day == f.said.date() or _ends_by(f, last.toordinal()))
     ]
     if not (events := distinct(sorted(fitting, key=lambda fact: (fact.day, fact.said, fact.span)))):
-        return missing(voice("nothing_then", period=voice.period(mention.when)))
+        return missing(voice("nothing_then", period=_period_named(voice, mention.when, first, last)))
     citations, lines, room = Citations(memory, voice), list[str](), ROOM
     for fact in events:
         if (room := room - min(len(fact.quote), LINE) - SOURCE_LINE - 20) < 0:
@@ -77,7 +79,7 @@ def answer_period(inquiry: Inquiry, mention: DateMention) -> Answer:
 
 
 def answer_whom_i_met(inquiry: Inquiry, mention: DateMention) -> Answer | None:
-    memory, (first, last) = inquiry.brain.memory, mention.days("past")
+    memory, (first, last) = inquiry.brain.memory, _days(inquiry, mention)
     facts = [
         fact
         for fact in reversed(_dated(memory, memory.between(first, last, EVENTS)))
@@ -102,6 +104,26 @@ def answer_origin(inquiry: Inquiry, page: Page) -> Answer:
     citations = Citations(memory, inquiry.voice)
     return citations.answer(
         "ask", citations.quotes(distinct([*telling[:1], *oldest[:1]]), 2 * LINE), about=[page]
+    )
+
+
+def _days(inquiry: Inquiry, mention: DateMention) -> tuple[date, date]:
+    """ "Since May" runs on to today."""
+    days = inquiry.question.days
+    return (
+        (days.first, min(days.last, inquiry.today) if days.is_open else days.last)
+        if days
+        else mention.days("past")
+    )
+
+
+def _period_named(voice: Voice, when: When, first: date, last: date) -> str:
+    if (first, last) == (when.day, when.last):
+        return voice.period(when)
+    return (
+        voice("up_to", last=voice.date(last))
+        if first == date.min
+        else voice("from_to", first=voice.date(first), last=voice.date(last))
     )
 
 

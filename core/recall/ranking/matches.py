@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from core.recall.ranking.layout import Scores
 from core.recall.sections import Line
@@ -38,9 +39,19 @@ class Matches:
 
     def of_words(self, words: Mapping[str, float]) -> "Matches":
         """Only these words of the query count, by these weights; or all, if it has none of them."""
-        starts, weights = np.array([start for start, _ in self.tokens]), np.zeros(len(self.tokens))
+        weights = np.zeros(len(self.tokens))
         for word, weight in words.items():
-            found = re.search(rf"(?<!\w){re.escape(word)}", self.wording)
-            if found and (pieces := (starts >= found.start()) & (starts < found.end())).any():
+            if (pieces := self._pieces(word)).any():
                 weights[pieces] = weight / pieces.sum()
+        return self._weighted(weights)
+
+    def without(self, phrase: str) -> "Matches":
+        return self._weighted(self.weights * ~self._pieces(phrase))
+
+    def _pieces(self, phrase: str) -> NDArray[np.bool_]:
+        found = re.search(rf"(?<!\w){re.escape(phrase)}", self.wording)
+        first, last = found.span() if found else (0, 0)
+        return np.array([first <= start < last for start, _ in self.tokens])
+
+    def _weighted(self, weights: Scores) -> "Matches":
         return replace(self, weights=weights / weights.sum()) if weights.any() else self

@@ -15,6 +15,7 @@ from core.recall.inquiry import Inquiry, Named
 from core.recall.retrieve import Hit
 from core.recall.spelling import ALIKE
 from core.recall.talk.remarks import asks, is_own_news
+from core.recall.talk.timing import Timing
 from core.recall.topics import Topic, telling_terms
 
 if TYPE_CHECKING:
@@ -33,13 +34,15 @@ def is_personal(question: Question) -> bool:
 
 class Conversation:
     def __init__(self, inquiry: Inquiry, hit: Hit, matches: "Matches", people: Named) -> None:
-        self.inquiry, self.hit, self.matches, self.people = inquiry, hit, matches, people
-        self.text, self.lines, self.is_on_date = hit.source.visible, matches.lines, "date" in hit.why
+        self.inquiry, self.hit, self.people = inquiry, hit, people
+        self.text, self.lines, question = hit.source.visible, matches.lines, inquiry.question
+        self.timing = Timing(question, hit, [self._said(number) for number in range(len(self.lines))])
+        self.matches = matches.without(self.timing.settled) if self.timing.settled else matches
         titles = (one for pages in people.values() for page in pages for one in (page.title, *page.aliases))
         self.names = set(words(" ".join([*people, *titles])))
         self.speakers = {line.speaker for line in self.lines}
         self.named = set(filter(self._is_named, self.speakers))
-        self._is_personal = is_personal(inquiry.question)
+        self._is_personal = is_personal(question)
         self.anothers = [self._is_anothers(number) for number in range(len(self.lines))]
 
     def with_lead(self, number: int, told: str) -> str:

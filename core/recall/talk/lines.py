@@ -10,10 +10,11 @@ from core.language.lexicon import says
 from core.language.terms import terms
 from core.ports.models import Reranker
 from core.recall.answer_kinds import gives_the_detail, offers
-from core.recall.chances import LINE, log_odds, weighed
+from core.recall.chances import LINE, weighed
 from core.recall.eligibility import is_about
 from core.recall.evidence import Candidate
 from core.recall.inquiry import Inquiry
+from core.recall.reading import relevances
 from core.recall.relevance import with_unsaid_names
 from core.recall.talk.conversation import Conversation
 from core.recall.talk.remarks import trimmed
@@ -50,6 +51,12 @@ class Spoken:
         return self.says_it_itself or self.signals["on_date"] > 0 or self.signals["rerank"] > 0
 
     @property
+    def asked(self) -> str:
+        """What is left of the question for a model to judge."""
+        question = self.talk.inquiry.question
+        return question.undated_for(self.text) if self.signals["on_date"] else question.text
+
+    @property
     def text(self) -> str:
         return " ".join(one.wording for one in self.sentences)
 
@@ -57,7 +64,7 @@ class Spoken:
 def best_lines(inquiry: Inquiry, reranker: Reranker, talks: Sequence[Conversation]) -> list[Spoken]:
     lines = _ranked(line for talk in talks for line in _matched(talk))
     lines = _ranked(_read(inquiry, lines[:READ]))[:RERANKED]
-    _put_to(reranker, inquiry, lines, "rerank")
+    _put_to(reranker, lines, "rerank")
     return _checked(inquiry, _ranked(lines))
 
 
@@ -75,7 +82,7 @@ def _checked(inquiry: Inquiry, lines: Sequence[Spoken]) -> list[Spoken]:
     """The checker tells a line that answers from one that is only on the subject."""
     if inquiry.brain.checker:
         with suppress(Unavailable):
-            _put_to(inquiry.brain.checker, inquiry, lines[:CHECKED], "check")
+            _put_to(inquiry.brain.checker, lines[:CHECKED], "check")
             for line in lines[CHECKED:]:  # none wins by having gone unchecked
                 line.signals["check"] = min(one.signals["check"] for one in lines[:CHECKED])
     return _ranked(lines)
@@ -95,7 +102,7 @@ def _matched(talk: Conversation) -> Iterator[Spoken]:
             "in_reply": in_reply,
             "in_thread": in_thread,
             "search": talk.hit.score,
-            "on_date": float(talk.is_on_date),
+            **talk.timing.signals(number),
             "anothers": float(talk.anothers[number]),
             "prompted": float(talk.is_prompted(number)),
             "length": math.log1p(len(talk.lines[number].terms)),
@@ -127,10 +134,8 @@ def _read(inquiry: Inquiry, lines: Sequence[Spoken]) -> Iterator[Spoken]:
             yield line
 
 
-def _put_to(model: Reranker, inquiry: Inquiry, lines: Sequence[Spoken], signal: str) -> None:
-    passages = [
-        with_unsaid_names(line.talk.with_lead(line.number, line.text), line.talk.people) for line in lines
-    ]
-    verdicts = model.relevance(inquiry.question.text, passages) if lines else []
-    for line, verdict in zip(lines, verdicts, strict=True):
-        line.signals[signal] = log_odds(verdict)
+def _put_to(model: Reranker, lines: Sequence[Spoken], signal: str) -> None:
+    passages = (with_unsaid_names(one.talk.with_lead(one.number, one.text), one.talk.people) for one in lines)
+    pairs = [(line.asked, passage) for line, passage in zip(lines, passages, strict=True)]
+    for line, verdict in zip(lines, relevances(model, pairs), strict=True):
+        line.signals[signal] = verdict

@@ -18,6 +18,7 @@ class Remark:
     sentences: Sequence[Candidate]
     prompt: Candidate | None = None  # the question that it replies to, if it means little without
     is_contested: bool = False  # another speaker says more on the subject
+    is_too_early: bool = False  # said long before the time that is asked about
 
 
 def asks(sentence: str) -> bool:

@@ -9,6 +9,7 @@ from core.language.words import Name, Word
 from core.ports.models import Embedder, Reranker
 from core.recall.chances import SURE
 from core.recall.inquiry import Inquiry, Named
+from core.recall.reading import cosines
 from core.recall.relevance import Scored, nameless
 from core.recall.retrieve import Hit
 from core.recall.talk.conversation import Conversation
@@ -18,6 +19,7 @@ from core.recall.talk.verdict import verdict, verdict_signals
 from core.recall.topics import Topic
 
 FADING = 9.0  # a line's chance falls by e over this much of a gap to the best one
+DATED = 0.2  # the cosine that a sentence gains by naming the day that is asked about
 
 
 def score_talk(
@@ -39,7 +41,7 @@ def score_talk(
     wanted = Topic(inquiry.brain, [*topic, *(word for word in inquiry.question.words if word.name in things)])
     for line in lines:
         line.signals["cover"] = wanted.share_in(set(terms(line.text)))
-    _find_key_sentences(inquiry, embedder, lines)
+    _find_key_sentences(embedder, lines)
     first = lines[:CHECKED]
     lines[0].signals |= verdict_signals(inquiry.question, wanted, first, talks)
     answers, is_contested = verdict(first), lines[0].signals["others_words"] > 0
@@ -63,14 +65,24 @@ def _dealing_with(things: Sequence[Name], talks: list[Conversation]) -> list[Con
     return [talk for talk in talks if not things or any(talk in own for own in having)]
 
 
-def _find_key_sentences(inquiry: Inquiry, embedder: Embedder, lines: Sequence[Spoken]) -> None:
-    asked = embedder.embed([nameless(inquiry.question.text, lines[0].talk.names)], query=True)[0]
+def _find_key_sentences(embedder: Embedder, lines: Sequence[Spoken]) -> None:
+    names = lines[0].talk.names
+    pairs = [
+        (nameless(line.asked, names), nameless(one.wording, names))
+        for line in lines
+        for one in line.sentences
+    ]
+    found = iter(cosines(embedder, pairs))
     for line in lines:
-        cosines = embedder.embed([nameless(one.wording, line.talk.names) for one in line.sentences]) @ asked
-        line.key, line.signals["meaning"] = int(cosines.argmax()), float(cosines.max())
+        own = [next(found) for _ in line.sentences]
+        dated = [DATED * line.talk.timing.is_told_by(one.wording) for one in line.sentences]
+        worth = [cosine + gain for cosine, gain in zip(own, dated, strict=True)]
+        line.key, line.signals["meaning"] = worth.index(max(worth)), max(own)
 
 
 def _scored(line: Spoken, its_chance: float, is_contested: bool) -> Scored:
     prompt = line.talk.prompt_of(line.number) if line.leans_on_prompt else None
-    remark = Remark(around(line.sentences, line.key), prompt, is_contested)
+    remark = Remark(
+        around(line.sentences, line.key), prompt, is_contested, line.talk.timing.is_too_early(line.number)
+    )
     return Scored(line.sentences[line.key], line.signals, its_chance, remark)

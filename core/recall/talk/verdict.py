@@ -21,7 +21,9 @@ def verdict(lines: Sequence[Spoken]) -> float:
     """The chance of an answer is that of its weakest part. The best line holds the signals."""
     if not any(line.is_on_topic for line in lines) or _is_unheard_of(lines[0].signals):
         return 0.0
-    return min(chance(lines[0].signals, weights) for weights in (SUBJECT, SPEAKER, DETAIL))
+    signals = lines[0].signals
+    parts = (SPEAKER, DETAIL) if signals["of_the_day"] else (SUBJECT, SPEAKER, DETAIL)
+    return min(chance(signals, weights) for weights in parts)
 
 
 def verdict_signals(
@@ -31,6 +33,8 @@ def verdict_signals(
         **_of_the_subject(question, topic, lines, talks),
         **_of_the_speaker(topic, lines[0], talks),
         **_of_the_detail(question, topic, lines),
+        # "What did Ana do on May 3?" has no subject but the day.
+        "of_the_day": lines[0].signals["tells_date"] * all(word.tag == "verb" for word, _ in topic.words),
         "yes_or_no": float(question.is_yes_or_no),
     }
 

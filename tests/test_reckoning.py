@@ -1,0 +1,87 @@
+"""Questions that no note answers outright, where the notes have what the answer follows from."""
+
+import pytest
+
+DIARY = """01-08 Went climbing at the Depot with Sam today.
+01-12 Started at Halden today as a staff engineer.
+01-20 Ordered the sofa from Loaf today.
+03-03 The sofa arrived today.
+03-05 Climbing tonight, did my first 6b.
+03-19 Went climbing with Priya yesterday.
+03-21 Flew to Lisbon today for the offsite.
+03-26 Ana Ruiz loves Bach and plays the cello.
+03-27 I go to yoga every Tuesday.
+03-29 Tom Okafor is building a Tetris clone in Rust.
+03-30 We had 12 guests at the housewarming."""
+
+
+@pytest.fixture
+def ask(bot, checker):
+    for line in DIARY.splitlines():
+        bot.say(line[6:], f"2026-{line[:5]}T18:00")
+    return lambda question: bot.say(question, "2026-04-01T10:00")
+
+
+def dates_in(reply):
+    return [line.partition(":")[0] for line in reply.text.partition("\n\n")[0].splitlines()]
+
+
+def test_occasions_are_listed_in_order_and_never_counted(ask):
+    reply = ask("How many times have I been climbing?")
+    assert dates_in(reply) == ["8 Jan 2026", "5 Mar 2026", "18 Mar 2026"]
+    assert "No note gives the total" in reply.gaps[0].text
+    assert len(reply.sources) == 3
+    assert dates_in(ask("How many times did I go climbing in March?")) == ["5 Mar 2026", "18 Mar 2026"]
+
+
+def test_the_time_between_two_events_comes_with_both_of_them(ask):
+    for question, dates, span in [
+        (
+            "How long between ordering the sofa and the sofa arriving?",
+            ["20 Jan 2026", "3 Mar 2026"],
+            "6 weeks",
+        ),
+        (
+            "How long after I started at Halden did I fly to Lisbon?",
+            ["12 Jan 2026", "21 Mar 2026"],
+            "9 weeks",
+        ),
+        ("How long before I flew to Lisbon did the sofa arrive?", ["3 Mar 2026", "21 Mar 2026"], "2 weeks"),
+    ]:
+        reply = ask(question)
+        assert dates_in(reply) == dates
+        assert f"{span} apart" in reply.gaps[0].text
+    assert "apart" not in ask("How long after I flew to Lisbon did I start at Halden?").text
+
+
+def test_the_time_since_runs_from_the_last_occasion_or_from_the_start(ask):
+    assert "18 Mar 2026 is 2 weeks ago" in ask("How long since I last went climbing?").text
+    assert "12 Jan 2026 is 11 weeks ago" in ask("How long have I been at Halden?").text
+
+
+def test_a_figure_that_was_written_down_is_quoted_alone(ask):
+    for question, figure in [
+        ("How often do I go to yoga?", "every Tuesday"),
+        ("How many guests came?", "12"),
+    ]:
+        reply = ask(question)
+        assert figure in reply.text
+        assert reply.gaps == []
+
+
+def test_nothing_is_worked_out_from_what_never_came_up(ask):
+    assert not ask("How many times have I been to the cinema?").found
+    assert not ask("How many cars do I own?").found
+    assert not ask("How long after ordering the sofa did I sell the piano?").found
+
+
+def test_a_guess_is_left_to_the_asker_and_never_rests_on_somebody_else(ask):
+    reply = ask("Would Ana like Vivaldi?")
+    assert "loves Bach" in reply.text
+    assert "No note says so outright" in reply.gaps[0].text
+    assert not ask("Would Tom like Vivaldi?").found
+    assert not ask("Would Zadie Moreau like Ana's cello playing?").found
+
+
+def test_a_name_is_found_in_a_compound(ask):
+    assert "Tetris clone" in ask("What is Tom's Tetris-inspired project?").text
