@@ -70,7 +70,8 @@ def day_told(scored: Scored) -> When | None:
         return fact.when
     # A long chat's sentences are not all read for facts, and the day may be in the next one.
     remark = [candidate, *scored.remark.sentences] if scored.remark else []
-    told = (mention.when for one in remark for mention in find_dates(one.wording, said))
+    mentions = (mention for one in remark for mention in find_dates(one.wording, said))
+    told = (one.when for one in mentions if not one.is_yearly)  # "in September" may lie ahead
     return next((when for when in told if when.day <= said), When(said))
 
 
