@@ -71,6 +71,39 @@ def test_a_note_answers_for_the_day_that_it_tells_of_and_no_other(diary, checker
     assert "Lisbon" in diary("Where was I on March 21?").text
 
 
+def test_a_stretch_may_end_after_today_or_name_its_week_once(diary):
+    assert "Tom Okafor" in diary("What happened between March 25 and April 20?").text
+    week = diary("What happened between Monday and Friday last week?").text
+    assert ("Tom Okafor" in week, "Lisbon" in week) == (True, False)
+
+
+def test_each_day_that_a_sentence_tells_of_is_found(bot):
+    bot.say("I was at the freight conference in Rotterdam 3-5 March.", in_march(9))
+    bot.say("My sister Amara had her baby on the 11th!", in_march(13))
+    bot.say("The boiler broke a week ago and the plumber fixed it today.", in_march(24))
+    assert "Rotterdam" in bot.say("Where was I on 4 March?").text
+    assert not bot.say("Where was I on 11 March?").found
+    assert "baby" in bot.say("What happened on 11 March?").text
+    assert bot.say("When did Amara have her baby?").text.startswith("11 Mar 2026")
+    assert bot.say("When did the boiler break?").text.startswith("17 Mar 2026")
+    assert bot.say("When did the plumber fix the boiler?").text.startswith("24 Mar 2026")
+
+
+@pytest.mark.parametrize(
+    "text", ["the week of 9999-12-31", "the month after 9999-11-15", "3 to 9999-12-31", "before 0001-01-01"]
+)
+def test_the_ends_of_the_calendar_are_no_trouble(plain_bot, text):
+    assert plain_bot.say(f"The licence ends {text}.").text.startswith("Saved")
+    assert plain_bot.say(f"What happened {text}?").intent == "ask"
+
+
+def test_a_day_in_a_chat_is_not_given_to_other_days_or_deeds(chats):
+    assert not chats("What did Piet do yesterday?").found
+    assert not chats("What happened to Piet last week?").found
+    reply = chats("What did Piet cook on March 16, 2024?")
+    assert reply.gaps
+
+
 def test_a_remark_answers_for_the_day_that_it_tells_of(chats):
     assert "bowling" in chats("What did Piet do on March 16, 2024?").text
     assert "tomatoes" in chats("What was Noor doing on 11 March 2024?").text

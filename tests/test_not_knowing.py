@@ -45,6 +45,22 @@ def test_locking_something_is_no_question_about_a_code(bot):
     assert "Thursday" in bot.say("When did I lock myself out?").text
 
 
+def test_somebody_elses_deed_is_not_the_one_asked_about(bot):
+    bot.say("Tom Reyes ran the Manchester marathon yesterday.")
+    bot.say("Jess Lamb's brother got married on Saturday.")
+    bot.say("Ana Ruiz drove me to the airport yesterday.")
+    assert not bot.say("When did I run the Manchester marathon?").found
+    assert not bot.say("When did Jess get married?").found
+    assert "Manchester" in bot.say("When did Tom run the marathon?").text
+    assert "Saturday" in bot.say("When did Jess's brother get married?").text
+    assert "airport" in bot.say("When did I drive to the airport?").text
+
+
+def test_a_date_that_names_a_thing_is_no_deadline(bot):
+    reply = bot.say("I'll send Tom Reyes the Q3 forecast by the 10th.", "2026-07-30T17:00")
+    assert "send Tom Reyes the Q3 forecast (due 10 Aug 2026)" in reply.text
+
+
 def test_a_promise_is_no_sign_that_it_was_kept(bot):
     bot.say("I'll send Dana Whitlock the report by Friday.")
     assert "still open" in bot.say("Did I send Dana the report?").text

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from core.language.date_forms import SATURDAY, DateForms, Read, Rule, period
+from core.language.date_forms import MONTHS_IN, SATURDAY, DateForms, Read, Rule, period
 from core.memory.records import Precision, When
 
 LAST = -1
+BEFORE, AFTER = -1, 1
+MIDDLE = 12  # the day on which a month's middle week begins
 
 
 class Part(NamedTuple):
@@ -21,20 +23,44 @@ class Part(NamedTuple):
 class CompoundForms(DateForms):
     def rules(self) -> Iterator[Rule]:
         yield from super().rules()
-        yield from (self.counted_from, self.next_to, self.one_removed, self.nth_of_month, self.around_day)
+        yield from (self.counted_from, self.ago_on, self.weeks_on, self.day_and_a_week, self.next_to)
+        yield from (self.one_removed, self.nth_of_month, self.mid_month, self.around_day)
 
     def counted_from(self, i: int) -> Read | None:
-        """Two weeks ago today; a week on Friday; three days before May 1. Not: for a week from Monday."""
-        at, count, unit = self.stretch(i)
+        """Three days before May 1."""
+        at, count, unit = self.amount(i)
         length, way = self.value(at, "before_or_after")
-        if count and length and (days := self.days_at(at + length)):
-            return Read(days.end, [_moved(one.day, unit, way * count) for one in days.options])
-        length, way = self.value(at, "ago_or_hence")
-        is_a_length = self.follows(i, "lasting") or (way == 1 and unit != "week")
-        is_counted = count and length and not is_a_length and self.has(at + length, "named_day", "weekday")
-        if is_counted and (days := self.days_at(at + length)):
-            return Read(days.end, [_moved(self.next_of(days.options, way).day, unit, way * count)])
-        return None
+        if not (count and length and (days := self.days_at(at + length))):
+            return None
+        moved = [_moved(one.day, unit, way * count) for one in days.options]
+        return Read(days.end, moved, anchors=days.options)
+
+    def ago_on(self, i: int) -> Read | None:
+        """Two weeks ago today; a week ago Monday."""
+        at, count, unit = self.amount(i)
+        if not (count and self.has(at, "ago") and (days := self.near_day(at + 1))):
+            return None
+        last = next((one for one in reversed(days.options) if one.day <= self.today), days.options[0])
+        return Read(days.end, [_moved(last.day, unit, -count)])
+
+    def weeks_on(self, i: int) -> Read | None:
+        """A week on Friday; a week tomorrow. Not: once a week on Friday; £200 a week from Monday."""
+        at, count, unit = self.amount(i)
+        link, is_a_rate = self.has(at, "counts_on"), any(map(str.isdigit, self.norm(i - 1)))
+        if not count or unit != "week" or is_a_rate or self.follows(i, "before_a_length"):
+            return None
+        if not (days := self.near_day(at + link)) or not (link or self.has(at, "named_day")):
+            return None
+        day = self.coming(days.options)
+        ways = (AFTER,) if link else (BEFORE, AFTER)  # "it has been a week today"
+        return Read(days.end, [_moved(day, "week", way * count) for way in ways])
+
+    def day_and_a_week(self, i: int) -> Read | None:
+        """By Tuesday week."""
+        days = self.near_day(i) if self.has(i + 1, "a_week_later") else None
+        if not (days and days.end == i + 1 and self.ends_phrase(i + 2) and not self.norm(i + 2).isdigit()):
+            return None
+        return Read(i + 2, [_moved(self.coming(days.options), "week", 1)])
 
     def next_to(self, i: int) -> Read | None:
         """The day after May 1; the last weekend before Friday."""
@@ -42,44 +68,56 @@ class CompoundForms(DateForms):
         if not (part := self.part(i + lead)) or not (lead or self.follows(i, "article")):
             return None
         length, way = self.value(part.end, "before_or_after")
-        days = self.days_at(part.end + length) if length else None
-        return Read(days.end, [_next_to(one.day, part, way) for one in days.options]) if days else None
+        if not (length and (days := self.days_at(part.end + length))):
+            return None
+        return Read(days.end, [_next_to(one.day, part, way) for one in days.options], anchors=days.options)
 
     def one_removed(self, i: int) -> Read | None:
-        """The week before last; the Friday after next."""
-        part = self.part(i) if self.follows(i, "article") else None
-        length, way = self.value(part.end, "one_removed") if part else (0, 0)
-        if not (part and length) or self.has(part.end + length, "holiday"):
+        """The week before last; the Friday after next. Not: the day after next release."""
+        if not (self.follows(i, "article") and (part := self.part(i))):
+            return None
+        length, way = self.value(part.end, "one_removed")
+        end = part.end + length
+        is_a_name = self.is_surname(end)  # "the weekend before last Ana came"
+        if not length or not (self.ends_phrase(end) or is_a_name):
             return None
         if part.weekday is None:
-            return Read(part.end + length, [period(self.today, part.unit, 2 * way)])
-        nearest = _next_to(self.today, part, way)
-        return Read(part.end + length, [_moved(nearest.day, "week", way)])
+            return Read(end, [period(self.today, part.unit, 2 * way)])
+        return Read(end, [_moved(_next_to(self.today, part, way).day, "week", way)])
 
     def nth_of_month(self, i: int) -> Read | None:
-        """The first week of July; the last Friday in May; the 10th of next month."""
-        at, nth = (i + 1, LAST) if self.has(i, "last_of") else self.day_number(i)
-        part = self.part(at) or Part(at, "day")
-        is_bare = part.end == at and (nth == LAST or self.norm(i).isdigit() or not self.has(at, "of"))
-        if not nth or is_bare or part.unit not in ("day", "week") or not self.has(part.end, "within"):
+        """The first week of July; the last Friday in May; the 10th of next month. Not: 3 days in May."""
+        if self.norm(i).isdigit() or self.follows(i, "every", "possessive", "genitive"):
             return None
-        whole = self.shifted_period(part.end + 1) or self.month_first(part.end + 1, cued=True)
-        months = [one for one in whole.options if one.precision == "month"] if whole else []
-        found = [one for month in months if month.holds((one := _nth(month, nth, part)).day)]
-        is_another_thing = self.follows(i, "every") or self.follows(i, "possessive")  # my first day in June
-        return Read(whole.end, found) if whole and not is_another_thing else None
+        at, nth = (i + 1, LAST) if self.has(i, "last_of") else self.day_number(i)
+        part = self.part(at) or (Part(at, "day") if nth > 0 and self.has(at, "of") else None)
+        if not (nth and part and part.unit in ("day", "week") and self.has(part.end, "within")):
+            return None
+        if not (whole := self.shifted_period(part.end + 1) or self.month_first(part.end + 1, cued=True)):
+            return None
+        found = ((month, _nth(month, nth, part)) for month in whole.options if month.precision == "month")
+        return Read(whole.end, [one for month, one in found if month.holds(one.day)])
+
+    def mid_month(self, i: int) -> Read | None:
+        """Mid-May; the middle of May 2024."""
+        length, month = self.value(i, "mid_month")
+        if not length and (lead := self.has(i, "middle_of")):
+            length, month = self.value(i + lead, "month")
+            length += lead if length else 0
+        if not length:
+            return None
+        end, year = self.year_after(i + length)
+        return Read(end, self.yearly(month, MIDDLE, year, "week"))
 
     def around_day(self, i: int) -> Read | None:
         """The week of July 8; the weekend of the 3rd."""
         part = self.part(i) if self.has(i, "unit", "weekend") else None
         if not (part and self.has(part.end, "of") and (days := self.days_at(part.end + 1))):
             return None
-        if part.weekday is not None:
-            mondays = (period(one.day, "week").day for one in days.options)
-            return Read(days.end, [When(one + timedelta(days=part.weekday)) for one in mondays])
-        return (
-            Read(days.end, [When(one.day, "week") for one in days.options]) if part.unit == "week" else None
-        )
+        if part.weekday is None:
+            return Read(days.end, [When(one.day, "week") for one in days.options if part.unit == "week"])
+        mondays = (period(one.day, "week").day for one in days.options)
+        return Read(days.end, [When(one + timedelta(days=part.weekday)) for one in mondays])
 
     def part(self, i: int) -> Part | None:
         if length := self.has(i, "weekend"):
@@ -96,25 +134,26 @@ class CompoundForms(DateForms):
         found = DateForms(self.tokens, self.language, self.today).longest(at) or self.day_alone(at, cued=True)
         return found if found and found.options and found.options[0].precision == "day" else None
 
-    def next_of(self, options: list[When], way: int) -> When:
-        """The nearest on that side of today."""
-        if way < 0:
-            return next((one for one in reversed(options) if one.day <= self.today), options[0])
-        return next((one for one in options if one.day > self.today), options[-1])
+    def near_day(self, i: int) -> Read | None:
+        return self.days_at(i) if self.has(i, "named_day", "weekday") else None
+
+    def coming(self, options: list[When]) -> date:
+        return next((one for one in options if one.day > self.today), options[-1]).day
 
 
 def _moved(day: date, unit: Precision, count: int) -> When:
     if unit in ("day", "week"):
         return period(day, "day", count * (7 if unit == "week" else 1))
-    month = period(day, "month", count * {"month": 1, "quarter": 3, "year": 12}[unit])
+    month = period(day, "month", count * MONTHS_IN[unit])
     return When(month.day.replace(day=min(day.day, month.last.day)))
 
 
 def _next_to(day: date, part: Part, way: int) -> When:
     if part.weekday is not None:
-        return period(day, "day", way * ((way * (part.weekday - day.weekday()) - 1) % 7 + 1))
+        days = (period(day, "day", way * step) for step in range(1, 8))
+        return next(one for one in days if one.day.weekday() == part.weekday)
     if part.unit == "week":
-        return When(day + timedelta(days=1 if way > 0 else -7), "week")
+        return When(day + timedelta(days=1 if way == AFTER else -7), "week")
     return period(day, part.unit, way)
 
 
@@ -122,4 +161,4 @@ def _nth(month: When, nth: int, part: Part) -> When:
     if part.weekday is None and part.unit == "day":
         return When(month.last) if nth == LAST else period(month.day, "day", nth - 1)
     week = month.last - timedelta(days=6) if nth == LAST else month.day + timedelta(weeks=nth - 1)
-    return When(week, "week") if part.weekday is None else _next_to(week - timedelta(days=1), part, 1)
+    return When(week, "week") if part.weekday is None else _next_to(week - timedelta(days=1), part, AFTER)

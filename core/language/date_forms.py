@@ -13,9 +13,10 @@ from core.memory.records import Precision, When
 FRIDAY, SATURDAY = 4, 5
 _ISO = re.compile(r"([0-9]{4})[-/.]([0-9]{1,2})[-/.]([0-9]{1,2})")
 _NUMERIC = re.compile(r"([0-9]{1,2})([/.-])([0-9]{1,2})(?:\2([0-9]{4}|[0-9]{2}))?")
-_DAY = re.compile(r"([0-9]{1,2})(?:-[0-9]{1,2})?(?:st|nd|rd|th)?(?:,((?:19|20)[0-9]{2}))?")
-_YEAR = re.compile("(?:19|20)[0-9]{2}")
-_MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
+DAY_NUMBER = re.compile(r"([0-9]{1,2})(?:st|nd|rd|th)?(?:,((?:19|20)[0-9]{2}))?")
+_DAYS = re.compile("([0-9]{1,2})-([0-9]{1,2})(?:st|nd|rd|th)?")
+YEAR = re.compile("(?:19|20)[0-9]{2}")
+MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 _OPENERS = (
     "time",
     "named_day",
@@ -29,6 +30,7 @@ _OPENERS = (
     "quarter",
     "season",
     "unit",
+    "mid_month",
 )
 
 
@@ -36,6 +38,7 @@ class Read(NamedTuple):
     end: int
     options: list[When]
     until_today: bool = False
+    anchors: Sequence[When] = ()  # for each option, the day that it is counted from
 
 
 Rule = Callable[[int], Read | None]
@@ -47,7 +50,7 @@ def period(day: date, unit: Precision, shift: int = 0) -> When:
         return When(day + timedelta(days=shift))
     if unit == "week":
         return When(day + timedelta(days=7 * shift - day.weekday()), "week")
-    size = _MONTHS_IN[unit]
+    size = MONTHS_IN[unit]
     year, month = divmod(((day.year * 12 + day.month - 1) // size + shift) * size, 12)
     return When(date(year, month + 1, 1), unit)
 
@@ -70,8 +73,9 @@ class DateForms:
         found = []
         for rule in self.rules():
             with suppress(ValueError, OverflowError):  # February 30th, or a million years ago
-                found.append(rule(i))
-        return max((one for one in found if one and one.options), key=lambda one: one.end, default=None)
+                if (read := rule(i)) and read.options and read.options[-1].last:
+                    found.append(read)
+        return max(found, key=lambda one: one.end, default=None)
 
     def rules(self) -> Iterator[Rule]:
         yield from (self.digits, self.named_day, self.weekday, self.weekday_and_date, self.shifted_period)
@@ -159,14 +163,14 @@ class DateForms:
 
     def counted_offset(self, i: int) -> Read | None:
         """Three weeks ago; in two days; 三天后; the last two weeks."""
-        hence, stretch = self.has(i, "hence_before"), self.has(i, "span_before")
-        at, count, unit = self.stretch(i + hence + stretch)
+        hence, up_to_now = self.has(i, "hence_before"), self.has(i, "span_before")
+        at, count, unit = self.amount(i + hence + up_to_now)
         ago, later = self.has(at, "ago"), self.has(at, "hence_after")
-        if not (count and (hence or stretch or ago or later)):
+        if not (count and (hence or up_to_now or ago or later)):
             return None
-        count = -count if ago or stretch else count
+        count = -count if ago or up_to_now else count
         when = period(self.today, "day", 7 * count) if unit == "week" else period(self.today, unit, count)
-        return Read(at + ago + later, [when], until_today=bool(stretch))
+        return Read(at + ago + later, [when], until_today=bool(up_to_now))
 
     def month_first(self, i: int, cued: bool = False, year: int = 0) -> Read | None:
         """May 1; May 1st, 2026; May 2026; in May; 5月1日. Not: May I; April Jones."""
@@ -176,7 +180,7 @@ class DateForms:
         after, day = self.day_number(i + length + self.has(i + length, "article"))
         end, stated = self.year_after(after + self.has(after, "day_mark") if day else i + length)
         if day:
-            glued = _DAY.fullmatch(self.norm(after - 1))  # October 13,2023
+            glued = DAY_NUMBER.fullmatch(self.norm(after - 1))  # October 13,2023
             return Read(end, self.yearly(month, day, stated or int((glued and glued[2]) or year)))
         is_a_month = cued or stated or self.follows(i, "before_month")
         if self.has(i, "also_a_word") and (not is_a_month or self.is_surname(end)):
@@ -190,6 +194,8 @@ class DateForms:
         length, month = self.value(at, "month")
         if not day or not length or is_han(self.norm(at + length - 1)):
             return None
+        if _DAYS.fullmatch(self.norm(i)) and self.has(at, "modal") and not self.tokens[at].text.istitle():
+            return None  # pages 3-5 may help
         end, year = self.year_after(at + length)
         return Read(end, self.yearly(month, day, year))
 
@@ -198,9 +204,8 @@ class DateForms:
         end, day = self.day_number(i)
         is_ordinal = self.norm(i)[:1].isdigit() and self.norm(i)[-1].isalpha()
         cued = cued or (self.follows(i, "article") and self.follows(i - 1, "before_date"))
-        stands_alone = not self.norm(end).isalpha() or self.has(end, "grammar_words")
         marked = self.has(end, "day_mark") if self.follows(i, "before_date") else 0
-        if not day or not (marked or (is_ordinal and cued and stands_alone)):
+        if not day or not (marked or (is_ordinal and cued and self.ends_phrase(end))):
             return None
         months = [period(self.today, "month", n) for n in (-1, 0, 1)]
         return Read(end + marked, [When(one.day.replace(day=day)) for one in months if day <= one.last.day])
@@ -219,7 +224,7 @@ class DateForms:
         length, shift = self.value(i, "named_year")
         if length:
             year = self.today.year + shift
-        elif _YEAR.fullmatch(self.norm(i)) and (
+        elif YEAR.fullmatch(self.norm(i)) and (
             self.has(i + 1, "year_mark") or self.follows(i, "before_year")
         ):
             length, year = 1 + self.has(i + 1, "year_mark"), int(self.norm(i))
@@ -255,7 +260,7 @@ class DateForms:
         length, number = self.value(i, "number")
         return i + length, number or 0
 
-    def stretch(self, i: int) -> tuple[int, int, Precision]:
+    def amount(self, i: int) -> tuple[int, int, Precision]:
         """Three days; a fortnight."""
         at, count = self.number(i)
         if length := self.has(at, "fortnight"):
@@ -265,13 +270,18 @@ class DateForms:
 
     def day_number(self, i: int) -> tuple[int, int]:
         length, day = self.value(i, "number" if is_han(self.norm(i)) else "ordinal")
-        if digits := _DAY.fullmatch(self.norm(i)):
+        if digits := DAY_NUMBER.fullmatch(self.norm(i)):
             length, day = 1, int(digits[1])
+        elif (days := _DAYS.fullmatch(self.norm(i))) and int(days[1]) < int(days[2]) <= 31:
+            length, day = 1, int(days[1])
         return (i + length, day) if length and 1 <= day <= 31 else (i, 0)
 
     def year_after(self, i: int) -> tuple[int, int]:
         at = i + (self.norm(i) == "," or self.has(i, "of"))
-        return (at + 1, int(self.norm(at))) if _YEAR.fullmatch(self.norm(at)) else (i, 0)
+        return (at + 1, int(self.norm(at))) if YEAR.fullmatch(self.norm(at)) else (i, 0)
+
+    def ends_phrase(self, i: int) -> bool:
+        return not self.norm(i).isalpha() or bool(self.has(i, "grammar_words"))
 
     def is_surname(self, i: int) -> bool:
         return (
@@ -284,8 +294,8 @@ class DateForms:
     def has(self, i: int, *classes: str) -> int:
         return self.language.at(self.tokens, i, *classes)
 
-    def follows(self, i: int, kind: str) -> bool:
-        return kind in self.language.classes(self.norm(i - 1))
+    def follows(self, i: int, *kinds: str) -> bool:
+        return not self.language.classes(self.norm(i - 1)).isdisjoint(kinds)
 
     def value(self, i: int, table: str) -> tuple[int, Any]:
         return self.language.value(self.tokens, i, table)

@@ -23,6 +23,7 @@ class DateMention:
     today: date
     leaning: Leaning = "past"
     until_today: bool = False  # "the last three weeks" begins at its option and runs on
+    anchors: tuple[When, ...] = ()  # in "the day before Friday", the tense picks the Friday
 
     @property
     def when(self) -> When:
@@ -34,7 +35,12 @@ class DateMention:
         return self.options[-1].day - self.options[0].day > timedelta(days=300)
 
     def read(self, leaning: Leaning) -> When:
-        options, today = self.options, self.today
+        if self.anchors:
+            return self.options[self.anchors.index(self._of(self.anchors, leaning))]
+        return self._of(self.options, leaning)
+
+    def _of(self, options: tuple[When, ...], leaning: Leaning) -> When:
+        today = self.today
         if leaning == "past":
             return next((one for one in reversed(options) if one.day <= today), options[0])
         if leaning == "nearest":  # with no tense to go by, notes look ahead more often than back
@@ -59,8 +65,7 @@ def dates_in(
     while i < len(tokens):
         if read := forms.longest(i):
             span = Span(tokens[i].span.start, tokens[read.end - 1].span.end)
-            found.append(
-                DateMention(span, range(i, read.end), tuple(read.options), today, leaning, read.until_today)
-            )
+            where, options, anchors = range(i, read.end), tuple(read.options), tuple(read.anchors)
+            found.append(DateMention(span, where, options, today, leaning, read.until_today, anchors))
         i = read.end if read else i + 1
     return found

@@ -44,16 +44,28 @@ def _only_dates(later: Claim, first: Claim, clause: Clause) -> bool:
 def task(sentence: Sentence, words: Sequence[Word], debtor: Name, creditor: Name | None) -> Claim:
     """The promise to do what the words say. Its date moves out of the wording."""
     debtor.kind = debtor.kind or ("company" if debtor.guess == "company" else "person")
-    dated = [i for i, word in enumerate(words) if word.date]
-    deadlines = [i for i in dated if any(word_at(words, j).has("deadline") for j in (i - 1, i + 1))]
+    dated = [i for i, word in enumerate(words) if word.date and not _names_a_thing(words, i)]
+    leads = {i: i - 1 - word_at(words, i - 1).has("article") for i in dated}
+    deadlines = [i for i in dated if word_at(words, leads[i]).has("deadline") or _is_marked_after(words, i)]
     parts, due = [words], None
     for at in (deadlines or dated)[:1]:
-        start, end = at, at + 1 + (is_han(words[at].norm) and word_at(words, at + 1).has("deadline"))
+        start, end = at, at + 1 + _is_marked_after(words, at)
         while at - start < 3 and word_at(words, start - 1).has("deadline", "article", "at"):
             start -= 1
         parts, due = [words[:start], words[end:]], _due(words[at : at + 1])
     wording = " ".join(filter(None, (sentence.wording(part).strip(_EDGES) for part in parts)))
     return Claim(PROMISE, debtor, creditor, extent(words), wording, due)
+
+
+def _is_marked_after(words: Sequence[Word], at: int) -> bool:
+    """周五前."""
+    return is_han(words[at].norm) and word_at(words, at + 1).has("deadline")
+
+
+def _names_a_thing(words: Sequence[Word], at: int) -> bool:
+    """ "The Q3 forecast" needn't be due in Q3. "By the Friday meeting" is a deadline all the same."""
+    is_a_modifier = word_at(words, at - 1).has("article") and word_at(words, at + 1).tag == "noun"
+    return is_a_modifier and not word_at(words, at - 2).has("deadline", "at")
 
 
 def _due(words: Sequence[Word]) -> When | None:

@@ -7,12 +7,12 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
-from core.language.asked_days import AskedDays, asked_days
 from core.language.date_forms import period
 from core.language.dates import DateMention
 from core.language.dictionary import lemmas
 from core.language.lexicon import Language, language_of, says
 from core.language.parse import Sentence, Setting, parse
+from core.language.stretches import Stretch, stretch_in
 from core.language.terms import terms
 from core.language.tokens import fold
 from core.language.words import Name, Word, extent, phrases, word_at
@@ -58,9 +58,9 @@ class Question:
         return next((word.date for word in self.words if word.date), None)
 
     @cached_property
-    def days(self) -> AskedDays | None:
+    def days(self) -> Stretch | None:
         """Only those that have begun."""
-        days = asked_days(self.language, self.words)
+        days = stretch_in(self.language, self.words)
         return days if days and days.first <= self.today else None
 
     def undated_for(self, sentence: str) -> str:
@@ -89,7 +89,7 @@ class Question:
             for i, word in enumerate(words)
             if word.has("leans_back", "plural") and not word.has("wh")
         )
-        return any(pointers) or not (self.topic() or self.names)
+        return any(pointers) or not (self.topic() or self.names or (self.date and self.is_about_asker))
 
     @property
     def is_about_asker(self) -> bool:

@@ -32,7 +32,12 @@ class Voice:
 
     def duration(self, days: int) -> str:
         unit, size = ("days", 1) if days < 14 else ("weeks", 7) if days < 90 else ("months", 30)
-        return self("day") if days == 1 else self(unit, count=days // size)
+        return self(unit, count=days // size)
+
+    def roughly(self, days: int) -> str:
+        sizes = {"years": 365.25, "months": 30.44, "weeks": 7}
+        unit = next((unit for unit, size in sizes.items() if days >= 2 * size), "days")
+        return self("about", span=self(unit, count=round(days / sizes.get(unit, 1))))
 
     def listed(self, items: Iterable[str], joiner: str = "and") -> str:
         *first, last = list(items) or [""]

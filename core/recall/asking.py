@@ -18,12 +18,13 @@ from core.recall.graph_answers import answer_from_graph, walk_that_answers
 from core.recall.inquiry import Inquiry
 from core.recall.meetings import decisions_in, meeting_described
 from core.recall.occupations import answer_occupation
+from core.recall.periods import answer_period, answer_where_i_was, answer_whom_i_met
 from core.recall.plans import answer_plans
 from core.recall.quoting import ROOM
 from core.recall.speakers import answer_who_said, answer_who_spoke
 from core.recall.spelling import respelled
-from core.recall.text_answers import answer_from_text
-from core.recall.timeline import answer_last_contact, answer_origin, answer_period, answer_whom_i_met
+from core.recall.text_answers import answer_from_text, answer_of_the_day
+from core.recall.timeline import answer_last_contact, answer_origin
 
 DESCRIPTIONS = 3  # "Ana's boss's wife's mother"
 STEP = 140  # characters of a sentence that only shows who is meant
@@ -112,20 +113,16 @@ def _meetings(inquiry: Inquiry) -> Answer | None:
 
 def _period(inquiry: Inquiry) -> Answer | None:
     question = inquiry.question
-    asks_where_i_was = question.wants == "place" and question.is_about_asker and question.is_past
-    if (
-        not ((period := question.period) and (question.says("happened") or asks_where_i_was))
-        or inquiry.unknown
-    ):
+    if not (period := question.period) or inquiry.unknown or period.when.day > inquiry.today:
         return None
-    is_general = not question.topic("happened", "period_talk", "own_period")
-    if not (is_general and period.when.day <= inquiry.today):
+    if question.topic("happened", "period_talk", "own_period"):
+        return None
+    if question.wants == "place" and question.is_about_asker and question.is_past:
+        return answer_where_i_was(inquiry, period)
+    if not question.says("happened"):
         return None
     answer = answer_period(inquiry, period)
-    if inquiry.people and not answer.reply.found:  # what they said in a long chat isn't on their timeline
-        said = answer_from_text(inquiry, inquiry.by_text, [])
-        return said if said.reply.found else answer
-    return answer
+    return (answer_of_the_day(inquiry) if inquiry.people and not answer.reply.found else None) or answer
 
 
 def _brief(inquiry: Inquiry) -> Answer | None:

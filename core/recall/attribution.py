@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from core.capture.links import pages_linked, title_read
-from core.language.dates import find_dates
+from core.language.lexicon import says
 from core.language.terms import terms
 from core.language.turns import BOT, OWNER, Turn
 from core.language.voice import clipped
-from core.memory.records import Fact, When
+from core.memory.records import Fact
 from core.recall.citing import Citations
+from core.recall.event_days import day_told
 from core.recall.evidence import Candidate
 from core.recall.inquiry import Inquiry
 from core.recall.lists import quoted_row
@@ -62,24 +63,12 @@ def _heading(candidate: Candidate | None) -> list[str]:
     return [one for one in candidate.headings[-1:] if one != candidate.page.title]
 
 
-def day_told(scored: Scored) -> When | None:
-    """When it happened: by its own words, or else the day on which it was said."""
-    candidate = scored.candidate
-    fact, said = candidate.fact, candidate.fact.said.date()
-    if fact.when or not candidate.tells_of_its_day:
-        return fact.when
-    # A long chat's sentences are not all read for facts, and the day may be in the next one.
-    remark = [candidate, *scored.remark.sentences] if scored.remark else []
-    mentions = (mention for one in remark for mention in find_dates(one.wording, said))
-    told = (one.when for one in mentions if not one.is_yearly)  # "in September" may lie ahead
-    return next((when for when in told if when.day <= said), When(said))
-
-
 def _date(inquiry: Inquiry, fact: Fact, scored: Scored | None) -> list[str]:
     """Only where the question asks when."""
     question = inquiry.question
-    when = day_told(scored) if scored and question.is_past else fact.when
-    if question.wants != "time" or not when:
+    if question.wants != "time":
+        return []
+    if not (when := day_told(inquiry, scored.candidate) if scored and question.is_past else fact.when):
         return []
     is_spelled_out = fact.when and scored and scored.candidate.headings and str(when.day.year) in fact.quote
     return [] if is_spelled_out else [inquiry.voice.period(when)]
@@ -95,6 +84,8 @@ def _titles(inquiry: Inquiry, comment: Candidate | None) -> list[str]:
 
 
 def _behind_pronouns(inquiry: Inquiry, fact: Fact) -> list[str]:
+    if says(fact.quote, "speaker", "speakers") and not says(fact.quote, "male", "female", "plural"):
+        return []  # a name before "I'm to rest" would look like its speaker's
     said, pages = set(terms(fact.quote)), inquiry.brain.memory.pages(fact.about[:3]).values()
     people = [page for page in pages if page.type == "person" and inquiry.asker not in fact.about]
     return [page.title for page in people if said.isdisjoint(terms(" ".join([page.title, *page.aliases])))]

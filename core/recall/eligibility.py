@@ -2,18 +2,19 @@
 
 from collections.abc import Iterable, Sequence
 
-from core.language.asked_days import AskedDays
 from core.language.dates import find_dates
 from core.language.lexicon import language_of
-from core.language.questions import Question
+from core.language.stretches import Stretch
 from core.language.words import Word
 from core.memory.records import Fact
+from core.recall.event_days import events_of
 from core.recall.evidence import Candidate
 from core.recall.inquiry import Inquiry, Named
 from core.recall.role_holders import is_of_another_role, is_of_their_relative, roles_asked_about
 from core.recall.topics import telling_terms
 
 GRACE = 3  # days; people write things down a little after they happen
+LONGEST_RANGE = 31  # days
 
 
 def may_be_meant(
@@ -69,20 +70,28 @@ def _is_in_time(inquiry: Inquiry, candidate: Candidate) -> bool:
     question = inquiry.question
     if not (question.days and question.is_past) or candidate.source.kind not in ("note", "forward"):
         return True
-    return _tells_of(question.days, candidate.fact)
+    return _tells_of(inquiry, question.days, candidate.fact)
 
 
-def left_to_judge(question: Question, candidate: Candidate) -> str:
+def left_to_judge(inquiry: Inquiry, candidate: Candidate) -> str:
     """The question as a model gets it: without its date, if the sentence is known to be of that date."""
+    question = inquiry.question
     is_dated = question.is_past and candidate.tells_of_its_day
-    is_settled = is_dated and question.days and _tells_of(question.days, candidate.fact)
+    is_settled = is_dated and question.days and _tells_of(inquiry, question.days, candidate.fact)
     return question.undated_for(candidate.wording) if is_settled else question.text
 
 
-def _tells_of(days: AskedDays, fact: Fact) -> bool:
-    told = find_dates(fact.quote, fact.said.date())
-    is_soon_after = days.first <= fact.day and (fact.day - days.last).days <= GRACE
-    return is_soon_after or any(days.meets(one.when) for one in told)
+def _tells_of(inquiry: Inquiry, days: Stretch, fact: Fact) -> bool:
+    grace = 0 if days.is_open else GRACE
+    if days.first <= fact.day and (fact.day - days.last).days <= grace:
+        return True
+    told = [one.when for one in find_dates(fact.quote, fact.said.date())]
+    if not any(days.meets(when.day, when.last, LONGEST_RANGE) for when in told):
+        return False
+    # In "last night, for the second time this spring", the day counts.
+    exact = [when for when in told if when.precision == "day"] or told
+    ranges = ((one.when.day, one.last) for one in events_of(inquiry, fact) if one.when and one.last)
+    return any(days.meets(when.day, when.last) for when in exact) or any(days.meets(*one) for one in ranges)
 
 
 def _employers(inquiry: Inquiry, about: set[str], named: Named) -> set[str]:

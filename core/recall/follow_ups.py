@@ -19,7 +19,8 @@ QUOTED = 3
 def answer_follow_up(inquiry: Inquiry) -> Answer | None:
     """A bare question word, where what was just shown has that kind of thing."""
     question, memory = inquiry.question, inquiry.brain.memory
-    if inquiry.named or question.topic() or inquiry.besides or question.wants in ("", "name"):
+    is_bare = question.leans_back and not (inquiry.named or question.topic() or inquiry.besides)
+    if not is_bare or question.wants in ("", "name"):
         return None
     telling = [one for one in last_shown(inquiry) if _has_it(inquiry, one)][:QUOTED]
     citations = Citations(memory, inquiry.voice)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from core.language.words import Word
 from core.recall.citing import Answer
 from core.recall.inquiry import Inquiry
-from core.recall.reckoning import as_evidence, mentions_for
+from core.recall.mentions import as_evidence, mentions_for
 
 SHOWN = 2
 

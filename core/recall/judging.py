@@ -15,7 +15,7 @@ from core.recall.eligibility import left_to_judge
 from core.recall.evidence import Candidate, Evidence, gather
 from core.recall.follow_ups import beside_the_last_answer
 from core.recall.inquiry import Inquiry, Named
-from core.recall.reading import relevances
+from core.recall.model_calls import relevances
 from core.recall.relevance import Scored, best_first, score, with_unsaid_names
 from core.recall.structure import in_the_row_shown
 from core.recall.talk.conversation import is_personal
@@ -77,7 +77,7 @@ def _checked(inquiry: Inquiry, scored: list[Scored], named: Named) -> list[Score
     floor = max(HOPELESS, log_odds(scored[0].chance) - MARGIN)
     best = [one for one in scored[:MOST_CHECKED] if log_odds(one.chance) >= floor]
     sentences = [one.candidate for one in best]
-    pairs = [(left_to_judge(question, one), with_unsaid_names(one.with_lead, named)) for one in sentences]
+    pairs = [(left_to_judge(inquiry, one), with_unsaid_names(one.with_lead, named)) for one in sentences]
     try:
         verdicts = relevances(checker, pairs)
     except Unavailable:

@@ -1,57 +1,56 @@
-"""Answers to "how many?" and "how long?" where no note has the figure, but notes have what it follows from.
+"""Answers to "how many?", "how long?" and "which came first?", from the dated mentions that they follow from.
 
 Nothing is counted, since one visit may be told twice and another never.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from datetime import date
 from itertools import product
 
+from core.language.figures import states_the_figure
 from core.language.lexicon import says
-from core.language.reckoning import Reckoning, reckoning_for, states_the_figure
-from core.language.words import Word
-from core.memory.records import When
-from core.recall.attribution import day_told, lines_of
+from core.language.reckoning import Kind, reckoning_for
 from core.recall.chances import SURE
-from core.recall.citing import Answer, Citations
-from core.recall.gaps import DOUBTFUL
+from core.recall.citing import Answer
 from core.recall.inquiry import Inquiry, rephrased
-from core.recall.judging import weighed_sentences
-from core.recall.relevance import Scored
-from core.recall.talk.lines import ON_TOPIC
-from core.replies import Gap
+from core.recall.mentions import Mention, as_evidence, mentions_for
 
-SHOWN, LINE = 6, 240  # mentions, and the characters of each
-
-
-@dataclass(frozen=True, slots=True)
-class Mention:
-    asked: Inquiry  # the plainer question that it answers
-    scored: Scored
-    when: When | None
+A_FORTNIGHT = 14
 
 
 def reckoned(inquiry: Inquiry, direct: Answer | None) -> Answer | None:
     """None where the question is of another kind, the direct answer has the figure, or nothing gives it."""
-    reckoning = reckoning_for(inquiry.question)
-    if not reckoning or (direct and _is_enough(reckoning, direct)):
+    if not (reckoning := reckoning_for(inquiry.question)):
+        return None
+    if direct and any(states_the_figure(inquiry.question, reckoning.kind, one.quote) for one in direct.facts):
         return None
     found = []
     for text in reckoning.questions:
-        plainer = _plainer(inquiry, text)
-        if not (mentions := mentions_for(plainer, plainer.question.topic())):
+        if not (mentions := _occasions(_plainer(inquiry, text))):
             return None
         found.append(mentions)
-    match reckoning.kind:
+    return _worked_out(inquiry, reckoning.kind, found)
+
+
+def _worked_out(inquiry: Inquiry, kind: Kind, found: Sequence[Sequence[Mention]]) -> Answer | None:
+    """`found` has the mentions for each of the plainer questions."""
+    match kind:
         case "things" | "times":
             return as_evidence(inquiry, found[0], inquiry.voice("no_total"))
-        case "frequency" | "length":
-            days = {one.when for one in found[0] if one.when}
-            return as_evidence(inquiry, found[0], inquiry.voice("only_dates")) if len(days) > 1 else None
+        case "frequency":
+            return _dates(inquiry, found[0])
+        case "length":
+            return _length(inquiry, found[0][0]) or _dates(inquiry, found[0])
         case "since":
             return _since(inquiry, found[0])
         case "so_far":
             return _since(inquiry, [one for one in found[0] if says(one.scored.candidate.wording, "begins")])
+        case "first" | "last":
+            ends = _at_the_end(found[0], is_last=kind == "last")
+            return as_evidence(inquiry, ends) if ends and found[0][1:] else None
+        case "order":
+            return _dates(inquiry, [mentions[0] for mentions in found], "in_order")
         case "between":
             return _between(inquiry, *found)
 
@@ -61,72 +60,66 @@ def _plainer(inquiry: Inquiry, text: str) -> Inquiry:
     plainer = rephrased(inquiry, text)
     if plainer.named or inquiry.question.is_about_asker:
         return plainer
-    people = {
-        name: pages for name, pages in inquiry.named.items() if any(one in inquiry.people for one in pages)
-    }
-    return replace(plainer, named=people)
+    people = inquiry.people
+    named = {name: pages for name, pages in inquiry.named.items() if any(one in people for one in pages)}
+    return replace(plainer, named=named)
 
 
-def _is_enough(reckoning: Reckoning, direct: Answer) -> bool:
-    quoted = " ".join(fact.quote for fact in direct.facts)
-    return reckoning.kind == "things" or states_the_figure(reckoning.kind, quoted)
+def _occasions(inquiry: Inquiry) -> list[Mention]:
+    topic = inquiry.question.topic()
+    return [one for one in mentions_for(inquiry, topic) if one.took_place] if topic or inquiry.named else []
 
 
-def mentions_for(asked: Inquiry, topic: Sequence[Word]) -> list[Mention]:
-    """Best first. A conversation goes on about a thing, so only its best remark counts."""
-    _, scored = weighed_sentences(asked, asked.by_text, topic)
-    if not scored or scored[0].chance < SURE:
-        return []
-    found: dict[str, Mention] = {}
-    for one in (one for one in scored if _is_a_mention(one, is_best=one is scored[0])):
-        sentence = one.candidate
-        key = sentence.source.id if one.remark else sentence.fact.quote
-        found.setdefault(key, Mention(asked, one, day_told(one)))
-    return list(found.values())[:SHOWN]
+def _at_the_end(mentions: Sequence[Mention], is_last: bool) -> list[Mention]:
+    """The first or last of those that fit as well as the best; and then any sure one that lies beyond it.
+
+    That one may be the same thing in other words, or another thing.
+    """
+    past = [one for one in mentions if one.day <= one.inquiry.today]
+    inwards = sorted(past, key=lambda one: one.day, reverse=is_last)
+    at = next((n for n, one in enumerate(inwards) if one.shared_words >= past[0].shared_words), 0)
+    return [*inwards[at : at + 1], *(one for one in inwards[:at] if one.scored.chance >= SURE)][:2]
 
 
-def _is_a_mention(one: Scored, is_best: bool) -> bool:
-    if one.remark:  # the chance fades slowly from line to line, and a list would fill with chatter
-        return one.signals["meaning"] > ON_TOPIC and (is_best or one.chance >= DOUBTFUL)
-    # Only the best few are checked, and the rest are given no better a chance than the worst of those.
-    return one.chance >= SURE or (one.cover == 1 and not one.signals["misfit"])
+def _dates(inquiry: Inquiry, mentions: Sequence[Mention], gap: str = "only_dates") -> Answer | None:
+    days = {one.when for one in mentions if one.when}
+    return as_evidence(inquiry, mentions, inquiry.voice(gap)) if len(days) > 1 else None
+
+
+def _length(inquiry: Inquiry, best: Mention) -> Answer | None:
+    """ "I was there 3-5 June" says it."""
+    return as_evidence(inquiry, [best]) if best.event and best.event.last else None
 
 
 def _since(inquiry: Inquiry, mentions: Sequence[Mention]) -> Answer | None:
     """Of something that recurs, the last time is meant."""
-    past = [(one.when, one) for one in mentions if one.when and one.when.day <= inquiry.today]
-    if not past:
+    ends = _at_the_end(mentions, is_last=True)
+    if not (ends and (when := ends[0].when)):
         return None
-    alike = (pair for pair in past if pair[1].scored.cover >= past[0][1].scored.cover)
-    when, meant = max(alike, key=lambda pair: pair[0])
-    later = [one for its_day, one in past if its_day > when][:1]  # in other words, or of something else
-    span = _span(inquiry, when, When(inquiry.today))
-    gap = inquiry.voice("that_long_ago", span=span, date=inquiry.voice.period(when))
-    return as_evidence(inquiry, [meant, *later], gap)
+    span = _span(inquiry, when.day, inquiry.today, ends[:1])
+    return as_evidence(
+        inquiry, ends, inquiry.voice("that_long_ago", span=span, date=inquiry.voice.period(when))
+    )
 
 
 def _between(inquiry: Inquiry, firsts: Sequence[Mention], seconds: Sequence[Mention]) -> Answer | None:
     """If the dates aren't in the order that the question has, one of the mentions is of something else."""
     for one, other in product(_likeliest(firsts), _likeliest(seconds)):
-        if one.when and other.when and one.when.last < other.when.day:
-            span = _span(inquiry, one.when, other.when)
+        if one.when and other.when and one.when.last < other.day:
+            span = _span(inquiry, one.day, other.day, [one, other])
             return as_evidence(inquiry, [one, other], inquiry.voice("that_far_apart", span=span))
     return None
 
 
 def _likeliest(mentions: Sequence[Mention]) -> Sequence[Mention]:
-    if mentions[0].asked.question.says("first_time"):
-        alike = (one for one in mentions if one.when and one.scored.cover >= mentions[0].scored.cover)
-        return sorted(alike, key=lambda one: one.when or ())[:1]
-    return mentions[:2]
+    is_the_first = mentions[0].inquiry.question.says("first_time")
+    return _at_the_end(mentions, is_last=False)[:1] if is_the_first else mentions[:2]
 
 
-def _span(inquiry: Inquiry, one: When, other: When) -> str:
-    return inquiry.voice.duration(abs(other.day - one.day).days)
-
-
-def as_evidence(inquiry: Inquiry, mentions: Sequence[Mention], gap: str) -> Answer:
-    citations, lines = Citations(inquiry.brain.memory, inquiry.voice), list[str]()
-    for one in sorted(mentions, key=lambda one: one.when or When(inquiry.today)):
-        lines += lines_of(one.asked, citations, one.scored.candidate.fact, one.scored, LINE)
-    return citations.answer("ask", lines, about=inquiry.pages, gaps=[Gap(kind="missing", text=gap)])
+def _span(inquiry: Inquiry, first: date, last: date, mentions: Sequence[Mention]) -> str:
+    """To the day only if the notes are."""
+    voice, days = inquiry.voice, (last - first).days
+    if any(one.when and one.when.precision != "day" for one in mentions):
+        return voice.roughly(days)
+    exactly = voice("day") if days == 1 else voice("days", count=days)
+    return exactly if days < A_FORTNIGHT else f"{exactly} ({voice.roughly(days)})"

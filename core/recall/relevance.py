@@ -26,12 +26,13 @@ from core.recall.answer_kinds import (
     rival_modifiers,
 )
 from core.recall.chances import BY_MODELS, BY_WORDS, chance
+from core.recall.doers import Deed
 from core.recall.eligibility import left_to_judge, may_be_meant
 from core.recall.evidence import Candidate
 from core.recall.framing import is_only_framing
 from core.recall.inquiry import Inquiry, Named
+from core.recall.model_calls import cosines, relevances
 from core.recall.ownership import is_somebody_elses
-from core.recall.reading import cosines, relevances
 from core.recall.structure import Lookup
 from core.recall.synonyms import may_be_synonyms
 from core.recall.talk.remarks import Remark
@@ -60,11 +61,11 @@ def score(
     """Best first, and only sentences that are about everything that the question names."""
     if not candidates:
         return []
-    lookup = Lookup(inquiry, topic)
+    lookup, deed = Lookup(inquiry, topic), Deed(inquiry)
     fitting = [
         one
         for one in may_be_meant(inquiry, candidates, named, topic)
-        if not (is_only_framing(one, inquiry.question) or lookup.rules_out(one))
+        if not (is_only_framing(one, inquiry.question) or lookup.rules_out(one) or deed.is_anothers(one))
     ]
     return [
         one for one in _ranked(inquiry, fitting, named, topic) if not lookup.has_another_key(one.candidate)
@@ -212,7 +213,7 @@ class _Scorer:
 
     def by_models(self, scored: list[Scored], embedder: Embedder, reranker: Reranker) -> list[Scored]:
         # With the names taken out, being about the right person earns nothing. That has been checked already.
-        asked = {one: left_to_judge(self.question, one.candidate) for one in scored}
+        asked = {one: left_to_judge(self.inquiry, one.candidate) for one in scored}
         pairs = [
             (nameless(asked[one], self.names), nameless(one.candidate.in_full, self.names)) for one in scored
         ]

@@ -1,19 +1,16 @@
-"""Questions about time: when we last spoke, and what happened in a period."""
-
-from datetime import date
+"""Questions about the history with one person: how we met, and when we last spoke."""
 
 from core.language.contact import MET
-from core.language.dates import DateMention
 from core.language.turns import turns
-from core.language.voice import Voice, clipped
+from core.language.voice import clipped
 from core.memory.records import Fact, Page, Source, When
 from core.memory.repository import Memory
-from core.recall.citing import SOURCE_LINE, Answer, Citations, distinct
+from core.recall.citing import Answer, Citations, distinct
 from core.recall.gaps import missing
 from core.recall.inquiry import Inquiry
 
 CONTACTS, EVENTS = 10, 200  # the newest facts that are read
-ROOM, LINE = 2000, 200  # characters
+LINE = 200  # characters
 
 
 def last_contact(inquiry: Inquiry, page: Page) -> Fact | None:
@@ -27,7 +24,7 @@ def last_contact(inquiry: Inquiry, page: Page) -> Fact | None:
         id for id, source in sources.items() if _is_from(page, source) or _both_speak(inquiry, page, source)
     }
     met += [fact.but(when=None) for fact in recent if fact.source in wrote]
-    past = (fact for fact in _dated(memory, met) if fact.day <= inquiry.today)
+    past = (fact for fact in dated(memory, met) if fact.day <= inquiry.today)
     return max(past, key=lambda fact: (fact.day, fact.said, -fact.span.start), default=None)
 
 
@@ -56,44 +53,6 @@ def answer_last_contact(inquiry: Inquiry, page: Page) -> Answer:
     return citations.answer("ask", [heading, *citations.quotes(what, 2 * LINE, LINE)], about=[page])
 
 
-def answer_period(inquiry: Inquiry, mention: DateMention) -> Answer:
-    voice, memory = inquiry.voice, inquiry.brain.memory
-    first, last = _days(inquiry, mention)
-    about_them = [fact for page in inquiry.pages for fact in memory.timeline(page, EVENTS)]
-    facts = about_them if inquiry.pages else memory.between(first, last, EVENTS)
-    # "Last year" dates a fact to January 1st, which doesn't put it in that week.
-    fitting = [
-        f
-        for f in _dated(memory, facts)
-        if first <= f.day <= last and (f.day == f.said.date() or _ends_by(f, last.toordinal()))
-    ]
-    if not (events := distinct(sorted(fitting, key=lambda fact: (fact.day, fact.said, fact.span)))):
-        return missing(voice("nothing_then", period=_period_named(voice, mention.when, first, last)))
-    citations, lines, room = Citations(memory, voice), list[str](), ROOM
-    for fact in events:
-        if (room := room - min(len(fact.quote), LINE) - SOURCE_LINE - 20) < 0:
-            lines.append(voice("more", count=len(events) - len(lines)))
-            break
-        lines.append(f"• {voice.date(fact.day)}: {citations.quoted(fact, LINE)}")
-    return citations.answer("ask", lines, about=inquiry.pages)
-
-
-def answer_whom_i_met(inquiry: Inquiry, mention: DateMention) -> Answer | None:
-    memory, (first, last) = inquiry.brain.memory, _days(inquiry, mention)
-    facts = [
-        fact
-        for fact in reversed(_dated(memory, memory.between(first, last, EVENTS)))
-        if fact.predicate == MET and fact.subject == inquiry.asker
-    ]
-    people = list({page.id: page for page in memory.pages(fact.object for fact in facts).values()}.values())
-    citations, heading = (
-        Citations(memory, inquiry.voice),
-        inquiry.voice.listed(page.title for page in people[:12]),
-    )
-    lines = [heading, *citations.quotes(distinct(facts), 500 - len(heading), LINE)]
-    return citations.answer("ask", lines, entities=people) if people else None
-
-
 def answer_origin(inquiry: Inquiry, page: Page) -> Answer:
     """ "How do I know Ana?": who introduced her, or else the first thing that was said of her."""
     memory = inquiry.brain.memory
@@ -107,32 +66,8 @@ def answer_origin(inquiry: Inquiry, page: Page) -> Answer:
     )
 
 
-def _days(inquiry: Inquiry, mention: DateMention) -> tuple[date, date]:
-    """ "Since May" runs on to today."""
-    days = inquiry.question.days
-    return (
-        (days.first, min(days.last, inquiry.today) if days.is_open else days.last)
-        if days
-        else mention.days("past")
-    )
-
-
-def _period_named(voice: Voice, when: When, first: date, last: date) -> str:
-    if (first, last) == (when.day, when.last):
-        return voice.period(when)
-    return (
-        voice("up_to", last=voice.date(last))
-        if first == date.min
-        else voice("from_to", first=voice.date(first), last=voice.date(last))
-    )
-
-
-def _dated(memory: Memory, facts: list[Fact]) -> list[Fact]:
+def dated(memory: Memory, facts: list[Fact]) -> list[Fact]:
     """Without those whose day is only the day on which an undated file was imported."""
     sources = memory.get_many(Source, {fact.source for fact in facts}).values()
     undated = {source.id for source in sources if not source.dated}
     return [fact for fact in facts if fact.source not in undated or fact.day != fact.said.date()]
-
-
-def _ends_by(fact: Fact, day: int) -> bool:
-    return fact.when is None or min(fact.when.last, fact.said.date()).toordinal() <= day + 6

@@ -149,7 +149,12 @@ DATES = {  # said on a Tuesday: looking back, and looking ahead
     "three weeks ago": ("2026-03-24", "2026-03-24"),
     "a fortnight ago": ("2026-03-31", "2026-03-31"),
     "three nights ago": ("2026-04-11", "2026-04-11"),
-    "mid-August 2023": ("2023-08-01", "2023-08-01"),
+    "mid-August 2023": ("2023-08-12", "2023-08-12"),
+    "the middle of May": ("2025-05-12", "2026-05-12"),
+    "a week tomorrow": ("2026-04-08", "2026-04-22"),
+    "by Thursday week": ("2026-04-23", "2026-04-23"),
+    "the day before Wednesday": ("2026-04-07", "2026-04-14"),
+    "two days after Monday": ("2026-04-15", "2026-04-22"),
     "May 3-5, 2024": ("2024-05-03", "2024-05-03"),
     "two weeks ago today": ("2026-03-31", "2026-03-31"),
     "a week ago Monday": ("2026-04-06", "2026-04-06"),
@@ -185,7 +190,12 @@ def test_dates(text, expected):
         ("I lost a day on Friday", "Friday"),
         ("my first day in June", "June"),
         ("every first Monday of March", "March"),
-        ("the fifth Friday of February 2026", "February 2026"),
+        ("I spent 5 days in March", "March"),
+        ("Ana's first day in June", "June"),
+        ("once a week on Sunday", "Sunday"),
+        ("£200 a week from Monday", "Monday"),
+        ("Arsenal won 2-1 May 3", "May 3"),
+        ("the Monday week 3 slot", "Monday"),
     ],
 )
 def test_words_before_a_date_are_not_always_part_of_it(text, date_in_it):
@@ -214,7 +224,17 @@ def test_a_sentence_is_dated_only_by_what_has_happened(text, expected):
 
 
 @pytest.mark.parametrize(
-    "text", ["I may go", "the 3rd floor", "2.1 percent", "every Friday", "a Saturday job", "2026-02-30"]
+    "text",
+    [
+        "I may go",
+        "the 3rd floor",
+        "2.1 percent",
+        "every Friday",
+        "a Saturday job",
+        "2026-02-30",
+        "pages 3-5 may help",
+        "the day after next release",
+    ],
 )
 def test_look_alikes_are_not_dates(text):
     assert find_dates(text, TUESDAY) == []

@@ -11,10 +11,11 @@ from core.language.terms import terms
 from core.ports.models import Reranker
 from core.recall.answer_kinds import gives_the_detail, offers
 from core.recall.chances import LINE, weighed
+from core.recall.doers import Deed
 from core.recall.eligibility import is_about
 from core.recall.evidence import Candidate
 from core.recall.inquiry import Inquiry
-from core.recall.reading import relevances
+from core.recall.model_calls import relevances
 from core.recall.relevance import with_unsaid_names
 from core.recall.talk.conversation import Conversation
 from core.recall.talk.remarks import trimmed
@@ -112,12 +113,14 @@ def _matched(talk: Conversation) -> Iterator[Spoken]:
 
 def _read(inquiry: Inquiry, lines: Sequence[Spoken]) -> Iterator[Spoken]:
     """Only the lines that tell something about the right people."""
-    question = inquiry.question
+    question, deed = inquiry.question, Deed(inquiry)
     for line in lines:
         talk, is_prompted = line.talk, line.signals["prompted"]
         own = talk.sentences_for_them(line.number)
         line.sentences = trimmed(own, talk.speakers, with_questions=question.says("enquiry"))
         told = set(terms(line.text)).difference(*map(terms, talk.speakers))
+        if line.sentences and all(map(deed.is_anothers, line.sentences)):
+            continue
         if not gives_the_detail(question, line.text, talk.with_lead(line.number, line.text)):
             continue
         # One word can be a reply, or be said of oneself. Otherwise it is no news.

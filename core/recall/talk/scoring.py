@@ -9,7 +9,7 @@ from core.language.words import Name, Word
 from core.ports.models import Embedder, Reranker
 from core.recall.chances import SURE
 from core.recall.inquiry import Inquiry, Named
-from core.recall.reading import cosines
+from core.recall.model_calls import cosines
 from core.recall.relevance import Scored, nameless
 from core.recall.retrieve import Hit
 from core.recall.talk.conversation import Conversation

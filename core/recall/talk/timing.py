@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from core.language.asked_days import days_told
+from core.language.dates import find_dates
 from core.language.questions import Question
 from core.recall.retrieve import Hit
 
@@ -16,7 +16,7 @@ class Timing:
         self._is_near, self._said = "date" in hit.why, hit.source.said.date()
         days = question.days if hit.source.dated else None
         self._days = days.seen_from(self._said) if days and not days.is_open else None
-        dated = {n for n, line in enumerate(lines) if self._days and any(days_told(line, self._said))}
+        dated = {n for n, line in enumerate(lines) if self._days and find_dates(line, self._said)}
         self._telling = {n for n in dated if self.is_told_by(lines[n])}
         self._of_other_days = dated - self._telling
         # The question's words for the date, which no line need have if the conversation is of that date.
@@ -32,13 +32,16 @@ class Timing:
     def is_told_by(self, text: str) -> bool:
         if not (days := self._days):
             return False
-        return any(days.is_told_by(when, SLACK) for when in days_told(text, self._said))
+        mentions = find_dates(text, self._said)  # with no tense to go by, Friday may be the last or the next
+        readings = (when for one in mentions for when in (one.read("past"), one.read("nearest")))
+        return any(days.is_told_by(when, SLACK) for when in readings)
 
     def signals(self, number: int) -> dict[str, float]:
+        is_of_another_day = number in self._of_other_days
         return {
-            "on_date": float(self._is_near or self._follows_the_date(number)),
+            "on_date": float((self._is_near and not is_of_another_day) or self._follows_the_date(number)),
             "tells_date": float(number in self._telling),
-            "other_date": float(number in self._of_other_days),
+            "other_date": float(is_of_another_day),
         }
 
     def _follows_the_date(self, number: int) -> bool:

@@ -12,6 +12,7 @@ from core.recall.topics import Topic
 
 SAME_WORD = 0.6  # the cosine that a word usually has with itself in another sentence
 UNLIKE = SAME_WORD / 2
+BY_THE_DAY_ALONE = 0.6  # the most that a line's chance can be for its date only; it brings a warning
 FEW_LINES, MANY_LINES = 150, 750  # the range of the conversations in the fit
 
 Signals = dict[str, float]
@@ -22,8 +23,14 @@ def verdict(lines: Sequence[Spoken]) -> float:
     if not any(line.is_on_topic for line in lines) or _is_unheard_of(lines[0].signals):
         return 0.0
     signals = lines[0].signals
-    parts = (SPEAKER, DETAIL) if signals["of_the_day"] else (SUBJECT, SPEAKER, DETAIL)
-    return min(chance(signals, weights) for weights in parts)
+    if signals["only_the_day"] and not signals["on_date"]:
+        return 0.0
+    parts = (
+        (SPEAKER, DETAIL) if signals["only_the_day"] and signals["tells_date"] else (SUBJECT, SPEAKER, DETAIL)
+    )
+    least = min(chance(signals, weights) for weights in parts)
+    is_tied_by_the_day = signals["on_date"] and not (signals["only_the_day"] or lines[0].says_it_itself)
+    return min(least, BY_THE_DAY_ALONE) if is_tied_by_the_day else least
 
 
 def verdict_signals(
@@ -34,7 +41,9 @@ def verdict_signals(
         **_of_the_speaker(topic, lines[0], talks),
         **_of_the_detail(question, topic, lines),
         # "What did Ana do on May 3?" has no subject but the day.
-        "of_the_day": lines[0].signals["tells_date"] * all(word.tag == "verb" for word, _ in topic.words),
+        "only_the_day": float(
+            bool(question.days and not question.days.is_open) and not question.topic("passes_time")
+        ),
         "yes_or_no": float(question.is_yes_or_no),
     }
 

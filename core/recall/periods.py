@@ -1,0 +1,130 @@
+"""Questions about a stretch of days: what happened, where I was, whom I met."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from core.language.contact import MET
+from core.language.dates import DateMention, find_dates
+from core.language.lexicon import says
+from core.language.stretches import days_after
+from core.language.voice import Voice
+from core.memory.records import Fact, Source, When
+from core.recall.citing import SOURCE_LINE, Answer, Citations, distinct
+from core.recall.event_days import events_of
+from core.recall.evidence import candidates_from
+from core.recall.gaps import missing
+from core.recall.inquiry import Inquiry
+from core.recall.timeline import EVENTS, LINE, dated
+
+ROOM = 2000  # characters
+NEARBY = 21  # days on either side, whose notes may tell of these days too
+
+Entry = tuple[date, Fact]
+
+
+def answer_period(inquiry: Inquiry, mention: DateMention) -> Answer:
+    first, last = _days(inquiry, mention)
+    if entries := _entries(inquiry, first, last):
+        return _listed(inquiry, entries)
+    return missing(
+        inquiry.voice("nothing_then", period=_period_named(inquiry.voice, mention.when, first, last))
+    )
+
+
+def answer_where_i_was(inquiry: Inquiry, mention: DateMention) -> Answer | None:
+    entries = _entries(inquiry, *_days(inquiry, mention))
+    placed = [
+        (day, fact) for day, fact in entries if any(one.has_a_place for one in events_of(inquiry, fact))
+    ]
+    return _listed(inquiry, placed) if placed else None
+
+
+def answer_whom_i_met(inquiry: Inquiry, mention: DateMention) -> Answer | None:
+    memory, (first, last) = inquiry.brain.memory, _days(inquiry, mention)
+    facts = [
+        fact
+        for fact in reversed(dated(memory, memory.between(first, last, EVENTS)))
+        if fact.predicate == MET and fact.subject == inquiry.asker
+    ]
+    people = list({page.id: page for page in memory.pages(fact.object for fact in facts).values()}.values())
+    citations, heading = (
+        Citations(memory, inquiry.voice),
+        inquiry.voice.listed(page.title for page in people[:12]),
+    )
+    lines = [heading, *citations.quotes(distinct(facts), 500 - len(heading), LINE)]
+    return citations.answer("ask", lines, entities=people) if people else None
+
+
+def _days(inquiry: Inquiry, mention: DateMention) -> tuple[date, date]:
+    """ "Since May" runs on to today."""
+    if not (days := inquiry.question.days):
+        return mention.days("past")
+    return days.first, min(days.last, inquiry.today) if days.is_open else days.last
+
+
+def _entries(inquiry: Inquiry, first: date, last: date) -> list[Entry]:
+    """In the order in which they took place."""
+    memory = inquiry.brain.memory
+    facts = [fact for page in inquiry.pages for fact in memory.timeline(page, EVENTS)]
+    if not inquiry.pages:
+        stretches = (first, last), (days_after(first, -NEARBY), first), (last, days_after(last, NEARBY))
+        facts = [fact for one in stretches for fact in memory.between(*one, EVENTS)]
+    found = [(day, fact) for fact in dated(memory, facts) if (day := _day_within(inquiry, fact, first, last))]
+    found.sort(key=lambda entry: (entry[0], entry[1].said, entry[1].span))
+    kept = {fact.id for fact in _without_others(inquiry, distinct(fact for _, fact in found))}
+    return list({fact.id: (day, fact) for day, fact in found if fact.id in kept}.values())
+
+
+def _day_within(inquiry: Inquiry, fact: Fact, first: date, last: date) -> date | None:
+    # "Last year" dates a fact to January 1st, which doesn't put it in that week.
+    if first <= fact.day <= last and (fact.day == fact.said.date() or _ends_by(fact, last.toordinal())):
+        return fact.day
+    named = (one.when.day for one in find_dates(fact.quote, fact.said.date()))
+    if not any(days_after(first, -NEARBY) <= day <= days_after(last, NEARBY) for day in named):
+        return None
+    for event in events_of(inquiry, fact):
+        if (
+            (when := event.when)
+            and when.precision == "day"
+            and when.day <= last
+            and first <= (event.last or when.day)
+        ):
+            return max(first, when.day)
+    return None
+
+
+def _without_others(inquiry: Inquiry, facts: Sequence[Fact]) -> Sequence[Fact]:
+    """What others say of themselves, in a chat or a shared room, is not what "I" did."""
+    if not any(word.has("speaker") and word.has("nominative") for word in inquiry.question.words):
+        return facts
+    sources = inquiry.brain.memory.get_many(Source, {fact.source for fact in facts})
+    said = candidates_from(inquiry, facts, sources)
+    others = (one for one in said if inquiry.is_another(one.speaker) and says(one.wording, "speaker"))
+    theirs = {fact.id for one in others for fact in one.facts}
+    return [fact for fact in facts if fact.id not in theirs]
+
+
+def _listed(inquiry: Inquiry, entries: Sequence[Entry]) -> Answer:
+    voice = inquiry.voice
+    citations, lines, room = Citations(inquiry.brain.memory, voice), list[str](), ROOM
+    for day, fact in entries:
+        if (room := room - min(len(fact.quote), LINE) - SOURCE_LINE - 20) < 0:
+            lines.append(voice("more", count=len(entries) - len(lines)))
+            break
+        when = fact.when if fact.when and fact.when.day == day != fact.said.date() else When(day)
+        lines.append(f"• {voice.period(when)}: {citations.quoted(fact, LINE)}")
+    return citations.answer("ask", lines, about=inquiry.pages)
+
+
+def _period_named(voice: Voice, when: When, first: date, last: date) -> str:
+    if (first, last) == (when.day, when.last):
+        return voice.period(when)
+    return (
+        voice("up_to", last=voice.date(last))
+        if first == date.min
+        else voice("from_to", first=voice.date(first), last=voice.date(last))
+    )
+
+
+def _ends_by(fact: Fact, day: int) -> bool:
+    return fact.when is None or min(fact.when.last, fact.said.date()).toordinal() <= day + 6
