@@ -97,6 +97,20 @@ def test_the_ends_of_the_calendar_are_no_trouble(plain_bot, text):
     assert plain_bot.say(f"What happened {text}?").intent == "ask"
 
 
+def test_ranges_and_second_dates_as_americans_write_them(bot):
+    bot.say("In Austin for SXSW 3/14-3/17.", in_march(17))
+    bot.say("Took the kids to San Diego Mar 20-24, Legoland on the 21st.", in_march(25))
+    assert "Austin" in bot.say("Where was I on March 15?").text
+    assert bot.say("When did we go to Legoland?").text.startswith("21 Mar 2026")
+
+
+def test_what_is_due_in_the_days_ahead(bot):
+    for day in ("March 12", "March 20", "April 9"):
+        bot.say(f"I'll send Tom Okafor the {day.split()[1]}-page draft by {day}.", in_march(2))
+    text = bot.say("What's due in the next two weeks?", in_march(10)).text
+    assert [f"{pages}-page" in text for pages in (12, 20, 9)] == [True, True, False]
+
+
 def test_a_day_in_a_chat_is_not_given_to_other_days_or_deeds(chats):
     assert not chats("What did Piet do yesterday?").found
     assert not chats("What happened to Piet last week?").found

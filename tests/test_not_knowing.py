@@ -56,6 +56,26 @@ def test_somebody_elses_deed_is_not_the_one_asked_about(bot):
     assert "airport" in bot.say("When did I drive to the airport?").text
 
 
+def test_a_notes_own_day_says_when_but_only_of_what_has_happened(bot, checker):
+    bot.say("Aisha Grant started today as head of sales, came from Samsara", "2026-05-04T10:00")
+    bot.say("thinking about getting a dog, kids are lobbying hard", "2026-06-23T20:00")
+    assert bot.say("When did Aisha start?", "2026-07-02T10:00").text.startswith("4 May 2026")
+    assert not bot.say("When did we get a dog?").found
+
+
+def test_a_sum_from_another_note_is_not_the_cost(bot, checker):
+    bot.say("Got the crown done. $1,200 out of pocket")
+    bot.say("Term sheet from Foundry. $4M on 20 post.")
+    text = bot.say("How much did the crown cost?").text
+    assert ("$1,200" in text, "$4M" in text) == (True, False)
+
+
+def test_a_sentence_that_only_echoes_the_question_comes_with_the_next(bot):
+    bot.say("Back from spring break. Took the kids to San Diego. Owen threw up on the coaster.")
+    text = bot.say("Where did we go for spring break?").text
+    assert ("San Diego" in text, "coaster" in text) == (True, False)
+
+
 def test_a_date_that_names_a_thing_is_no_deadline(bot):
     reply = bot.say("I'll send Tom Reyes the Q3 forecast by the 10th.", "2026-07-30T17:00")
     assert "send Tom Reyes the Q3 forecast (due 10 Aug 2026)" in reply.text

@@ -13,6 +13,7 @@ DIARY = """01-08 Went climbing at the Depot with Sam today.
 03-24 Was going to go climbing today but the wall was shut.
 03-25 Booked Crete for 12-19 September.
 03-26 Ana Ruiz loves Bach and plays the cello.
+03-26 Ana's choir rehearses in the church hall.
 03-27 I go to yoga every Tuesday.
 03-29 Tom Okafor is building a Tetris clone in Rust.
 03-30 We had 12 guests at the housewarming."""
@@ -92,6 +93,7 @@ def test_a_figure_that_was_written_down_is_quoted_alone(ask):
 def test_nothing_is_worked_out_from_what_never_came_up(ask):
     assert not ask("How many times have I been to the cinema?").found
     assert not ask("How long ago did I go to Crete?").found
+    assert not ask("How many singers are in Ana's choir?").found
     assert not ask("How many cars do I own?").found
     assert not ask("How long after ordering the sofa did I sell the piano?").found
 

@@ -13,6 +13,7 @@ from core.memory.records import Precision, When
 FRIDAY, SATURDAY = 4, 5
 _ISO = re.compile(r"([0-9]{4})[-/.]([0-9]{1,2})[-/.]([0-9]{1,2})")
 _NUMERIC = re.compile(r"([0-9]{1,2})([/.-])([0-9]{1,2})(?:\2([0-9]{4}|[0-9]{2}))?")
+DIGIT_RANGE = re.compile("([0-9]{1,2})/([0-9]{1,2})-([0-9]{1,2})/([0-9]{1,2})")
 DAY_NUMBER = re.compile(r"([0-9]{1,2})(?:st|nd|rd|th)?(?:,((?:19|20)[0-9]{2}))?")
 _DAYS = re.compile("([0-9]{1,2})-([0-9]{1,2})(?:st|nd|rd|th)?")
 YEAR = re.compile("(?:19|20)[0-9]{2}")
@@ -38,6 +39,7 @@ class Read(NamedTuple):
     end: int
     options: list[When]
     until_today: bool = False
+    from_today: bool = False
     anchors: Sequence[When] = ()  # for each option, the day that it is counted from
 
 
@@ -80,7 +82,7 @@ class DateForms:
     def rules(self) -> Iterator[Rule]:
         yield from (self.digits, self.named_day, self.weekday, self.weekday_and_date, self.shifted_period)
         yield from (self.counted_offset, self.month_first, self.day_first, self.day_alone)
-        yield from (self.part_of_year, self.year_first, self.end_of_period)
+        yield from (self.part_of_year, self.year_first, self.end_of_period, self.days_ahead, self.digit_range)
 
     def digits(self, i: int) -> Read | None:
         """2026-04-22; 22.04.2026; by 4/22. With slashes the month comes first, unless it can't."""
@@ -95,6 +97,14 @@ class DateForms:
         return Read(
             i + 1, self.yearly(int(month), int(day), int(f"20{year}" if len(year) == 2 else year or 0))
         )
+
+    def digit_range(self, i: int) -> Read | None:
+        """3/14-3/17. Not: 1/2-3/4 cup."""
+        if not (found := DIGIT_RANGE.fullmatch(self.norm(i))):
+            return None
+        month, day, last_month, last_day = map(int, found.groups())
+        is_a_range = date(2000, month, day) < date(2000, last_month, last_day) and month + 1 >= last_month
+        return Read(i + 1, self.yearly(month, day, 0)) if is_a_range and self.ends_phrase(i + 1) else None
 
     def named_day(self, i: int) -> Read | None:
         """Tomorrow; EOD; EOD Friday."""
@@ -171,6 +181,15 @@ class DateForms:
         count = -count if ago or up_to_now else count
         when = period(self.today, "day", 7 * count) if unit == "week" else period(self.today, unit, count)
         return Read(at + ago + later, [when], until_today=bool(up_to_now))
+
+    def days_ahead(self, i: int) -> Read | None:
+        """The next two weeks."""
+        lead = self.has(i, "span_ahead")
+        end, count, unit = self.amount(i + lead)
+        if not (lead and count) or unit not in ("day", "week", "month"):
+            return None
+        days = count * {"day": 1, "week": 7, "month": 30}[unit]
+        return Read(end, [period(self.today, "day", days)], from_today=True)
 
     def month_first(self, i: int, cued: bool = False, year: int = 0) -> Read | None:
         """May 1; May 1st, 2026; May 2026; in May; 5月1日. Not: May I; April Jones."""

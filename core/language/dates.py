@@ -23,6 +23,7 @@ class DateMention:
     today: date
     leaning: Leaning = "past"
     until_today: bool = False  # "the last three weeks" begins at its option and runs on
+    from_today: bool = False  # "the next three weeks" ends at its option
     anchors: tuple[When, ...] = ()  # in "the day before Friday", the tense picks the Friday
 
     @property
@@ -50,7 +51,7 @@ class DateMention:
 
     def days(self, leaning: Leaning) -> tuple[date, date]:
         when = self.read(leaning)
-        return when.day, self.today if self.until_today else when.last
+        return self.today if self.from_today else when.day, self.today if self.until_today else when.last
 
 
 def find_dates(text: str, today: date, future: bool = False) -> list[DateMention]:
@@ -66,6 +67,8 @@ def dates_in(
         if read := forms.longest(i):
             span = Span(tokens[i].span.start, tokens[read.end - 1].span.end)
             where, options, anchors = range(i, read.end), tuple(read.options), tuple(read.anchors)
-            found.append(DateMention(span, where, options, today, leaning, read.until_today, anchors))
+            found.append(
+                DateMention(span, where, options, today, leaning, read.until_today, read.from_today, anchors)
+            )
         i = read.end if read else i + 1
     return found

@@ -12,12 +12,15 @@ from core.language.terms import terms
 from core.language.words import Word, word_at
 from core.memory.records import When
 
+LATELY = 31  # days
+
 
 @dataclass(frozen=True, slots=True)
 class Event:
     terms: frozenset[str]
     when: When | None  # its first day, or its period
     last: date | None  # its last day, if it was given as a range: "3-5 June"
+    is_past: bool  # or it has no verb to say otherwise
     is_denied: bool  # "didn't go", "was going to"
     looks_ahead: bool  # it names a day that is still to come: "booked Crete for September"
     has_a_place: bool
@@ -26,11 +29,22 @@ class Event:
 def events_in(sentence: Sentence) -> Iterator[Event]:
     for clause in sentence.clauses:
         as_read = replace(clause, tense="past") if _may_be_past(clause) else clause
-        yield _event(sentence, clause.words, date_told([as_read], clause.words), clause)
+        for words in _by_date(clause.words):
+            yield _event(sentence, words, date_told([as_read], words), as_read)
     if not sentence.clauses:  # "Migraine all day Sunday"
-        dates = (word.date for word in sentence.words if word.date and not word.date.is_yearly)
-        past = (when for one in dates if (when := one.read("nearest")).day <= one.today)
+        nearest = ((word.date.read("nearest"), word.date.today) for word in sentence.words if word.date)
+        past = (when for when, today in nearest if 0 <= (today - when.day).days <= LATELY)
         yield _event(sentence, sentence.words, date_told([], sentence.words) or next(past, None))
+
+
+def _by_date(words: list[Word]) -> Iterator[list[Word]]:
+    """ "Went to San Diego Apr 8-12, Legoland on the 9th" is two."""
+    start = 0
+    for i, word in enumerate(words):
+        if word.norm == "," and all(any(one.date for one in part) for part in (words[start:i], words[i:])):
+            yield words[start:i]
+            start = i + 1
+    yield words[start:]
 
 
 def _may_be_past(clause: Clause) -> bool:
@@ -60,6 +74,7 @@ def _event(
         frozenset(terms(" ".join(word.text for word in words))),
         when,
         last,
+        is_past=not clause or clause.tense == "past",
         is_denied=bool(clause and (clause.negated or clause.was_only_planned)),
         looks_ahead=not when and any(one.read("nearest").day > one.today for one in dates),
         has_a_place=any(_is_a_place(words, i) for i in range(len(words))),

@@ -9,7 +9,8 @@ from core.language.reckoning import Kind
 from core.language.terms import terms
 
 _CLOCK = re.compile("[0-9]+(?::[0-9]{2}|h|hr|min|am|pm|m[0-9]|s$)")  # 2h40, 9am, 1:52
-_REACH = (1, 2)  # words from a number to what it counts
+_AMOUNTS = ("number", "ordinal", "roughly_counts")
+_UNITS = ("unit", "clock_unit", "other_time_unit")
 
 
 def states_the_figure(question: Question, kind: Kind, text: str) -> bool:
@@ -19,25 +20,12 @@ def states_the_figure(question: Question, kind: Kind, text: str) -> bool:
     language = language_of(text)
     tokens = language.tokens(text)
     dated = {i for mention in dates_in(tokens, language, question.today) for i in mention.tokens}
-    numbers = [
-        i
-        for i, token in enumerate(tokens)
-        if i not in dated
-        and (token.norm[0].isdigit() or language.at(tokens, i, "number", "ordinal", "roughly_counts"))
-    ]
-    counted = [
-        i + step for i in numbers for step in _REACH if i + step < len(tokens) and i + step not in dated
-    ]
+    undated = [i for i in range(len(tokens)) if i not in dated]
+    numbers = [i for i in undated if tokens[i].norm[0].isdigit() or language.at(tokens, i, *_AMOUNTS)]
+    counted = [tokens[i] for i in undated if i - 1 in numbers or i - 2 in numbers]
     if kind in ("times", "frequency"):
         asked = set(terms(" ".join(word.text for word in question.topic())))
-        several = (
-            i for i in counted if tokens[i].norm.endswith("s") and asked.intersection(terms(tokens[i].text))
-        )
-        has_a_count = any(several) or any(language.at(tokens, i, "occasions") for i in counted)
-        return has_a_count or bool(language.find(tokens, "how_often"))
-    has_a_length = any(language.at(tokens, i, "unit", "clock_unit", "other_time_unit") for i in counted)
-    return (
-        has_a_length
-        or any(_CLOCK.match(tokens[i].norm) for i in numbers)
-        or bool(language.find(tokens, "since"))
-    )
+        several = (one for one in counted if one.norm.endswith("s") and asked.intersection(terms(one.text)))
+        return bool(any(several) or language.find(counted, "occasions") or language.find(tokens, "how_often"))
+    has_a_length = language.find(counted, *_UNITS) or any(_CLOCK.match(tokens[i].norm) for i in numbers)
+    return bool(has_a_length or language.find(tokens, "since"))

@@ -61,7 +61,9 @@ class Question:
     def days(self) -> Stretch | None:
         """Only those that have begun."""
         days = stretch_in(self.language, self.words)
-        return days if days and days.first <= self.today else None
+        return (
+            days if days and days.first <= self.today and not (self.date and self.date.from_today) else None
+        )
 
     def undated_for(self, sentence: str) -> str:
         """A model can't tell that a sentence's "yesterday" was May 3, and would hold the date against it."""

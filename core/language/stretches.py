@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from core.language.date_forms import DAY_NUMBER, YEAR
+from core.language.date_forms import DAY_NUMBER, DIGIT_RANGE, YEAR
 from core.language.dates import DateMention
 from core.language.lexicon import Language
 from core.language.words import Word, extent, word_at
@@ -104,6 +104,9 @@ def _two_dates(one: DateMention, words: Sequence[Word], at: int) -> _Ends | None
 def _two_numbers(mention: DateMention, words: Sequence[Word], at: int) -> _Ends | None:
     """May 3-9; May 3 to 9; between 3 and 9 May; in 2023 and 2024."""
     when, wording = mention.read("past"), words[at].norm
+    if digits := DIGIT_RANGE.fullmatch(wording):
+        last = _on_day(when.day.replace(month=int(digits[3]), day=1), int(digits[4]))
+        return _Ends(range(at, at + 1), when.day, last)
     if when.precision == "day" and (days := _RUNS_TO.search(wording)):
         return _Ends(range(at, at + 1), when.day, max(when.day, _on_day(when.day, int(days[1]))))
     for step in (1, -1) if any(map(str.isdigit, wording)) else ():

@@ -37,7 +37,7 @@ LINE = {
     "in_thread": 5.0,
     "search": 0.1,
     "on_date": 3.5,
-    "tells_date": 3.0,
+    "tells_date": 3.0,  # this and the next are set, and not fitted
     "other_date": -1.0,
     "anothers": -2.1,
     "prompted": 0.24,

@@ -126,7 +126,10 @@ def _none_fit(inquiry: Inquiry) -> str:
     if not any(_is_owed_by(inquiry, one, debtor) for one in others):
         none = voice("nothing_i_owe" if debtor == "me" else "nothing_owed_me")
     elif question.date and not question.says("overdue"):
-        none = voice("nothing_due", period=voice.period(question.date.read("future")))
+        period = voice.period(question.date.read("future"))
+        none = voice(
+            "nothing_due", period=voice("up_to", last=period) if question.date.from_today else period
+        )
     else:
         none = voice("nothing_overdue")
     whom = f"{inquiry.pages[0].title}: " if inquiry.pages else ""
@@ -187,5 +190,5 @@ def _is_in_time(inquiry: Inquiry, promise: Promise) -> bool:
         return True
     if due is None:
         return not question.says("deadline_word")
-    when = question.date.read("future")
-    return due <= when.last and (due >= when.day or when.day <= inquiry.today or question.says("by_date"))
+    first, last = question.date.days("future")
+    return due <= last and (due >= first or first <= inquiry.today or question.says("by_date"))

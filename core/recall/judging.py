@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from core.errors import Unavailable
-from core.language.questions import Question
+from core.language.terms import terms
 from core.language.turns import BOT
 from core.language.words import Word
 from core.recall.chances import CHECKED, SURE, chance, log_odds
 from core.recall.eligibility import left_to_judge
+from core.recall.event_days import event_meant, events_of
 from core.recall.evidence import Candidate, Evidence, gather
 from core.recall.follow_ups import beside_the_last_answer
 from core.recall.inquiry import Inquiry, Named
@@ -83,7 +84,7 @@ def _checked(inquiry: Inquiry, scored: list[Scored], named: Named) -> list[Score
     except Unavailable:
         return scored
     for one, verdict in zip(best, verdicts, strict=True):
-        one.signals["check"] = _as_far_as_it_is_trusted(verdict, question, one)
+        one.signals["check"] = _as_far_as_it_is_trusted(verdict, inquiry, one)
         one.signals["yes_or_no"] = float(question.is_yes_or_no)
         one.chance = chance(one.signals, CHECKED)
     for one in scored[len(best) :]:  # none wins by having gone unchecked
@@ -91,9 +92,26 @@ def _checked(inquiry: Inquiry, scored: list[Scored], named: Named) -> list[Score
     return [*best_first(best), *scored[len(best) :]]
 
 
-def _as_far_as_it_is_trusted(verdict: float, question: Question, sentence: Scored) -> float:
+def _as_far_as_it_is_trusted(verdict: float, inquiry: Inquiry, sentence: Scored) -> float:
+    question, signals = inquiry.question, sentence.signals
     if question.is_yes_or_no:  # it was trained on open questions alone
         return verdict / 2
-    if question.wants == "person" and sentence.signals["rerank"] < UNRELATED:
-        return min(verdict, 0)  # to it, any line with a name looks like the answer to "who?"
-    return verdict
+    # To it, any line with a name looks like the answer to "who?", and any with a sum like a cost.
+    is_of_something_else = question.wants and signals["elsewhere"] and not signals["context"]
+    if (question.wants == "person" or is_of_something_else) and signals["rerank"] < UNRELATED:
+        return min(verdict, 0)
+    return 0 if verdict < 0 and _is_answered_by_its_day(inquiry, sentence) else verdict
+
+
+def _is_answered_by_its_day(inquiry: Inquiry, sentence: Scored) -> bool:
+    """The checker looks for a date in "Ana started today", and can't see when that was written."""
+    question, candidate = inquiry.question, sentence.candidate
+    if not (
+        question.wants == "time" and question.is_past and candidate.tells_of_its_day and sentence.cover == 1
+    ):
+        return False
+    event = event_meant(inquiry, events_of(inquiry, candidate.fact))
+    asked = set(terms(" ".join(word.text for word in question.topic())))
+    return bool(
+        event and event.is_past and not (event.is_denied or event.looks_ahead) and asked <= event.terms
+    )

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from core.language.lexicon import language_of, says
+from core.language.lexicon import says
 from core.language.outline import key_of_field
 from core.language.terms import terms
 from core.language.words import Word
-from core.memory.records import Fact, Page
+from core.memory.records import Page
 from core.recall.attribution import length_of, lines_of
 from core.recall.chances import SURE
 from core.recall.citing import SOURCE_LINE, Answer, Citations, distinct
 from core.recall.commitments import as_they_stand
+from core.recall.completing import completing_it
 from core.recall.evidence import Candidate
 from core.recall.gaps import ambiguity, doubts
 from core.recall.inquiry import Inquiry, Named
@@ -41,7 +42,7 @@ def quoted_answer(
         return None
     asked = frozenset(term for word in topic for term in terms(word.text))
     chosen, gaps = _reconciled(inquiry, current, asked)
-    completing = [] if current[0].remark else _completing(inquiry, chosen[0].fact)
+    completing = [] if current[0].remark else completing_it(inquiry, chosen[0].fact, current[0].candidate)
     citations, room = Citations(memory, inquiry.voice), ROOM
     is_undisputed = chosen[0].fact is current[0].candidate.fact and not gaps
     lines = whole_list(inquiry, current[0].candidate, asked, citations) if is_undisputed else []
@@ -128,17 +129,6 @@ def _is_beside_the_point(other: Scored, best: Candidate) -> bool:
         return False
     has_another_key = key_of_field(best.fact.quote) not in ("", key_of_field(sentence.fact.quote))
     return len(sentence.headings) > len(best.headings) or (has_another_key and not other.cover)
-
-
-def _completing(inquiry: Inquiry, fact: Fact) -> list[Fact]:
-    """What a sentence needs beside it: the latest word on a promise, or the reason that follows it."""
-    memory = inquiry.brain.memory
-    if fact.updated:
-        return memory.updates_of(fact.id)[:1]
-    language = language_of(fact.quote)
-    if inquiry.question.wants != "reason" or language.find(language.tokens(fact.quote), "because"):
-        return []
-    return [one for one in memory.facts_of(fact.source) if one.span > fact.span and not one.hidden_by][:1]
 
 
 def _others(inquiry: Inquiry, shown: Sequence[Candidate], named: Named) -> list[Page]:

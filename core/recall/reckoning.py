@@ -6,11 +6,12 @@ Nothing is counted, since one visit may be told twice and another never.
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
-from itertools import product
+from itertools import product, takewhile
 
 from core.language.figures import states_the_figure
 from core.language.lexicon import says
 from core.language.reckoning import Kind, reckoning_for
+from core.language.terms import terms
 from core.recall.chances import SURE
 from core.recall.citing import Answer
 from core.recall.inquiry import Inquiry, rephrased
@@ -36,6 +37,8 @@ def reckoned(inquiry: Inquiry, direct: Answer | None) -> Answer | None:
 def _worked_out(inquiry: Inquiry, kind: Kind, found: Sequence[Sequence[Mention]]) -> Answer | None:
     """`found` has the mentions for each of the plainer questions."""
     match kind:
+        case "things" if not (found[0][1:] or _names_what_is_counted(found[0][0])):
+            return None
         case "things" | "times":
             return as_evidence(inquiry, found[0], inquiry.voice("no_total"))
         case "frequency":
@@ -68,6 +71,16 @@ def _plainer(inquiry: Inquiry, text: str) -> Inquiry:
 def _occasions(inquiry: Inquiry) -> list[Mention]:
     topic = inquiry.question.topic()
     return [one for one in mentions_for(inquiry, topic) if one.took_place] if topic or inquiry.named else []
+
+
+def _names_what_is_counted(only: Mention) -> bool:
+    """One note on Ana's book club is no list of the people in it."""
+    counted = takewhile(
+        lambda word: word.tag in ("noun", "name") or word.has("of"), only.inquiry.question.words[1:]
+    )
+    return not set(terms(only.scored.candidate.wording)).isdisjoint(
+        terms(" ".join(word.text for word in counted))
+    )
 
 
 def _at_the_end(mentions: Sequence[Mention], is_last: bool) -> list[Mention]:

@@ -233,6 +233,7 @@ def test_a_sentence_is_dated_only_by_what_has_happened(text, expected):
         "a Saturday job",
         "2026-02-30",
         "pages 3-5 may help",
+        "1/2-3/4 cup",
         "the day after next release",
     ],
 )

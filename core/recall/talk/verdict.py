@@ -20,14 +20,12 @@ Signals = dict[str, float]
 
 def verdict(lines: Sequence[Spoken]) -> float:
     """The chance of an answer is that of its weakest part. The best line holds the signals."""
-    if not any(line.is_on_topic for line in lines) or _is_unheard_of(lines[0].signals):
-        return 0.0
     signals = lines[0].signals
-    if signals["only_the_day"] and not signals["on_date"]:
+    is_off_the_day = signals["only_the_day"] and not signals["on_date"]
+    if not any(line.is_on_topic for line in lines) or _is_unheard_of(signals) or is_off_the_day:
         return 0.0
-    parts = (
-        (SPEAKER, DETAIL) if signals["only_the_day"] and signals["tells_date"] else (SUBJECT, SPEAKER, DETAIL)
-    )
+    has_the_subject = signals["only_the_day"] and signals["tells_date"]
+    parts = (SPEAKER, DETAIL) if has_the_subject else (SUBJECT, SPEAKER, DETAIL)
     least = min(chance(signals, weights) for weights in parts)
     is_tied_by_the_day = signals["on_date"] and not (signals["only_the_day"] or lines[0].says_it_itself)
     return min(least, BY_THE_DAY_ALONE) if is_tied_by_the_day else least
