@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from core.language.date_forms import MONTHS_IN, SATURDAY, DateForms, Read, Rule, period
+from core.language.date_forms import MONTHS_IN, SATURDAY, DateForms, Read, Rule, on_weekday, period
 from core.memory.records import Precision, When
 
 LAST = -1
@@ -116,8 +116,7 @@ class CompoundForms(DateForms):
             return None
         if part.weekday is None:
             return Read(days.end, [When(one.day, "week") for one in days.options if part.unit == "week"])
-        mondays = (period(one.day, "week").day for one in days.options)
-        return Read(days.end, [When(one + timedelta(days=part.weekday)) for one in mondays])
+        return Read(days.end, [on_weekday(period(one.day, "week"), part.weekday) for one in days.options])
 
     def part(self, i: int) -> Part | None:
         if length := self.has(i, "weekend"):

@@ -57,12 +57,12 @@ def period(day: date, unit: Precision, shift: int = 0) -> When:
     return When(date(year, month + 1, 1), unit)
 
 
-def _on_weekday(week: When, weekday: int) -> When:
+def on_weekday(week: When, weekday: int) -> When:
     return When(week.day + timedelta(days=weekday))
 
 
 def _last_working_day(whole: When) -> When:
-    return _on_weekday(whole, FRIDAY) if whole.precision == "week" else When(whole.last)
+    return on_weekday(whole, FRIDAY) if whole.precision == "week" else When(whole.last)
 
 
 class DateForms:
@@ -75,7 +75,7 @@ class DateForms:
         found = []
         for rule in self.rules():
             with suppress(ValueError, OverflowError):  # February 30th, or a million years ago
-                if (read := rule(i)) and read.options and read.options[-1].last:
+                if (read := rule(i)) and read.options and read.options[-1].last:  # its end may overflow too
                     found.append(read)
         return max(found, key=lambda one: one.end, default=None)
 
@@ -124,8 +124,8 @@ class DateForms:
             return None
         week = self.shifted_period(end + self.has(end, "of"))
         if week and week.options[0].precision == "week":
-            return Read(week.end, [_on_weekday(week.options[0], weekday)])
-        before, this, after = (_on_weekday(period(self.today, "week", n), weekday) for n in (-1, 0, 1))
+            return Read(week.end, [on_weekday(week.options[0], weekday)])
+        before, this, after = (on_weekday(period(self.today, "week", n), weekday) for n in (-1, 0, 1))
         if shift == -1 and not is_han(self.norm(i)):  # "last Friday" is the latest one; 上周五 is last week's
             return Read(end, [this if this.day < self.today else before])
         return Read(end, [When(this.day + timedelta(weeks=shift))] if shift else [before, this, after])
@@ -150,7 +150,7 @@ class DateForms:
         if not lead or (self.follows(i, "article") and self.has(at + 1, "of")):
             return None
         if length := self.has(at, "weekend"):
-            return Read(at + length, [_on_weekday(period(self.today, "week", shift), SATURDAY)])
+            return Read(at + length, [on_weekday(period(self.today, "week", shift), SATURDAY)])
         if named := self.month_first(at, cued=True) or self.part_of_year(at, cued=True):
             earlier = [one for one in named.options if one.last < self.today][-1:]
             later = [one for one in named.options if one.day > self.today][:1]
@@ -165,7 +165,7 @@ class DateForms:
     def day_within(self, i: int, whole: When) -> Read:
         length, weekday = self.value(i, "weekday")
         if whole.precision == "week" and length:
-            return Read(i + length, [_on_weekday(whole, weekday)])
+            return Read(i + length, [on_weekday(whole, weekday)])
         end, day = self.day_number(i)
         if whole.precision == "month" and day and self.has(end, "day_mark"):
             return Read(end + 1, [When(whole.day.replace(day=day))])

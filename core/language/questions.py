@@ -101,6 +101,11 @@ class Question:
         return any(found.start not in told for found in phrases(self.language, self.words, "speaker"))
 
     @property
+    def asks_of_self(self) -> bool:
+        """It says "I", and not only "me" or "my"."""
+        return any(word.has("speaker") and word.has("nominative") for word in self.words)
+
+    @property
     def is_past(self) -> bool:
         clauses = (clause for sentence in self.sentences for clause in sentence.clauses)
         told = (one for one in clauses if not one.verb.has("describes"))  # "where is it based?"

@@ -36,7 +36,7 @@ def lines_of(
         *_whose(inquiry, facts[0], candidate),
         *_titles(inquiry, candidate),
         *_heading(candidate),
-        *_date(inquiry, fact, scored),
+        *_date(inquiry, fact, candidate),
     ]
     is_a_row = candidate and candidate.line and candidate.line.columns
     quote = quoted_row(candidate, citations) if candidate and is_a_row else citations.passage(facts, limit)
@@ -63,14 +63,14 @@ def _heading(candidate: Candidate | None) -> list[str]:
     return [one for one in candidate.headings[-1:] if one != candidate.page.title]
 
 
-def _date(inquiry: Inquiry, fact: Fact, scored: Scored | None) -> list[str]:
+def _date(inquiry: Inquiry, fact: Fact, candidate: Candidate | None) -> list[str]:
     """Only where the question asks when."""
     question = inquiry.question
     if question.wants != "time":
         return []
-    if not (when := day_told(inquiry, scored.candidate) if scored and question.is_past else fact.when):
+    if not (when := day_told(inquiry, candidate) if candidate and question.is_past else fact.when):
         return []
-    is_spelled_out = fact.when and scored and scored.candidate.headings and str(when.day.year) in fact.quote
+    is_spelled_out = fact.when and candidate and candidate.headings and str(when.day.year) in fact.quote
     return [] if is_spelled_out else [inquiry.voice.period(when)]
 
 

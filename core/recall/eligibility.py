@@ -90,8 +90,11 @@ def _tells_of(inquiry: Inquiry, days: Stretch, fact: Fact) -> bool:
         return False
     # In "last night, for the second time this spring", the day counts.
     exact = [when for when in told if when.precision == "day"] or told
-    ranges = ((one.when.day, one.last) for one in events_of(inquiry, fact) if one.when and one.last)
-    return any(days.meets(when.day, when.last) for when in exact) or any(days.meets(*one) for one in ranges)
+    if any(days.meets(when.day, when.last) for when in exact):
+        return True
+    return any(
+        days.meets(one.when.day, one.last) for one in events_of(inquiry, fact) if one.when and one.last
+    )
 
 
 def _employers(inquiry: Inquiry, about: set[str], named: Named) -> set[str]:

@@ -24,9 +24,8 @@ def is_somebody_elses(inquiry: Inquiry, candidate: Candidate) -> bool:
     if things := _things_owned(question):
         return is_anothers(inquiry, candidate, things)
     by_another = _quotes_another(candidate, unless="nominative") or inquiry.is_another(candidate.speaker)
-    asks_of_self = any(word.has("speaker") and word.has("nominative") for word in question.words)
     tells_of_self = says(candidate.wording, "speaker") and not says(candidate.wording, "listener")
-    return bool(by_another and asks_of_self and tells_of_self)
+    return bool(by_another and question.asks_of_self and tells_of_self)
 
 
 def is_anothers(inquiry: Inquiry, sentence: Candidate, thing: set[str]) -> bool:

@@ -65,14 +65,16 @@ def _days(inquiry: Inquiry, mention: DateMention) -> tuple[date, date]:
 def _entries(inquiry: Inquiry, first: date, last: date) -> list[Entry]:
     """In the order in which they took place."""
     memory = inquiry.brain.memory
-    facts = [fact for page in inquiry.pages for fact in memory.timeline(page, EVENTS)]
-    if not inquiry.pages:
+    if inquiry.pages:
+        read = [fact for page in inquiry.pages for fact in memory.timeline(page, EVENTS)]
+    else:
         stretches = (first, last), (days_after(first, -NEARBY), first), (last, days_after(last, NEARBY))
-        facts = [fact for one in stretches for fact in memory.between(*one, EVENTS)]
-    found = [(day, fact) for fact in dated(memory, facts) if (day := _day_within(inquiry, fact, first, last))]
-    found.sort(key=lambda entry: (entry[0], entry[1].said, entry[1].span))
-    kept = {fact.id for fact in _without_others(inquiry, distinct(fact for _, fact in found))}
-    return list({fact.id: (day, fact) for day, fact in found if fact.id in kept}.values())
+        read = [fact for one in stretches for fact in memory.between(*one, EVENTS)]
+    facts = dated(memory, list({fact.id: fact for fact in read}.values()))
+    days = {fact.id: day for fact in facts if (day := _day_within(inquiry, fact, first, last))}
+    within = (fact for fact in facts if fact.id in days)
+    in_order = distinct(sorted(within, key=lambda fact: (days[fact.id], fact.said, fact.span)))
+    return [(days[fact.id], fact) for fact in _without_others(inquiry, in_order)]
 
 
 def _day_within(inquiry: Inquiry, fact: Fact, first: date, last: date) -> date | None:
@@ -95,7 +97,7 @@ def _day_within(inquiry: Inquiry, fact: Fact, first: date, last: date) -> date |
 
 def _without_others(inquiry: Inquiry, facts: Sequence[Fact]) -> Sequence[Fact]:
     """What others say of themselves, in a chat or a shared room, is not what "I" did."""
-    if not any(word.has("speaker") and word.has("nominative") for word in inquiry.question.words):
+    if not inquiry.question.asks_of_self:
         return facts
     sources = inquiry.brain.memory.get_many(Source, {fact.source for fact in facts})
     said = candidates_from(inquiry, facts, sources)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from core.language.dates import find_dates
+from core.language.dates import DateMention, find_dates
 from core.language.questions import Question
 from core.recall.retrieve import Hit
 
@@ -16,9 +16,9 @@ class Timing:
         self._is_near, self._said = "date" in hit.why, hit.source.said.date()
         days = question.days if hit.source.dated else None
         self._days = days.seen_from(self._said) if days and not days.is_open else None
-        dated = {n for n, line in enumerate(lines) if self._days and find_dates(line, self._said)}
-        self._telling = {n for n in dated if self.is_told_by(lines[n])}
-        self._of_other_days = dated - self._telling
+        mentions = [find_dates(line, self._said) for line in lines] if self._days else []
+        self._dated = {n for n, own in enumerate(mentions) if own}
+        self._telling = {n for n in self._dated if self._takes_in(mentions[n])}
         # The question's words for the date, which no line need have if the conversation is of that date.
         self.settled = days.span.of(question.text) if days and (self._is_near or self._telling) else ""
         self._is_too_early = bool(
@@ -30,19 +30,20 @@ class Timing:
         return self._is_too_early and not self._follows_the_date(number)
 
     def is_told_by(self, text: str) -> bool:
-        if not (days := self._days):
-            return False
-        mentions = find_dates(text, self._said)  # with no tense to go by, Friday may be the last or the next
-        readings = (when for one in mentions for when in (one.read("past"), one.read("nearest")))
-        return any(days.is_told_by(when, SLACK) for when in readings)
+        return bool(self._days) and self._takes_in(find_dates(text, self._said))
 
     def signals(self, number: int) -> dict[str, float]:
-        is_of_another_day = number in self._of_other_days
+        is_of_another_day = number in self._dated and number not in self._telling
         return {
             "on_date": float((self._is_near and not is_of_another_day) or self._follows_the_date(number)),
             "tells_date": float(number in self._telling),
             "other_date": float(is_of_another_day),
         }
+
+    def _takes_in(self, mentions: Sequence[DateMention]) -> bool:
+        """With no tense to go by, Friday may be the last or the next."""
+        readings = (when for one in mentions for when in (one.read("past"), one.read("nearest")))
+        return any(self._days and self._days.is_told_by(when, SLACK) for when in readings)
 
     def _follows_the_date(self, number: int) -> bool:
         return not self._telling.isdisjoint(range(number - FOLLOWING, number + 1))
