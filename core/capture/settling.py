@@ -11,6 +11,7 @@ from core.language.deeds import Deed, keys_of, read_deed
 from core.language.instructions import ticks_off
 from core.language.parse import Sentence
 from core.language.phrasing import Phrasing
+from core.language.sentences import sentences
 from core.language.words import Name, word_at
 from core.memory.records import PROMISE, Fact, Page, Source, When
 from core.memory.repository import Memory
@@ -18,10 +19,11 @@ from core.memory.repository import Memory
 Outcome = Literal["done", "dropped", "moved"]
 PageOf = Callable[[Name], Page | None]
 
-CONSIDERED = 200  # the newest open promises that a note is compared with, if it names nobody
-PARTIES, WITH_EACH = 6, 30  # otherwise this many with each of those that it names, and with anybody
+PARTIES = 6  # the people in a note whose promises it is compared with
+COMPARED = 30  # open promises: the newest, the newest with each of those people, and the likest in wording
 NAMED, HINTED = 1.0, 0.5  # a sentence names the thing promised, or only says "it" of the right person
 _SUM = re.compile(r"[$£€¥](\d+(?:,\d{3})*)(?![\dkK])")
+_NUMBERED = re.compile(r"([^\W\d_]{2,}) ?#?(\d+)\b")
 _MONEY = frozenset(keys_of("money pay repay dollars euros pounds quid bucks 块钱"))
 
 
@@ -53,15 +55,17 @@ def refresh_promise(memory: Memory, id: str) -> None:
 
 
 def promises_before(
-    memory: Memory, source_facts: Sequence[Fact], base: Fact, named: Sequence[Page]
+    memory: Memory, source: Source, source_facts: Sequence[Fact], named: Sequence[Page]
 ) -> list[Fact]:
     """Those that a source can update: open ones made earlier, and those that it updated when last read."""
     updated = memory.get_many(Fact, [fact.target for fact in source_facts]).values()
-    theirs = (one for page in named[:PARTIES] for one in memory.open_promises(page, WITH_EACH))
-    newest = memory.open_promises(limit=WITH_EACH if named else CONSIDERED)
-    promises = {one.id: one for one in [*updated, *theirs, *newest]}.values()
+    theirs = (one for page in named[:PARTIES] for one in memory.open_promises(page, COMPARED))
+    newest = memory.open_promises(limit=COMPARED)
+    wordings = [span.of(source.text) for span in sentences(source.visible)[:COMPARED]]
+    alike = (one for text in wordings if len(newest) == COMPARED for one in memory.open_like(text, COMPARED))
+    promises = {one.id: one for one in [*updated, *theirs, *newest, *alike]}.values()
     return [
-        one for one in promises if one.source != base.source and one.said <= base.said and not one.hidden_by
+        one for one in promises if one.source != source.id and one.said <= source.said and not one.hidden_by
     ]
 
 
@@ -96,6 +100,16 @@ def _differ_in_sum(promised: str, told: str) -> bool:
     return bool(due and paid) and due.isdisjoint(paid)
 
 
+def _differ_in_number(promised: str, told: str) -> bool:
+    """Invoice 2041 is not invoice 2042. A number after "by" or "for" is a day or a quantity."""
+    theirs = _NUMBERED.findall(told.casefold())
+    for noun, number in _NUMBERED.findall(promised.casefold()):
+        is_named = any(keys_of(other) == keys_of(noun) != () for other, _ in theirs)
+        if is_named and number not in re.findall(r"\d+", told):
+            return True
+    return False
+
+
 class _Matcher:
     def __init__(self, sentence: Sentence, page_of: PageOf, made: Sequence[Fact], ticks: bool) -> None:
         self.sentence, self.made, self.ticks = sentence, made, ticks
@@ -107,6 +121,8 @@ class _Matcher:
         self.keys = set(keys_of(sentence.span.of(sentence.source)))
 
     def may_concern(self, promise: Fact) -> bool:
+        if _differ_in_number(promise.value, self.sentence.span.of(self.sentence.source)):
+            return False
         if not self.people:
             return not self.keys.isdisjoint(keys_of(promise.value))
         return any(self.ids[name] & {promise.subject, promise.object, *promise.about} for name in self.people)

@@ -242,8 +242,7 @@ class _Understanding:
     def earlier_promises(self) -> list[Fact]:
         names = (name for one in self.reading.sentences for word in one.words for name in word.refers)
         named = {page.id: page for name in names for page in name.pages[-PARTIES:] if page.id != OWNER}
-        base = sentence_fact(self.source, Span(0, 0))
-        return promises_before(self.brain.memory, self.existing, base, list(named.values()))
+        return promises_before(self.brain.memory, self.source, self.existing, list(named.values()))
 
     def with_updates(self, sentence: Sentence, plain: Fact, typed: list[Fact]) -> list[Fact]:
         promises = [promise for promise in self.earlier_promises if promise.id not in self.updated]

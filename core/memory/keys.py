@@ -4,9 +4,21 @@ A pointer's key ends in its record's id and is worked out from the record alone.
 difference between the old and the new pointers in the record's own commit, so none can dangle.
 """
 
+import re
 from datetime import UTC, date, datetime
 
-from core.memory.records import PROMISE, Fact, Finding, Page, Record, Repair, Source, Stamped, Summary
+from core.memory.records import (
+    PROMISE,
+    Fact,
+    Finding,
+    Page,
+    Record,
+    Repair,
+    Source,
+    Stamped,
+    Summary,
+    derived_id,
+)
 from core.ports.storage import Json
 
 FORMAT = "format"
@@ -16,11 +28,17 @@ UNCLEAR = "unclear/"
 CLOCK = "clock"
 CHANGED = "changed/"
 DUE = "due/"
+DEADLINES = "deadline/"
 EXPIRING = "expiring/"
 GUARDED = "guarded/"
 PRIVATE_UPDATES = "private-updates/"
 AWAITED = "awaited/"
 UNSETTLED = "unsettled/"
+
+STEMS = 12  # of one promise
+POINTERS = 96  # of one fact, which leaves room in its commit for itself, its stamps and the clock
+# A number, a word's first three letters, or a Chinese character. No stemmer's upgrade can change these.
+_STEM = re.compile(r"(\d+)|([^\W\d_\u3400-\u9fff]{3})[^\W\d_\u3400-\u9fff]*|([\u3400-\u9fff])")
 
 
 def records(kind: type[Record]) -> str:
@@ -96,6 +114,17 @@ def due(day: date) -> str:
     return f"{DUE}{day.isoformat()}/"
 
 
+def deadline(day: date) -> str:
+    return f"{DEADLINES}{day.isoformat()}/"
+
+
+def open_worded(text: str) -> list[str]:
+    """Leads to the open promises that share a word with the text. Numbers come first, then long words."""
+    found = sorted(_STEM.finditer(text.casefold()), key=lambda word: (not word[1], -len(word[0])))
+    stems = dict.fromkeys(word[1] or word[2] or word[3] for word in found)
+    return [f"open-worded/{derived_id(stem)[:8]}/" for stem in stems]
+
+
 def updates_of(promise: str) -> str:
     return f"updates/{promise}/"
 
@@ -143,6 +172,7 @@ def pointers(of: Record) -> dict[str, Json]:
             prefixes = _source_prefixes(of)
         case Fact():
             prefixes = _fact_prefixes(of) | _guards(of)
+            prefixes |= set(_promise_prefixes(of)[: POINTERS - len(prefixes)])
         case Repair() if of.state == "done" and of.hides:
             prefixes = {f"{ERASABLE}{_instant(of.at)}/"}
         case Summary():
@@ -207,6 +237,14 @@ def _fact_prefixes(fact: Fact) -> set[str]:
     if fact.predicate and fact.object:
         prefixes.add(incoming(fact.object, fact.predicate) + order)
     return prefixes
+
+
+def _promise_prefixes(fact: Fact) -> list[str]:
+    """A promise that was moved has its date in another fact, so it is filed before every date."""
+    if fact.predicate != PROMISE or fact.settled or fact.hidden_by or fact.target:
+        return []
+    due = date.min if fact.updated else fact.when and fact.when.last
+    return [*([deadline(due)] if due else []), *open_worded(fact.value)[:STEMS]]
 
 
 def _guards(fact: Fact) -> set[str]:

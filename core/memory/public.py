@@ -81,14 +81,21 @@ class PublicMemory(Memory):
 
     def open_promises(self, page: Page | None = None, limit: int | None = None) -> list[Fact]:
         """One that was kept in private is still open here."""
-        targets = [update.target for update in self.whole._follow(Fact, [keys.PRIVATE_UPDATES])]
-        facts = self.get_many(Fact, targets) | {one.id: one for one in super().open_promises(page, limit)}
+        facts = {one.id: one for one in (*self._updated_in_private(), *super().open_promises(page, limit))}
         return [
             one
             for one in sorted(facts.values(), key=lambda one: (one.day, one.said), reverse=True)
-            if not (one.settled or one.hidden_by)
-            and (not page or {one.subject, one.object, *one.about}.intersection(page.ids))
+            if not one.settled and (not page or {one.subject, one.object, *one.about}.intersection(page.ids))
         ][:limit]
+
+    def count_open(self) -> int:
+        return len(self.open_promises())
+
+    def open_by(self, day: date) -> list[Fact]:
+        return list({one.id: one for one in (*self._updated_in_private(), *super().open_by(day))}.values())
+
+    def _updated_in_private(self) -> list[Fact]:
+        return self._still_open(update.target for update in self.whole._follow(Fact, [keys.PRIVATE_UPDATES]))
 
     def between(self, first: date, last: date, limit: int) -> list[Fact]:
         asked = limit

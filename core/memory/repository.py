@@ -1,10 +1,12 @@
 """Reading one brain. Every look-up follows a key or a pointer; only `every` and `listing` walk the brain."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from datetime import date, datetime, timedelta
 from functools import partial
+from heapq import nlargest
 from itertools import count, takewhile
 from typing import Any, TypeVar, get_args
 
@@ -46,9 +48,19 @@ class Memory:
         self._store, self._blobs, self.brain = store, blobs, brain
         if marker := store.get(brain, [keys.FORMAT]).get(keys.FORMAT):
             refuse_newer(marker.value["format"])
+            if marker.value["format"] < FORMAT:
+                self._upgrade(marker)
         else:
             with suppress(Conflict):
                 store.commit(brain, [Write(keys.FORMAT, {"format": FORMAT}, ABSENT)])
+
+    def _upgrade(self, marker: Item) -> None:
+        """Writes the pointers that open promises lacked in format 1. Records upgrade as they are read."""
+        for items in self._batches(keys.OPEN_PROMISES):
+            for fact in self.get_many(Fact, (keys.id_in(item.key) for item in items)).values():
+                self._store.commit(self.brain, [Write(key, {}) for key in keys.pointers(fact)])
+        with suppress(Conflict):  # another process has done the same
+            self._store.commit(self.brain, [Write(keys.FORMAT, {"format": FORMAT}, marker.version)])
 
     @property
     def whole(self) -> "Memory":
@@ -257,6 +269,26 @@ class Memory:
 
     def open_promises(self, page: Page | None = None, limit: int | None = None) -> list[Fact]:
         return self._facts([keys.open_with(id) for id in page.ids] if page else [keys.OPEN_PROMISES], limit)
+
+    def count_open(self) -> int:
+        return len(self._store.scan(self.brain, keys.OPEN_PROMISES))
+
+    def open_by(self, day: date) -> list[Fact]:
+        """The open promises that may be due by that day: those that were first due by then, or were moved."""
+        items = self._store.scan(self.brain, keys.DEADLINES, after=keys.deadline(day) + "~", reverse=True)
+        return self._still_open(keys.id_in(item.key) for item in items)
+
+    def open_like(self, text: str, limit: int) -> list[Fact]:
+        """The open promises, of any age, that share the most with the text. Rare words count for more."""
+        weights: dict[str, float] = defaultdict(float)
+        for prefix in keys.open_worded(text)[: 2 * keys.STEMS]:
+            items = self._store.scan(self.brain, prefix)
+            for item in items:
+                weights[keys.id_in(item.key)] += 1 / len(items)
+        return self._still_open(nlargest(limit, weights, key=weights.__getitem__))
+
+    def _still_open(self, ids: Iterable[str]) -> list[Fact]:
+        return [one for one in self.get_many(Fact, ids).values() if not (one.settled or one.hidden_by)]
 
     def due_on(self, day: date) -> list[Fact]:
         """Promises due that day or made then with no date, and updates that moved one to it."""

@@ -17,7 +17,6 @@ from core.replies import Commitment
 
 Status = Literal["open", "done", "dropped"]
 
-CONSIDERED = 200
 LISTED = 15
 
 
@@ -80,10 +79,13 @@ def _standing(memory: Memory, fact: Fact, pages: dict[str, Page]) -> Promise:
 
 def open_with(memory: Memory, pages: Sequence[Page]) -> list[Promise]:
     """With no pages given, all that are open."""
-    lists = [memory.open_promises(page, CONSIDERED) for page in pages] or [
-        memory.open_promises(None, CONSIDERED)
-    ]
+    lists = [memory.open_promises(page) for page in pages] or [memory.open_promises()]
     return as_they_stand(memory, list({fact.id: fact for facts in lists for fact in facts}.values()))
+
+
+def due_by(memory: Memory, day: date) -> list[Promise]:
+    """All that are open and due on that day or before it, the soonest due first."""
+    return [one for one in as_they_stand(memory, memory.open_by(day)) if one.due and one.due <= day]
 
 
 def promise_lines(
@@ -116,14 +118,15 @@ def answer_promises(inquiry: Inquiry) -> Answer | None:
 def _none_fit(inquiry: Inquiry) -> str:
     """Others may be open than those that were asked for."""
     question, voice = inquiry.question, inquiry.voice
-    if not (others := open_with(inquiry.brain.memory, inquiry.pages)):
+    memory, debtor = inquiry.brain.memory, _debtor_asked_about(question)
+    others = open_with(memory, inquiry.pages) if inquiry.pages or debtor != "either" else []
+    if not (count := len(others) if inquiry.pages else memory.count_open()):
         return (
             voice("nothing_open_with", name=inquiry.pages[0].title)
             if inquiry.pages
             else voice("nothing_open")
         )
-    debtor = _debtor_asked_about(question)
-    if not any(_is_owed_by(inquiry, one, debtor) for one in others):
+    if debtor != "either" and not any(_is_owed_by(inquiry, one, debtor) for one in others):
         none = voice("nothing_i_owe" if debtor == "me" else "nothing_owed_me")
     elif question.date and not question.says("overdue"):
         period = voice.period(question.date.read("future"))
@@ -133,12 +136,13 @@ def _none_fit(inquiry: Inquiry) -> str:
     else:
         none = voice("nothing_overdue")
     whom = f"{inquiry.pages[0].title}: " if inquiry.pages else ""
-    return f"{whom}{none}{voice('space')}{voice('others_open', count=len(others))}"
+    return f"{whom}{none}{voice('space')}{voice('others_open', count=count)}"
 
 
 def _asked_for(inquiry: Inquiry) -> list[Promise] | None:
     question, debtor = inquiry.question, _debtor_asked_about(inquiry.question)
-    promises = open_with(inquiry.brain.memory, inquiry.pages)
+    memory, is_late = inquiry.brain.memory, question.says("overdue") and not inquiry.pages
+    promises = due_by(memory, inquiry.today) if is_late else open_with(memory, inquiry.pages)
     promises = [one for one in promises if _is_owed_by(inquiry, one, debtor) and _is_in_time(inquiry, one)]
     topic = [word.text for word in question.topic("promises", "promise_talk", "deliver", "deadline_word")]
     if wanted := set(terms(" ".join([*topic, *(name.text for name in inquiry.unknown)]))):

@@ -17,7 +17,7 @@ from core.language.sentences import sentences
 from core.language.terms import terms
 from core.memory.records import PROMISE, Fact, Source
 from core.recall.citing import Answer, Citations, distinct
-from core.recall.commitments import open_with, promise_lines
+from core.recall.commitments import due_by, promise_lines
 from core.recall.inquiry import Inquiry
 from core.recall.timeline import undated_title
 
@@ -44,7 +44,7 @@ def answer_plans(inquiry: Inquiry) -> Answer | None:
         *((event.start.date(), event.start.time(), event) for event in events),
         *((plan.day, plan.at or time(), plan) for plan in jotted_plans(inquiry, first, last)),
     ]
-    due = [one for one in open_with(brain.memory, []) if one.due and first <= one.due <= last]
+    due = [one for one in due_by(brain.memory, last) if one.due and first <= one.due]
     citations = Citations(brain.memory, voice)
     lines = [
         f"• {voice.date(day)}: {_described(inquiry, citations, entry)}"

@@ -1,7 +1,9 @@
 """Heartbeats, and what they say about whether the upkeep works."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
+from itertools import islice
 from typing import NamedTuple, get_args
 
 from pydantic import AwareDatetime, BaseModel
@@ -9,6 +11,7 @@ from pydantic import AwareDatetime, BaseModel
 from core.brain import Brain
 from core.errors import FarleyError
 from core.language.voice import Voice, voice
+from core.memory.records import Task
 from core.ports.queue import Queue
 from core.signals import Work
 
@@ -18,7 +21,8 @@ OVERDUE: dict[Work, timedelta] = {
     "enrich": timedelta(hours=4),
     "night": timedelta(hours=28),
 }
-PATIENCE = timedelta(hours=20)  # with a job that fails, or that does nothing while work waits
+PATIENCE = timedelta(hours=20)  # before an alert on a job that fails, or does nothing while work waits
+LOOKED_AT = 100  # sources with steps pending
 BY_HAND = timedelta(days=3)  # between nights, where only `farley dream` runs them
 
 
@@ -98,15 +102,18 @@ def _pulses(brain: Brain) -> dict[Work, Pulse]:
 
 
 def diagnose(brain: Brain, now: datetime, say: Voice) -> list[Trouble]:
-    return _diagnosis(brain, _pulses(brain), now, say)
+    """What has lasted long enough to be worth a message that nobody asked for."""
+    return _diagnosis(brain, _pulses(brain), now, say, PATIENCE)
 
 
-def _diagnosis(brain: Brain, pulses: Mapping[Work, Pulse], now: datetime, say: Voice) -> list[Trouble]:
+def _diagnosis(
+    brain: Brain, pulses: Mapping[Work, Pulse], now: datetime, say: Voice, patience: timedelta
+) -> list[Trouble]:
     """Jobs that fail for one cause are one trouble, and so are loops that stopped together."""
     jobs = [job for one in pulses.values() for job in one.jobs.values()]
     found, failing = [], dict[str, list[Beat]]()
     for job in jobs:
-        if job.failing_since and job.ran - job.failing_since >= PATIENCE:
+        if job.failing_since and job.ran - job.failing_since >= patience:
             failing.setdefault(job.error, []).append(job)
         elif job.stuck_since and job.ran - job.stuck_since >= PATIENCE + timedelta(hours=3):
             text = say("job_stuck", job=job.phase, count=job.left, date=_day(brain, say, job.stuck_since))
@@ -137,7 +144,33 @@ def _stopped(pulses: Mapping[Work, Pulse], now: datetime) -> dict[Work, datetime
 
 
 def troubles(brain: Brain, now: datetime) -> list[str]:
-    return [trouble.text for trouble in diagnose(brain, now, voice())]
+    """Every failure that is on record, however new. It tries no model, and so is quick."""
+    return _on_record(brain, _pulses(brain), now, voice(), [])
+
+
+def _on_record(
+    brain: Brain, pulses: Mapping[Work, Pulse], now: datetime, say: Voice, known: Sequence[str]
+) -> list[str]:
+    """The `known` troubles, then failing jobs, then the unfinished notes whose cause none of those gives."""
+    found = [*known, *(one.text for one in _diagnosis(brain, pulses, now, say, timedelta()))]
+    tasks = islice(brain.memory.every(Task), LOOKED_AT)
+    causes = Counter(task.error for task in tasks if task.failures and "fetch" not in task.steps)
+    untold = (cause for cause in causes if not any(cause in text for text in found))
+    return [*found, *(say("steps_failing", count=causes[cause], error=cause) for cause in untold)]
+
+
+def _failing_now(brain: Brain, say: Voice) -> Iterator[str]:
+    """Tries each part that a search needs. The language model costs too much to try on every look."""
+    trials: dict[str, Callable[[], object]] = {
+        "index": lambda: brain.index.counts(brain.id, []),
+        "embedder": lambda: brain.embedder and brain.embedder.embed(["Hello"]),
+        "reranker": lambda: brain.reranker and brain.reranker.relevance("Hello?", ["Hello"]),
+    }
+    for part, trial in trials.items():
+        try:
+            trial()
+        except FarleyError as error:
+            yield say(f"{part}_failing", error=error)
 
 
 def upkeep_warning(brain: Brain, now: datetime, say: Voice) -> str:
@@ -149,8 +182,13 @@ def upkeep_warning(brain: Brain, now: datetime, say: Voice) -> str:
     return say("upkeep_last", date=_day(brain, say, last)) if night.worked else say("upkeep_never")
 
 
-def status(brain: Brain, now: datetime, queues: Mapping[str, Queue], say: Voice | None = None) -> Status:
-    """All brains share the queues, so their counts would tell a guest when others write."""
+def status(
+    brain: Brain, now: datetime, queues: Mapping[str, Queue], say: Voice | None = None, trying: bool = True
+) -> Status:
+    """With `trying`, the index and the models are tried now.
+
+    Only the owner sees the queues, since their counts would tell a guest when others write.
+    """
     from core.upkeep.spending import spent  # a prompt hook reads this module, and has no time for that one
 
     say, pulses = say or voice(), _pulses(brain)
@@ -160,7 +198,7 @@ def status(brain: Brain, now: datetime, queues: Mapping[str, Queue], say: Voice 
         loops=pulses,
         queues=depths,
         spent=spent(brain, now.astimezone(brain.zone).date()),
-        troubles=[one.text for one in _diagnosis(brain, pulses, now, say)]
+        troubles=_on_record(brain, pulses, now, say, list(_failing_now(brain, say) if trying else ()))
         + [say("dead_letters", count=dead)] * bool(dead),
     )
 

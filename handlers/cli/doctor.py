@@ -73,7 +73,7 @@ def _queues(farley: Farley) -> str:
 
 def _upkeep(farley: Farley) -> str:
     brain = farley.brain()
-    report = status(brain, datetime.now(UTC), {})
+    report = status(brain, datetime.now(UTC), {}, trying=False)
     lines = ("\n" + " " * 19).join([*report.troubles, *status_lines(report, brain.zone, voice())])
     if report.troubles:
         raise BadInput(lines)

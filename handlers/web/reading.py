@@ -14,7 +14,7 @@ from core.operations import searching
 from core.operations.pages import list_pages
 from core.recall.asking import ask
 from core.recall.citing import distinct
-from core.recall.commitments import Promise, as_they_stand, open_with
+from core.recall.commitments import Promise, open_with
 from core.recall.dossier import authors_of, dossier
 from core.recall.excerpts import excerpt_at
 from core.recall.inquiry import inquire
@@ -29,7 +29,7 @@ RESULTS = 20
 GLANCE = 6  # of each kind of thing on the front page
 LATELY = timedelta(days=90)
 STEP = 100  # pages of a list, or facts of a timeline, shown at once
-MAX_FACTS = MAX_PROMISES = 2000
+MAX_FACTS = 2000
 
 
 def front(visitor: Visitor) -> Response:
@@ -94,15 +94,13 @@ def listing(visitor: Visitor) -> Response:
 
 
 def promises(visitor: Visitor) -> Response:
-    memory = visitor.brain.memory
-    facts = memory.open_promises(None, MAX_PROMISES)
     groups: dict[str, list[Promise]] = {"You owe": [], "Owed to you": [], "Between others": []}
-    for one in as_they_stand(memory, facts):
+    for one in open_with(visitor.brain.memory, []):
         to_me = not one.creditor or one.creditor.id == OWNER
         groups["You owe" if one.debtor.id == OWNER else "Owed to you" if to_me else "Between others"].append(
             one
         )
-    return visitor.show("promises", groups=groups, limit=MAX_PROMISES if len(facts) == MAX_PROMISES else None)
+    return visitor.show("promises", groups=groups)
 
 
 def _page_at(visitor: Visitor, slug: str) -> Page:
