@@ -1,7 +1,7 @@
 """What the bot says back. The JSON form of these is a public contract."""
 
 from datetime import date
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -29,6 +29,7 @@ class Cited(Shape):
     quote: str  # word for word from the source
     said: date | None = None
     url: str | None = None
+    private: bool = False
     place: Place | None = Field(default=None, exclude=True)  # for a link to open
 
 
@@ -64,6 +65,18 @@ class Link(Shape):
     url: str
 
 
+class Mark(Shape):
+    """Where a reply's text cites a source. A "[1]" that somebody typed has none."""
+
+    start: int
+    end: int  # under "Sources", the end of the source's description
+    brain: str
+    number: int
+
+    def moved(self, by: int) -> Self:
+        return self.model_copy(update={"start": self.start + by, "end": self.end + by})
+
+
 class Reply(Shape):
     intent: Intent
     text: str  # plain text and complete in itself: "[2]" points at a line under "Sources"
@@ -76,3 +89,12 @@ class Reply(Shape):
     unfinished: list[str] = Field(default=[], exclude=True)  # the sources that those steps are for
     buttons: list[Button] = Field(default=[], exclude=True)  # for the chats that can show them
     links: list[Link] = Field(default=[], exclude=True)  # likewise; in the order of the text
+    marks: list[Mark] = Field(default=[], exclude=True)  # in the order of the text
+
+    def led_by(self, opening: str) -> Self:
+        """With the opening before its text, and its marks moved along."""
+        marks = [mark.moved(len(opening)) for mark in self.marks]
+        return self.model_copy(update={"text": opening + self.text, "marks": marks})
+
+    def followed_by(self, *lines: str) -> Self:
+        return self.model_copy(update={"text": "\n".join([self.text, *lines])})

@@ -124,7 +124,7 @@ def test_a_long_list_says_how_much_is_left_out(bot, checker):
 def test_a_project_is_known_by_its_document_even_when_misspelt(library):
     assert library.say("What is Project Merlin?").text.startswith("Move the booking system")
     assert "£120,000" in library.say("What is the budget of Project Merlim?").text
-    assert quoted(library.say("Who owns Project Merlin?")) == "Owner: Lena Fischer [1]"
+    assert quoted(library.say("Who owns Project Merlin?")) == "**Owner:** Lena Fischer [1]"
 
 
 def test_being_listed_on_a_page_is_not_knowing_all_its_subjects(library):

@@ -6,7 +6,6 @@ from functools import cache
 from core.agents import PREAMBLE
 from core.agents.sessions import SessionNote
 from core.brain import Brain
-from core.language.markup import labels_only
 from core.language.terms import data_lines, terms
 from core.language.tokens import is_han, split
 from core.memory.records import OWNER, Page
@@ -67,7 +66,7 @@ def current(brain: Brain, claims: list[Claim], now: datetime) -> list[Claim]:
 
 
 def line(claim: Claim) -> str:
-    text, about = " ".join(labels_only(claim.text)[0].split()), claim.about[0] if claim.about else claim.home
+    text, about = " ".join(claim.text.split()), claim.about[0] if claim.about else claim.home
     return f"- {text[:LINE]}{'…' if text[LINE:] else ''} ({claim.day}, {about.slug})"
 
 

@@ -9,7 +9,6 @@ from functools import cache
 from typing import NamedTuple
 
 from core.channels.passes import Bearer, Seal, valid
-from core.channels.wording import line
 from core.memory.directory import Directory
 from core.memory.records import Span, derived_id
 from core.replies import Cited, Link, Reply
@@ -18,9 +17,6 @@ LINK_LIFE = timedelta(days=7)  # from the end of the day, in UTC, on which it wa
 MAX_SPANS = 12  # that one address highlights
 CITED = "/cited"
 
-_MARK = re.compile(r"\[(?P<number>\d{1,3})\]")
-# A line under "Sources" is a link as a whole, since a finger misses "[1]". Its own address stays its own.
-_LISTED = re.compile(r"\[\d{1,3}\] .+?(?=, https?://|$)", re.MULTILINE)
 _SPAN = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 
 
@@ -44,16 +40,10 @@ def with_links(directory: Directory, reply: Reply, site_url: str, bearer: Bearer
 
 
 def links_in(reply: Reply, address: Callable[[Quotation], str]) -> Iterator[Link]:
-    """An answer from a team's brain follows the person's own, and numbers its sources from 1 again."""
-    text, by_brain = reply.text, _quotations(reply.sources)
-    border = text.rfind(f"\n\n{line('from_team')}\n") if len(by_brain) > 1 else len(text)
-    position = 0
-    for mark in _MARK.finditer(text) if by_brain else ():
-        numbered = by_brain[0 if mark.start() < border else -1]
-        if mark.start() >= position and (quotation := numbered.get(int(mark["number"]))):
-            listed = text[mark.start() - 1 : mark.start()] == "\n" and _LISTED.match(text, mark.start())
-            position = (listed or mark).end()
-            yield Link(start=mark.start(), end=position, url=address(quotation))
+    quotations = _quotations(reply.sources)
+    for mark in reply.marks:
+        if quotation := quotations.get((mark.brain, mark.number)):
+            yield Link(start=mark.start, end=mark.end, url=address(quotation))
 
 
 def granted(
@@ -72,14 +62,13 @@ def spans_in(text: str) -> tuple[Span, ...]:
     return tuple(Span(int(start), int(end)) for start, end in _SPAN.findall(text)[:MAX_SPANS])
 
 
-def _quotations(sources: Sequence[Cited]) -> list[dict[int, Quotation]]:
-    """For each brain, by number."""
-    by_brain: dict[str, dict[int, Quotation]] = {}
+def _quotations(sources: Sequence[Cited]) -> dict[tuple[str, int], Quotation]:
+    """By brain and number, since an answer from a team's brain numbers its sources from 1 again."""
+    found: dict[tuple[str, int], Quotation] = {}
     for number, place in ((cited.number, cited.place) for cited in sources if cited.place):
-        numbered = by_brain.setdefault(place.brain, {})
-        earlier = numbered[number].spans if number in numbered else ()
-        numbered[number] = Quotation(place.brain, place.source, (*earlier, Span(*place.span))[:MAX_SPANS])
-    return list(by_brain.values())
+        earlier = found[key].spans if (key := (place.brain, number)) in found else ()
+        found[key] = Quotation(place.brain, place.source, (*earlier, Span(*place.span))[:MAX_SPANS])
+    return found
 
 
 def _seal(directory: Directory, brain: str, bearer: Bearer, now: datetime) -> Seal:

@@ -112,7 +112,7 @@ class Conversation:
             extend_burst(brain, message, source)
         if reply.intent in ("ask", "brief") and (team := self.directory.also_readable(message)):
             return with_team_answer(self.open_brain(team), message, reply)
-        return reply.model_copy(update={"text": f"{line('joined')}\n{reply.text}"}) if joined else reply
+        return reply.led_by(f"{line('joined')}\n") if joined else reply
 
     def _focus(self, brain: Brain, message: Message) -> Focus | None:
         focus = focus_at(self.directory, message.origin, message.reply_to)

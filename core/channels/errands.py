@@ -63,7 +63,7 @@ class Errands:
         said = message.but(text=text.strip())
         handle = take_note if message.origin.channel == PHONE else self.conversation.reply_to_words
         reply = with_match_offered(brain, said, handle(brain, said), names)
-        return reply.model_copy(update={"text": f"{line('heard', words=clipped(text, SHOWN))}\n{reply.text}"})
+        return reply.led_by(f"{line('heard', words=clipped(text, SHOWN))}\n")
 
     def _read(self, brain: Brain, message: Message) -> Reply:
         [attachment], memory = message.attachments, brain.memory

@@ -18,7 +18,7 @@ from core.upkeep.tasks import QUICK_STEPS
 SPOKEN = 450  # characters, or about half a minute
 AS_A_NOTE = "Remember this: "
 
-_UNSPOKEN = re.compile(r" ?\[\d+\]|^[•*-] ", re.MULTILINE)
+_UNSPOKEN = re.compile(r"^[•*-] ", re.MULTILINE)
 
 
 def take_text(brain: Brain, message: Message) -> Reply:
@@ -42,12 +42,15 @@ def answer_aloud(brain: Brain, message: Message) -> Reply:
     answer = ask(inquire(brain, question, message.at, None, thread.about))
     thread.about = list(dict.fromkeys(answer.about))[:4] or thread.about
     save_thread(brain, message, thread)
-    body = answer.reply.text.partition(f"\n{voice_for(message.text)('sources')}\n")[0]
-    return answer.reply.model_copy(update={"text": _for_the_ear(body)})
+    text = answer.reply.text
+    for mark in reversed(answer.reply.marks):
+        text = text[: mark.start].rstrip(" ") + text[mark.end :]
+    body = text.partition(f"\n{voice_for(message.text)('sources')}\n")[0]
+    return answer.reply.model_copy(update={"text": _for_the_ear(body), "marks": []})
 
 
 def _for_the_ear(text: str) -> str:
-    """Whole lines, without citation marks and addresses, for as long as they fit."""
+    """Whole lines, without bullets and addresses, for as long as they fit."""
     spoken = ""
     for part in filter(None, (one.strip() for one in _UNSPOKEN.sub("", URL.sub("", text)).splitlines())):
         sentence = part if part[-1] in ".?!:。" else f"{part}."

@@ -15,9 +15,9 @@ def with_team_answer(team: Brain, message: Message, own: Reply) -> Reply:
     theirs = ask(inquire(team, question, message.at, message.speaker.name)).reply
     if not theirs.found:
         return own
-    text = f"{line('from_team')}\n{theirs.text}"
-    if own.found:
-        return own.model_copy(
-            update={"text": f"{own.text}\n\n{text}", "sources": own.sources + theirs.sources}
-        )
-    return theirs.model_copy(update={"text": text})
+    theirs = theirs.led_by(f"{line('from_team')}\n")
+    if not own.found:
+        return theirs
+    both = theirs.led_by(f"{own.text}\n\n")
+    joined = {"text": both.text, "sources": own.sources + both.sources, "marks": own.marks + both.marks}
+    return own.model_copy(update=joined)

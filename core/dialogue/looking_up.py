@@ -105,5 +105,9 @@ def _refusal(turn: Turn, page: Page, subject: Subject | None) -> str:
 
 
 def _led_by(text: str, known: Reply) -> Reply:
-    whole = f"{text}\n\n{known.text}" if known.found else text
-    return known.model_copy(update={"intent": "look_up", "text": whole})
+    whole = (
+        known.led_by(f"{text}\n\n")
+        if known.found
+        else Reply(intent="look_up", text=text, entities=known.entities, gaps=known.gaps)
+    )
+    return whole.model_copy(update={"intent": "look_up"})

@@ -27,7 +27,7 @@ class Lesson(NamedTuple):
 
 
 def lessons_in(text: str, by_user: bool) -> Iterator[Lesson]:
-    for paragraph in _NOT_PROSE.sub("\n", text).replace("**", "").split("\n\n"):
+    for paragraph in _NOT_PROSE.sub("\n", text).split("\n\n"):
         said = [" ".join(span.of(paragraph).split()) for span in sentences(paragraph)]
         for before, sentence in zip(["", *said], said, strict=False):
             if not (kind := _kind(sentence, by_user)):

@@ -6,7 +6,9 @@ from typing import NamedTuple
 from core.memory.records import Span, blank
 
 _WIKI = r"\[\[(?P<page>[^\[\]|#\n]{1,200})(?:#[^\[\]|\n]{0,200})?(?:\|(?P<alias>[^\[\]\n]{1,200}))?\]\]"
-_MARKDOWN = r"\[(?P<label>[^\[\]\n]{1,200})\]\((?P<target>[^()\s]{1,2000})\)"
+# Inside a run of letters and digits, such as a password, brackets are no link.
+_MARKDOWN = r"(?<![A-Za-z0-9])\[(?P<label>[^\[\]\n]{1,200})\]\((?P<target>[^()\s]{1,2000})\)"
+_BOLD = re.compile(r"(?<![^\s(])\*\*(\S[^*\n]{0,300})\*\*(?![A-Za-z0-9])")
 _LINK = re.compile(f"!?(?:{_WIKI}|{_MARKDOWN})")
 _ELSEWHERE = re.compile(r"[a-z][a-z0-9+.-]*:|#")
 
@@ -32,3 +34,8 @@ def labels_only(text: str) -> tuple[str, dict[int, Link]]:
         pieces += [text[position : link.start()], blank(link[0], around)]
         position = link.end()
     return "".join(pieces) + text[position:], links
+
+
+def without_bold(text: str) -> str:
+    """Without the asterisks around whole words. Any others belong to what was written."""
+    return _BOLD.sub(r"\1", text)

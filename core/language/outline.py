@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from core.language.markup import without_bold
 from core.memory.records import Span
 
 Kind = Literal["heading", "item", "field", "columns", "row", "prose"]
@@ -114,7 +115,7 @@ def key_of_field(line: str) -> str:
 def plain(line: str) -> str:
     """Without its bullet, its marks of emphasis and a closing colon."""
     marker = _HEADING.match(line) or _ITEM.match(line)
-    return " ".join(line[marker.end() if marker else 0 :].replace("**", "").split()).rstrip(":：")
+    return " ".join(without_bold(line[marker.end() if marker else 0 :]).split()).rstrip(":：")
 
 
 class _Written(NamedTuple):
@@ -183,4 +184,4 @@ def _is_only_a_heading(lead_in: str) -> bool:
 def _split(row: str) -> list[str]:
     parts = _BORDER.split(row.strip().removeprefix("|"))
     parts = parts[:-1] if row.lstrip().startswith("|") and not parts[-1].strip() else parts
-    return [" ".join(part.replace("**", "").replace("\\|", "|").split()) for part in parts]
+    return [" ".join(without_bold(part).replace("\\|", "|").split()) for part in parts]

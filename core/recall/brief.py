@@ -101,7 +101,7 @@ class _Brief:
         says_nothing = self.citations.has_shown(fact) or (
             source and is_a_time_stamp(source.visible, fact.span)
         )
-        what = "" if says_nothing else fact.quote.replace("**", "")
+        what = "" if says_nothing else fact.quote
         what = undated_title(home) if home and home.type == "meeting" else what
         line = self.voice(
             "last_spoke", date=self.voice.period(fact.when or When(fact.day)), what=clipped(what, LINE)

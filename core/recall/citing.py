@@ -1,16 +1,21 @@
 """Building an answer whose every line points at its source."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from core.language.markup import labels_only
 from core.language.voice import Voice, clipped
 from core.memory.records import Fact, Page, Source
 from core.memory.repository import Memory
-from core.replies import Cited, Commitment, Entity, Gap, Intent, Place, Reply
+from core.replies import Cited, Commitment, Entity, Gap, Intent, Mark, Place, Reply
 
 LINE = 300  # characters of one quoted sentence
 SOURCE_LINE = 35  # what a quote usually adds under "Sources"
+# Until an answer is put together, this character stands before each of its own marks. No quote holds it,
+# since `clipped` takes it for a space.
+_OURS = "\x1f"
+_MARK = re.compile(rf"{_OURS}\[(\d+)\]")
+_LISTED = re.compile(r".+?(?=, https?://|$)", re.MULTILINE)  # a source's line, less its own address
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +42,8 @@ class Citations:
     def mark(self, *facts: Fact) -> str:
         self.facts += facts
         numbers = {self._numbers.setdefault(fact.source, len(self._numbers) + 1) for fact in facts}
-        return "".join(f"[{number}]" for number in sorted(numbers))
+        label = f"{self.voice('private')} " if any(fact.visibility == "private" for fact in facts) else ""
+        return label + "".join(f"{_OURS}[{number}]" for number in sorted(numbers))
 
     def quoted(self, fact: Fact, limit: int = LINE) -> str:
         return self.passage([fact], limit)
@@ -46,7 +52,7 @@ class Citations:
         """Sentences that follow one another in a source."""
         parts = []
         for fact in facts:
-            sentence = clipped(labels_only(fact.quote)[0].replace("**", ""), limit)
+            sentence = clipped(fact.quote, limit)
             parts.append(self.voice("corrected", sentence=sentence) if fact.corrected_by else sentence)
         return " ".join([*parts, self.mark(*facts)])
 
@@ -80,14 +86,16 @@ class Citations:
             for f in self.facts
             if f.source in sources
         ]
-        notes = [self._described(source, pages[source.page]) for source in sources.values()]
+        notes = [_OURS + self._described(source, pages[source.page]) for source in sources.values()]
         warnings = [gap.text for gap in gaps]
         if intent == "brief" and gaps:
             warnings = [self.voice("heads_up"), *(f"• {warning}" for warning in warnings)]
         blocks = [lines, warnings, [self.voice("sources"), *notes] if notes else []]
+        text = "\n\n".join(filter(None, ("\n".join(block).strip(" \n") for block in blocks)))
         reply = Reply(
             intent=intent,
-            text="\n\n".join(filter(None, ("\n".join(block).strip() for block in blocks))),
+            text=text.replace(_OURS, ""),
+            marks=self._marks(text),
             found=bool(cited),
             sources=list({(one.number, one.quote): one for one in cited}.values()),
             entities=[entity(page) for page in entities],
@@ -100,8 +108,20 @@ class Citations:
         """The answer with more lines. Its own facts must have been marked first, so that its numbers hold."""
         reply = answer.reply
         longer = self.answer(reply.intent, [*answer.lines, *lines], gaps=reply.gaps)
-        reply = reply.model_copy(update={"text": longer.reply.text, "sources": longer.reply.sources})
+        reply = reply.model_copy(
+            update={name: getattr(longer.reply, name) for name in ("text", "sources", "marks")}
+        )
         return replace(answer, reply=reply, facts=self.facts, lines=longer.lines).with_notice(answer.notice)
+
+    def _marks(self, text: str) -> list[Mark]:
+        """A line under "Sources" is marked as a whole, since a finger misses "[1]"."""
+        marks = []
+        for found in _MARK.finditer(text):
+            listed = text[: found.start()].endswith("\n") and _LISTED.match(text, found.end())
+            before = text.count(_OURS, 0, found.end())
+            start, end = found.start() + 1 - before, (listed or found).end() - before
+            marks.append(Mark(start=start, end=end, brain=self.memory.brain, number=int(found[1])))
+        return marks
 
     def _cited(self, fact: Fact, source: Source, page: Page) -> Cited:
         return Cited(
@@ -111,6 +131,7 @@ class Citations:
             quote=fact.corrected_by or fact.quote,
             said=source.said.date() if source.dated else None,
             url=source.found_at or page.url or None,
+            private=source.private,
             place=Place(brain=self.memory.brain, source=source.id, span=fact.span),
         )
 

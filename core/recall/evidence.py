@@ -46,13 +46,17 @@ class Candidate:
         return self.facts[0]
 
     @property
+    def as_written(self) -> str:
+        """The sentence. A row has the names of its columns."""
+        if not (self.line and self.line.kind == "row" and self.line.columns):
+            return self.fact.quote
+        filled = (cell for cell in cells(self.text, self.line) if cell.value)
+        return ", ".join(": ".join(filter(None, cell)) for cell in filled)
+
+    @property
     def wording(self) -> str:
-        """The sentence without addresses, whose words say nothing. A row has the names of its columns."""
-        said = self.fact.quote
-        if self.line and self.line.kind == "row" and self.line.columns:
-            filled = (cell for cell in cells(self.text, self.line) if cell.value)
-            said = ", ".join(": ".join(filter(None, cell)) for cell in filled)
-        return URL.sub("", labels_only(said)[0])
+        """The sentence for a model to read: without addresses, whose words say nothing."""
+        return URL.sub("", labels_only(self.as_written)[0])
 
     @property
     def headings(self) -> list[str]:

@@ -34,7 +34,7 @@ def whole_list(inquiry: Inquiry, best: Candidate, topic: Collection[str], citati
 
 
 def quoted_row(row: Candidate, citations: Citations) -> str:
-    return f"{clipped(row.wording, LINE)} {citations.mark(row.fact)}"
+    return f"{clipped(row.as_written, LINE)} {citations.mark(row.fact)}"
 
 
 def is_in_a_row_quoted(sentence: Candidate, citations: Citations) -> bool:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from core.brain import Brain
-from core.language.markup import labels_only
 from core.language.voice import clipped, voice
 from core.memory.records import Page, Span
 from core.recall.described import by_name, those_asked_for
@@ -53,7 +52,7 @@ def _words_of(hit: Hit) -> str:
 
 
 def _snippet(text: str) -> str:
-    return clipped(labels_only(text)[0], SNIPPET)
+    return clipped(text, SNIPPET)
 
 
 def _from_graph(inquiry: Inquiry) -> Iterator[tuple[Page, str, str]]:

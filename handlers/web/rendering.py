@@ -13,7 +13,6 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from core.capture.forgetting import MAX_SPANS
 from core.capture.hiding import GRACE
 from core.channels.citations import spans_as_text
-from core.language.markup import labels_only
 from core.language.voice import clipped, voice
 from core.memory.records import OWNER, Span
 
@@ -62,7 +61,7 @@ def initials(title: str) -> str:
 
 
 def _sentence(text: str) -> str:
-    return clipped(labels_only(text)[0].replace("**", ""), SENTENCE)
+    return clipped(text, SENTENCE)
 
 
 def _web_host(url: str) -> str:

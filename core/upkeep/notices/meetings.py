@@ -44,7 +44,7 @@ def _brief(inquiry: Inquiry, event: Event) -> Notice | None:
         return None
     answer = brief_on(inquiry, known)
     heading = inquiry.voice("meeting_soon", time=f"{event.start:%H:%M}", title=undated_title(event.page))
-    reply = answer.reply.model_copy(update={"text": f"{heading}\n\n{answer.reply.text}"})
+    reply = answer.reply.led_by(f"{heading}\n\n")
     return Notice(reply, tuple(page.id for page in known), tuple(fact.id for fact in answer.facts[:MENTIONS]))
 
 
