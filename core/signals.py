@@ -86,6 +86,7 @@ class Message(Part):
     reply_to: str = ""  # the provider's id of the message, or the thread, that this one answers
     quoted: Excerpt | None = None  # that message's words, where the provider sends them along
     enclosed: bool = False  # a forward that came inside the message at `origin`, beside its own words
+    private: bool = False  # by a mark that came apart from its words, as in a file's caption
     album: str = ""
     attachments: tuple[Attachment, ...] = ()
     left_out: int = 0  # files and forwards past MAX_PARTS

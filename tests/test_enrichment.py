@@ -238,6 +238,7 @@ def test_forgetting_a_person_takes_what_was_attached_to_them_and_about_them(bot,
 
     bot.say("forget Alice Wang")
     bot.say("erase it now")
+    bot.say("yes")
     bot.say("research Tarn Labs", at="2026-04-05T10:00")
     stored = b"".join(file.read_bytes() for file in (tmp_path / "home").rglob("*") if file.is_file())
     assert not any(word in stored for word in (b"Alice", b"chemist", b"github.com"))

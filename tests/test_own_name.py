@@ -89,6 +89,7 @@ def test_a_name_goes_and_comes_back_with_its_note(newcomer):
     newcomer.say("undo")
     assert names(newcomer) == "You are Sam Ortiz."
     newcomer.say("permanently delete my name")
+    newcomer.say("yes")
     assert newcomer.titles("person") == ["Me"]
 
 

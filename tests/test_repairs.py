@@ -51,9 +51,10 @@ def test_the_forgotten_survives_no_night_import_or_reindexing(bot, tmp_path):
 @pytest.mark.parametrize(
     "messages",
     [
-        ["forget that Yuki is interviewing at Solace", "erase it now"],
-        ["permanently delete that Yuki is interviewing at Solace"],
-        ["forget everything about Yuki", "erase it"],
+        ["forget that Yuki is interviewing at Solace", "erase it now", "yes"],
+        ["permanently delete that Yuki is interviewing at Solace", "yes, erase it"],
+        ["Permanently delete Yuki's interviewing at Solace", "yes"],
+        ["forget everything about Yuki", "erase it", "yes"],
     ],
 )
 def test_erased_words_are_in_no_file(bot, messages):
@@ -74,6 +75,7 @@ def test_erasure_reaches_what_a_correction_and_a_renaming_had_kept(plain_bot):
         "sorry, I meant Thursday",
         "rename Yuki Tan to Yuki Sato",
         "permanently forget everything about Yuki",
+        "yes",
     ]:
         plain_bot.say(message)
 
@@ -85,6 +87,7 @@ def test_a_long_text_is_erased_from_its_blob(plain_bot):
     assert b"solace" in stored_bytes(plain_bot)
 
     plain_bot.say("permanently delete that Yuki is interviewing at Solace")
+    plain_bot.say("yes")
 
     assert b"solace" not in stored_bytes(plain_bot)
     assert plain_bot.search("quarterly figures")
@@ -217,7 +220,8 @@ def test_two_forgettings_in_a_sentence_outlast_a_revision(plain_bot, tmp_path, b
     note.write_text("Mia Chen works at Acme, phone 415 555 0134, email mia@acme.com.")
     run("import", note)
     for message in ("forget Mia's phone number", between, "forget Mia's email", after):
-        plain_bot.say(message)
+        if "would be erased" in plain_bot.say(message).text:
+            plain_bot.say("yes")
 
     note.write_text(f"A new first line.\n\n{note.read_text()}")
     run("import", note)
@@ -247,12 +251,14 @@ def test_a_correction_about_something_else_takes_nothing_away(bot, note, other):
     assert note in bot.say("List my notes.").text
 
 
-def test_a_correction_shows_what_it_replaced_unless_that_was_just_said(bot):
+def test_a_correction_shows_the_old_words_and_the_new(bot):
     bot.say("Dave's birthday is 2 March.")
     bot.say("The bins go out on Tuesday.")
     assert "2 March" in bot.say("Correction: Dave's birthday is 3 March.").text
     bot.say("The alarm code is 9041.")
-    assert bot.say("Correction: the alarm code is 9014.").text == "Corrected: the alarm code is 9014."
+    assert bot.say("Correction: the alarm code is 9014.").text == (
+        "Corrected: the alarm code is 9014.\nThat replaces “The alarm code is 9041.”"
+    )
 
 
 def test_a_payment_of_another_sum_keeps_no_promise(bot):

@@ -66,7 +66,8 @@ def call(
     if tool.writes and not grant.writes:
         fix = "Ask the owner for a token made with --write."
         return failure("scope_denied", f"{tool.name} writes, and this connection may only read.", fix)
-    given = {name: value for name, value in arguments.items() if value is not None} | {"caller": grant.caller}
+    given = {name: value for name, value in arguments.items() if value is not None}
+    given |= {"caller": grant.caller} if "caller" in tool.input.model_fields else {}
     try:
         return Outcome(_stamped(tool(public(open_brain(grant.brain)), now, **given)))
     except Refusal as error:

@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from core.archive.forgetting import Forgetting, hides_words
 from core.archive.format import WORKINGS, Snapshot
 from core.brain import Brain
-from core.capture import erasing, hiding, lineage
+from core.capture import erasing, lineage, unhiding
 from core.capture.settling import refresh_promise
 from core.memory.change import retrying
 from core.memory.records import Fact, Page, Receipt, Record, Repair, Source, State, Task, Tombstone
@@ -74,7 +74,7 @@ class _Join:
     def finish(self, repairs: list[Repair]) -> None:
         for repair in repairs:
             if repair.state == "undone" and hides_words(repair.but(state="done")):
-                hiding.restore(self.brain, repair)
+                unhiding.restore(self.brain, repair)
         if erased := [repair for repair in repairs if repair.state == "erased"]:
             erasing.erase(self.brain, erased)
 

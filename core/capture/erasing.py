@@ -27,8 +27,20 @@ def _erase(brain: Brain, repair: Repair) -> None:
         _delete_fact(brain, fact)
     for source in memory.hidden_by(repair.id, Source):
         _erase_spans(brain, source, repair.id)
-    _delete_pages(brain, {id for page in memory.hidden_by(repair.id, Page) for id in page.ids})
-    memory.update(Repair, repair.id, lambda old: old.but(state="erased", before=()))
+    pages = [page for page in memory.hidden_by(repair.id, Page) if not _passed_on(brain, page, repair)]
+    _delete_pages(brain, {id for page in pages for id in page.ids})
+    memory.update(Repair, repair.id, lambda old: old.but(state="erased", before=(), aliases={}))
+
+
+def _passed_on(brain: Brain, page: Page, repair: Repair) -> bool:
+    """A note's page stays, hidden, while other words of it can still be brought back."""
+    marks = (mark for source in brain.memory.sources_of(page.id) for mark in source.hidden)
+    if page.id == repair.page or not (
+        other := next((one.repair for one in marks if one.repair != repair.id), "")
+    ):
+        return False
+    brain.memory.update(Page, page.id, lambda old: old.but(hidden_by=other))
+    return True
 
 
 def _holding_the_same(brain: Brain, repair: Repair) -> list[Repair]:
@@ -67,7 +79,7 @@ def _delete_pages(brain: Brain, ids: set[str]) -> None:
     memory = brain.memory
     for repair in memory.every(Repair) if ids else ():  # a merge or a renaming remembers the names
         if any(page.id in ids for page in repair.before):
-            memory.update(Repair, repair.id, lambda old: old.but(state="erased", before=()))
+            memory.update(Repair, repair.id, lambda old: old.but(state="erased", before=(), aliases={}))
     for id in ids:
         for source in memory.sources_of(id):
             _delete_source(brain, source)

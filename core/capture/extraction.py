@@ -59,7 +59,7 @@ def extract_with_model(brain: Brain, source: Source, home: Page) -> None:
     predicates = _predicates_for(brain, source)
     described = ", ".join(f"{name} (subject {one.label} object)" for name, one in predicates.items())
     answer = brain.model.extract(
-        INSTRUCTIONS.format(predicates=described), source.visible[:MAX_TEXT], _schema(list(predicates))
+        INSTRUCTIONS.format(predicates=described), source.told[:MAX_TEXT], _schema(list(predicates))
     )
     proposals = [one for one in _proposals(answer) if one.predicate in predicates]
     # A model takes its time, and meanwhile some of the words may have been forgotten.
@@ -114,7 +114,7 @@ class _Checker:
         self.known = [fact for fact in brain.memory.facts_of(source.id) if not fact.hidden_by]
         setting = setting_of(brain, source)
         # Hidden words are read too, so that a later "she" doesn't fall to somebody else.
-        sentences = parse(blank(source.text[:MAX_TEXT], [Span(0, source.start)]), setting)
+        sentences = parse(blank(source.text[:MAX_TEXT], [Span(0, source.start), *source.requests]), setting)
         self.cast = Cast(brain, source, home, sentences, {id for fact in self.known for id in fact.about})
         self.cast.type_links()
         self.sentences = [

@@ -13,12 +13,16 @@ from core.capture.pages import adopt_mentions, handles_for, owner_page, titled_b
 from core.capture.provenance import provenance, summary_of, thinned, time_of
 from core.capture.saving import queue_steps, steps_for
 from core.capture.tombstones import with_forgotten_hidden
+from core.capture.visibility import discreet
+from core.capture.withholding import withhold
 from core.language.handles import handle
 from core.language.labels import hashtags, tags_from
+from core.language.privacy import marks_document
 from core.memory.change import retrying
 from core.memory.records import OWNER, OWNER_SLUG, Mark, Page, Receipt, Source, Task, derived_id
 from core.ports.documents import Document, Party
 
+IMPORT = "import"  # the channel of files
 MAX_TITLE = 300
 MAX_ALIASES = 50
 MAX_CAST = 200
@@ -31,6 +35,13 @@ def origin_id(brain: Brain, origin: str) -> str:
 def content_of(document: Document) -> str:
     """A fingerprint of what it says."""
     return derived_id(_stated(replace(document, repairs=(), path="", revision=0, parts=(), original=None)))
+
+
+def says_it_is_private(document: Document) -> bool:
+    """The words of a mail or a chat don't count: many mails end by calling themselves confidential."""
+    is_tagged = marks_document(" ".join(f"#{tag}" for tag in document.tags))
+    is_a_note = document.form in NOTE_FORMS and not document.published and document.private is None
+    return bool(document.private) or is_tagged or (is_a_note and marks_document(document.text))
 
 
 def _stated(value: object) -> object:
@@ -50,14 +61,19 @@ def keep_document(
     onto: Page | None = None,
     *,
     latest: bool = False,
+    afresh: bool = False,
+    private: bool = False,
+    channel: str = IMPORT,
 ) -> tuple[Page | None, list[str]]:
     """The page, unless it was forgotten, and the sources that may have pending steps.
 
     `origin` tells apart two files with one slug. `onto` is its page, where the caller knows that.
     `latest` vouches that it is no old copy, even if it has been seen before.
+    `afresh` takes it in even if it was here before and has been erased.
+    `private` makes it so whatever it says. A revision of something private is private too.
     """
-    keeper = Keeper(brain, slug, document, now, origin)
-    page, sources = retrying(lambda: keeper.keep(onto.id if onto else "", latest))
+    keeper = Keeper(brain, slug, document, now, origin, private, channel)
+    page, sources = retrying(lambda: keeper.keep(onto.id if onto else "", latest, afresh))
     if page and sources and page.handles:
         adopt_mentions(brain, page)
     if page and page.type == "meeting" and document.form in NOTE_FORMS and meetings.listing(document.text):
@@ -66,7 +82,17 @@ def keep_document(
 
 
 class Keeper:
-    def __init__(self, brain: Brain, slug: str, document: Document, now: datetime, origin: str) -> None:
+    def __init__(
+        self,
+        brain: Brain,
+        slug: str,
+        document: Document,
+        now: datetime,
+        origin: str,
+        private: bool = False,
+        channel: str = IMPORT,
+    ) -> None:
+        self.private, self.channel = private or says_it_is_private(document), channel
         self.brain, self.memory, self.document, self.now = brain, brain.memory, document, now
         self.slug, self.origin = slug, origin_id(brain, document.key or origin)
         self.title = " ".join(document.title.split())[:MAX_TITLE] or title_in(slug)
@@ -83,15 +109,19 @@ class Keeper:
         """It can't be the file of a page that exists under another slug."""
         return self.type == "note" and self.slug != OWNER_SLUG
 
-    def keep(self, onto: str, latest: bool) -> tuple[Page | None, list[str]]:
+    def keep(self, onto: str, latest: bool, afresh: bool) -> tuple[Page | None, list[str]]:
         memory = self.memory
         self.holder = memory.slugged([self.slug]).get(self.slug, "")
         current = memory.read_from(self.origin) or self.moved()
         receipt = Receipt(id=self.id)
         seen = memory.get(Receipt, receipt.id)
-        old = memory.page(onto or (current.page if current else ""))
-        if (current and not old) or (seen and not current and not onto):
+        old = self.standing(onto or (current.page if current else ""))
+        if (current and not old) or (seen and not (current or onto or afresh)):
             return None, []  # forgotten, or erased
+        if current and self.private and not current.private:
+            withhold(self.brain, current)
+            current = memory.get(Source, current.id)
+        self.private = self.private or bool(current and current.private)
         # A file may go back to what it was. A mail or an event that was seen before is an old copy.
         is_older = current and (self.document.revision - current.revision, latest or not seen) < (0, True)
         if current and (current.content == self.content or (self.document.key and is_older)):
@@ -106,7 +136,8 @@ class Keeper:
         source = self.source(page, earlier=len(memory.sources_of(page.id)) if old else 0)
         if self.retitles_itself(page):
             page = titled_by(self.brain, page, source)
-        change = memory.change().replace(old, page) if old else memory.change().add(page)
+        change = discreet(self.brain, self.private).memory.change()
+        change = change.replace(old, page) if old else change.add(page)
         queue_steps(
             self.brain, change.add(source, *([] if seen else [receipt])), source.id, steps_for(self.brain)
         )
@@ -116,6 +147,11 @@ class Keeper:
         change.commit()
         self.keep_original(source)
         return page, [source.id, *([current.id] if current else []), *self.begun]
+
+    def standing(self, id: str) -> Page | None:
+        """A merged page still takes its own note's revisions, so that the merge can be undone."""
+        page = self.memory.page(id)
+        return self.memory.get(Page, id) if page and self.document.form == "markdown" else page
 
     def keep_original(self, source: Source) -> None:
         """After its source, since a file that no source names could never be erased."""
@@ -157,7 +193,9 @@ class Keeper:
         return people[0] if people else None
 
     def new_page(self, slug: str) -> Page:
-        page = Page(id=self.id, slug=slug, title=self.title, type=self.type, created=self.now)
+        page = Page(
+            id=self.id, slug=slug, title=self.title, type=self.type, created=self.now, private=self.private
+        )
         return self.labelled(page, new=True)
 
     def labelled(self, page: Page, new: bool = False) -> Page:
@@ -201,14 +239,17 @@ class Keeper:
         people = document.people[:MAX_CAST] if has_cast and not document.published else ()
         if document.form == "event":  # a bare address on an invitation is too little to make a page of
             people = tuple(party for party in people if party.name or parties.find(brain, party))
-        cast = {party: found for party in people if (found := parties.enrol(brain, party, self.now))}
+        cast = {
+            party: found for party in people if (found := parties.enrol(brain, party, self.now, self.private))
+        }
         text, marks = self.words(page, cast)
         source = Source(
             id=derived_id(page.id, self.origin, self.content, earlier),
             page=page.id,
             kind="web" if document.published else "file",
             text=text or self.title,
-            channel="import",
+            channel=self.channel,
+            private=self.private,
             said=self.now,
             learned=self.now,
             meant={one.handles[0]: one.id for one in cast.values() if one.handles},

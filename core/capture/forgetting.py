@@ -3,21 +3,17 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import accumulate
 
 from core.brain import Brain
-from core.capture.context import sentence_at
-from core.capture.forgetting_details import details_asked_for, details_worded
+from core.capture.forgetting_clauses import Match, parts_meant, same_things
+from core.capture.forgetting_details import details_asked_for
 from core.capture.speakers import reply_to
 from core.language.contact_details import kinds_named
 from core.language.descriptions import Description, descriptions
 from core.language.handles import handle
-from core.language.lexicon import language_of
-from core.language.parse import LONGEST_LABEL
-from core.language.pieces import pieces
 from core.language.sentences import sentences
-from core.language.terms import terms, words
-from core.memory.records import Page, Source, Span, blank
+from core.language.terms import terms
+from core.memory.records import Fact, Page, Source, Span
 from core.recall.described import fitting, naming
 from core.recall.evidence import Candidate, gather
 from core.recall.inquiry import Inquiry
@@ -30,7 +26,9 @@ from core.recall.web_findings import attached_to
 Place = tuple[str, Span]  # a source's id, and where in it
 
 LIKELY = 0.5
+MOST = 0.75  # of the words that describe a sentence
 MAX_SPANS = 5000
+REPAIRS_SEARCHED = 50  # the newest
 _FRAMING = ("describing", "everything", "whole_note", "for_good", "memory", "filler", "a_link")
 
 
@@ -39,9 +37,13 @@ class Target:
     spans: tuple[Place, ...] = ()
     page: Page | None = None  # set when everything on a person or a company is to go
     unclear: Sequence[Page] = ()  # the pages that the name may mean, when it may mean several
+    options: tuple["Target", ...] = ()  # in place of spans, where the words fit several different things
+    is_a_guess: bool = False  # none of the words is in the sentence, which says other things too
+    is_partial: bool = False  # only some of the words are
 
     def along_with(self, other: "Target") -> "Target":
-        return replace(self, spans=tuple(dict.fromkeys([*self.spans, *other.spans])))
+        spans = (span for one in (self, other) for part in (one, *one.options) for span in part.spans)
+        return replace(self, spans=tuple(dict.fromkeys(spans)), options=())
 
 
 def whole(source: Source) -> Place:
@@ -91,7 +93,7 @@ def _a_detail_of_somebody(inquiry: Inquiry, described: Description, strict: bool
 
 
 def _is_said_in_these_words(inquiry: Inquiry, described: Description) -> bool:
-    places, role = _as_worded(inquiry, strict=True).spans, described.title[-1]
+    places, role = _as_worded(inquiry, strict=True).along_with(Target()).spans, described.title[-1]
     sources = inquiry.brain.memory.get_many(Source, [id for id, _ in places])
     return any(has_as_an_owner(span.of(sources[id].text), role) for id, span in places)
 
@@ -106,19 +108,41 @@ def _as_worded(inquiry: Inquiry, strict: bool) -> Target:
     ):
         return Target(tuple(places))
     scored = score_as_written(inquiry, candidates, inquiry.by_text, topic)
-    if not scored or not _is_meant(scored[0], strict):
-        return Target()
-    best = scored[0]
-    if question.says("whole_note") or (best.candidate.page.url and question.says("a_link")):
-        return whole_note(inquiry.brain, best.candidate.source)
     wanted = {term for word in topic for term in terms(word.text)}
+    is_sweeping = question.says("everything")
+    own = [(one, parts) for one in scored if (parts := parts_meant(inquiry, one.candidate, wanted))]
+    if not own or not _is_meant(best := own[0][0], strict):
+        return Target()
     matches = [
-        one.candidate
-        for one in scored
-        if one is best or _says_the_same(one, best, question.says("everything"))
+        (one.candidate, parts) for one, parts in own if one is best or _fits_as_well(one, best, is_sweeping)
     ]
-    places = [(one.source.id, span) for one in matches for span in _parts_meant(inquiry.brain, one, wanted)]
-    return Target((*places, *(() if question.says("enquiry") else _replies_to(matches))))
+    if question.says("whole_note") or (best.candidate.page.url and question.says("a_link")):
+        return _one_of_the_notes(inquiry, [candidate for candidate, _ in matches])
+    things = [matches] if is_sweeping else same_things(inquiry, matches, wanted)
+    is_a_guess = bool(topic) and not best.cover and not is_sweeping and "," in best.candidate.fact.quote
+    target = _one_of([_with_replies(inquiry, thing) for thing in things])
+    return replace(target, is_a_guess=is_a_guess, is_partial=0 < best.cover < MOST and not is_sweeping)
+
+
+def _one_of_the_notes(inquiry: Inquiry, sentences: Sequence[Candidate]) -> Target:
+    """A note is meant before a document, and a link's page is one note with all its comments."""
+    notes = [one for one in sentences if one.source.kind != "file"] or sentences[:1]
+    sources = {(one.page.id if one.page.url else one.source.id): one.source for one in reversed(notes)}
+    return _one_of([whole_note(inquiry.brain, source) for source in reversed(sources.values())])
+
+
+def _one_of(targets: Sequence[Target]) -> Target:
+    """One that is a part of another is no option of its own."""
+    targets = [
+        one for one in dict.fromkeys(targets) if not any({*one.spans} < {*other.spans} for other in targets)
+    ]
+    return Target(options=tuple(targets)) if targets[1:] else targets[0]
+
+
+def _with_replies(inquiry: Inquiry, matches: Sequence[Match]) -> Target:
+    places = [(one.source.id, span) for one, parts in matches for span in parts]
+    replies = () if inquiry.question.says("enquiry") else _replies_to([one for one, _ in matches])
+    return Target((*places, *replies))
 
 
 def _replies_to(sentences: Sequence[Candidate]) -> Iterator[Place]:
@@ -129,46 +153,13 @@ def _replies_to(sentences: Sequence[Candidate]) -> Iterator[Place]:
 
 
 def _is_meant(best: Scored, strict: bool) -> bool:
-    return best.cover > 0.99 if strict else best.chance >= LIKELY or best.cover >= 0.75
+    return best.cover > 0.99 if strict else best.chance >= LIKELY or best.cover >= MOST
 
 
-def _says_the_same(other: Scored, best: Scored, sweeping: bool) -> bool:
-    """What was said twice has to go twice."""
+def _fits_as_well(other: Scored, best: Scored, sweeping: bool) -> bool:
     if sweeping:
         return other.chance > 0.8 or other.cover >= best.cover > 0
     return other.cover >= best.cover > 0.6
-
-
-def _parts_meant(brain: Brain, candidate: Candidate, wanted: set[str]) -> Iterator[Span]:
-    """The clauses that hold the words, and a next sentence whose "it" would give them away."""
-    source, span = candidate.source, candidate.fact.span
-    sentence = sentence_at(brain, source, span)
-    parts = details_worded(sentence, wanted) if sentence else []
-    if sentence and not parts:
-        parts = [part for part in pieces(sentence) if wanted & set(terms(part.of(source.text)))]
-    yield from _with_bare_label(source, parts or [span])
-    later = (one for one in sentences(source.visible[: span.end + 600]) if one.start >= span.end)
-    following = sentence_at(brain, source, next(later, Span(0, 0)))
-    if following and following.words[0].has("leans_back"):
-        yield following.span
-
-
-def _with_bare_label(source: Source, parts: list[Span]) -> list[Span]:
-    """A label such as "todo:" goes with the last of the words that it introduced."""
-    text, first, language = source.visible, min(parts), language_of(source.text)
-    line = max(source.start, source.text.rfind("\n", 0, first.start) + 1)
-    around = (Span(line + a, line + b) for a, b in sentences(source.text[line : first.end + 600]))
-    sentence = next((one for one in around if one.overlaps(first)), first)
-    label, colon, rest = sentence.of(blank(text, parts)).replace("：", ":").partition(":")
-    left = [word for word in words(rest) if "conjunction" not in language.classes(word)]
-    is_label = colon and len(words(label)) <= LONGEST_LABEL and sentence.start + len(label) < first.start
-    if left or not is_label:
-        return parts
-    # Around what went earlier, so that the reply doesn't show that again.
-    gone = sorted(one.span for one in source.hidden if one.span.overlaps(sentence))
-    starts = accumulate([sentence.start, *(one.end for one in gone)], max)
-    runs = map(Span, starts, [*(one.start for one in gone), max(sentence.end, max(parts).end)])
-    return [run for run in runs if run.of(text).strip()]
 
 
 def everything_on(brain: Brain, page: Page, now: datetime) -> Target:
@@ -181,6 +172,19 @@ def everything_on(brain: Brain, page: Page, now: datetime) -> Target:
     places = tuple(dict.fromkeys([*spans, *_unfiled_mentions(brain, page, now)]))
     # While some are left the page stays, so that asking again finds them.
     return Target(places[:MAX_SPANS], None if places[MAX_SPANS:] else page)
+
+
+def hidden_with_another(inquiry: Inquiry, name: str) -> Target:
+    """Somebody whose page only went with the words that named them, and so would come back with those."""
+    memory, wanted = inquiry.brain.memory, handle(name)
+    repairs = memory.erasable()[:REPAIRS_SEARCHED]
+    pages = [one for repair in repairs for one in memory.hidden_by(repair.id, Page) if one.id != repair.page]
+    if len(pages := [page for page in pages if wanted in page.handles and not page.titled_by]) != 1:
+        return Target()
+    facts = (fact for repair in repairs for fact in memory.hidden_by(repair.id, Fact))
+    return Target(
+        tuple((one.source, one.span) for one in facts if set(one.about) & set(pages[0].ids)), pages[0]
+    )
 
 
 def _unfiled_mentions(brain: Brain, page: Page, now: datetime) -> Iterator[Place]:

@@ -1,10 +1,10 @@
-"""Hiding what a repair removes, and bringing it back. Erasing it for good is in erasing.py."""
+"""Hiding what a repair removes. Bringing it back is in unhiding.py, and erasing it in erasing.py."""
 
 from collections import defaultdict
 from datetime import timedelta
 
 from core.brain import Brain
-from core.capture.pages import handles_for, titled_by
+from core.capture.pages import titled_by, with_aliases
 from core.capture.saving import queue_steps
 from core.capture.settling import refresh_promise
 from core.capture.tombstones import tombstones_for
@@ -17,6 +17,7 @@ from core.upkeep.enrichment.attaching import unfounded
 from core.upkeep.tasks import QUICK_STEPS, run_steps
 
 GRACE = timedelta(days=7)
+WITNESSES = 200  # a page's newest facts, which may bear out its other names
 LAST_QUESTIONS = "last-questions"  # the one place outside sources and facts that holds a person's words
 
 
@@ -29,64 +30,35 @@ def hide(brain: Brain, repair: Repair) -> None:
         by_source[id].append(span)
     for id, spans in by_source.items():
         marks = [Hidden(span, repair.id) for span in spans]
-        if not (source := _rehidden(brain, id, marks)):
+        if not (source := rehidden(brain, id, marks)):
             continue
-        memory.add_missing(Tombstone, tombstones_for(brain, source, repair.id))
+        if not repair.page_only:  # deleting a file says nothing against its words
+            memory.add_missing(Tombstone, tombstones_for(brain, source, repair.id))
         for fact in memory.facts_of(id):
             if not fact.hidden_by and any(span.overlaps(fact.span) for span in spans):
-                _set_hidden(brain, fact, repair.id)
-        _relabel(brain, source, repair.id)
+                set_hidden(brain, fact, repair.id)
+        relabel(brain, source, repair.id)
     # A correction is read before pages are pruned, since it may be all that is left to name them.
     run_steps(brain, list(dict.fromkeys([*by_source, *filter(None, [repair.added])])), QUICK_STEPS)
     gone = memory.hidden_by(repair.id, Fact)
     named = {repair.page, *(id for fact in gone for id in (*fact.about, fact.object))}
     _hide_unfounded(brain, named, repair.id)
     pruning = discreet(brain, all(fact.visibility == "private" for fact in gone))
+    # It may have gone already, with words about somebody else. Now it stays hidden when those come back.
+    memory.update(Page, repair.page, lambda old: old.but(hidden_by=repair.id) if old.hidden_by else old)
     for page in memory.pages(named).values():
         _prune(pruning, page, gone, repair)
-
-
-def restore(brain: Brain, repair: Repair) -> None:
-    memory = brain.memory
-    for page in memory.hidden_by(repair.id, Page):
-        memory.update(Page, page.id, lambda old: old.but(hidden_by=""))
-    sources = memory.hidden_by(repair.id, Source)
-    others = [(source.id, one) for source in sources for one in source.hidden if one.repair != repair.id]
-    for fact in memory.hidden_by(repair.id, Fact):  # a later repair may hide the same words
-        covering = (one.repair for id, one in others if id == fact.source and one.span.overlaps(fact.span))
-        _set_hidden(brain, fact, next(covering, ""))
-    for source in sources:
-        _lift_tombstones(brain, source, repair.id)
-        if restored := _rehidden(brain, source.id, [], without=repair.id):
-            _relabel(brain, restored, "")
-    run_steps(brain, [source.id for source in sources], QUICK_STEPS)
-    memory.update(Repair, repair.id, lambda old: old.but(state="undone"))
-
-
-def _lift_tombstones(brain: Brain, source: Source, repair: str) -> None:
-    """Those of later repairs are of what this one left, so they are made again."""
-    memory, repairs = brain.memory, list(dict.fromkeys(one.repair for one in source.hidden))
-    lifted = repairs[repairs.index(repair) :] if repair in repairs else []
-    left = source.but(hidden=tuple(one for one in source.hidden if one.repair != repair))
-    wanted = [stone for later in lifted[1:] for stone in tombstones_for(brain, left, later)]
-    stale = [
-        stone.id for one in lifted for stone in tombstones_for(brain, source, one) if stone not in wanted
-    ]
-    for stone in memory.get_many(Tombstone, stale).values():
-        if stone.repair in lifted:
-            memory.delete(Tombstone, stone.id)
-    memory.add_missing(Tombstone, wanted)
 
 
 def _hide_unfounded(brain: Brain, pages: set[str], repair: str) -> None:
     """What a look-up recognised by the hidden words would give them away, so it goes with them."""
     sources = unfounded(brain, brain.memory.pages(pages).values())
     for source in sources:
-        _rehidden(brain, source.id, [Hidden(Span(0, len(source.text)), repair)])
+        rehidden(brain, source.id, [Hidden(Span(0, len(source.text)), repair)])
     run_steps(brain, [source.id for source in sources], QUICK_STEPS)
 
 
-def _rehidden(brain: Brain, id: str, marks: list[Hidden], without: str = "") -> Source | None:
+def rehidden(brain: Brain, id: str, marks: list[Hidden], without: str = "") -> Source | None:
     """Changes what a source hides, and in the same commit queues the steps that make the rest follow."""
 
     def attempt() -> Source | None:
@@ -101,13 +73,13 @@ def _rehidden(brain: Brain, id: str, marks: list[Hidden], without: str = "") -> 
     return retrying(attempt)
 
 
-def _set_hidden(brain: Brain, fact: Fact, repair: str) -> None:
+def set_hidden(brain: Brain, fact: Fact, repair: str) -> None:
     brain.memory.update(Fact, fact.id, lambda old: old.but(hidden_by=repair))
     if fact.target:
         refresh_promise(brain.memory, fact.target)
 
 
-def _relabel(brain: Brain, source: Source, repair: str) -> None:
+def relabel(brain: Brain, source: Source, repair: str) -> None:
     """A note's title, slug and tags come from its words, and a page with no words left goes too."""
     live = [one for one in brain.memory.sources_of(source.page) if one.live]
 
@@ -130,15 +102,23 @@ def _prune(brain: Brain, page: Page, gone: list[Fact], repair: Repair) -> None:
     memory = brain.memory
     if page.id == OWNER:
         return
-    left = memory.timeline(page, 200)
+    left = memory.timeline(page, WITNESSES)
     if page.id == repair.page or not (left or any(source.live for source in memory.sources_of(page.id))):
         memory.update(Page, page.id, lambda old: old.but(hidden_by=repair.id))
         return
+    drop_aliases(brain, page, gone, left, repair.id)
+
+
+def drop_aliases(brain: Brain, page: Page, gone: list[Fact], left: list[Fact], repair: str) -> None:
+    """Those that only the hidden facts use. The repair keeps them, to give them back."""
     hidden, kept = (fold(" ".join(fact.quote for fact in facts)) for facts in (gone, left))
-    aliases = tuple(alias for alias in page.aliases if fold(alias) not in hidden or fold(alias) in kept)
-    if aliases != page.aliases:
-        memory.update(
-            Page,
-            page.id,
-            lambda old: old.but(aliases=aliases, handles=handles_for(old.title, old.type, aliases)),
-        )
+    if not (dropped := tuple(one for one in page.aliases if fold(one) in hidden and fold(one) not in kept)):
+        return
+
+    def keeping_them(old: Repair) -> Repair:
+        return old.but(aliases=old.aliases | {page.id: (*old.aliases.get(page.id, ()), *dropped)})
+
+    brain.memory.update(Repair, repair, keeping_them)
+    brain.memory.update(
+        Page, page.id, lambda old: with_aliases(old, [one for one in old.aliases if one not in dropped])
+    )

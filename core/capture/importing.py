@@ -5,15 +5,18 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from core.brain import Brain
+from core.capture.bare_facts import SHORT
 from core.capture.bookmarks import keep_bookmark
 from core.capture.chats import days_of
+from core.capture.confidences import Confidences
 from core.capture.file_labels import slug_in
 from core.capture.files import Keeper, keep_document
 from core.capture.new_notes import is_plain_note, keep_new_notes
 from core.capture.pieces import Pieces
+from core.capture.understanding import is_read_in_part
 from core.errors import BadInput, Unavailable
 from core.memory.records import Page, Source
 from core.ports.documents import Document, Reader
@@ -27,6 +30,7 @@ class File:
     name: str  # its path within the folder that was given, with "/" between parts
     origin: str  # where it really is, which tells apart two files with one name
     read: Callable[[], bytes]  # raises BadInput
+    private: bool = False  # whatever it says itself
 
 
 class Imported(BaseModel):
@@ -34,6 +38,10 @@ class Imported(BaseModel):
     slugs: list[str]
     repairs: list[str] = []
     unchanged: bool = False  # the brain had all of it already
+    private: bool = False  # some or all of it is hidden from agents
+    read_in_part: bool = False  # it is longer than is read for facts; all of it can be searched
+    sources: list[str] = Field(default=[], exclude=True)
+    long_sources: list[str] = Field(default=[], exclude=True)  # those that may meet a limit for facts
 
 
 class Skipped(BaseModel):
@@ -66,6 +74,8 @@ def import_files(
         saver.add(file)
     saver.keep_notes()
     saver.report.pending, saver.report.warning = finish(brain, saver.sources, progress)
+    for imported in saver.report.imported:
+        imported.read_in_part = any_read_in_part(brain, imported.long_sources)
     return saver.report
 
 
@@ -73,7 +83,12 @@ def save_file(
     brain: Brain, reader: Reader, file: File, now: datetime, pieces: Pieces
 ) -> tuple[Imported, list[str]]:
     """With the sources to `finish`. After Unavailable or Unfinished, another try resumes the reading."""
-    return _save(brain, file, _read(reader, file, pieces), now, pieces)
+    return _save(brain, file, _read(reader, file, pieces), now, pieces, Confidences(brain, now))
+
+
+def any_read_in_part(brain: Brain, sources: Iterable[str]) -> bool:
+    found = (brain.memory.get(Source, id) for id in sources)
+    return any(is_read_in_part(brain.memory, one) for one in found if one and not one.replaced_by)
 
 
 class _Saver:
@@ -81,18 +96,18 @@ class _Saver:
 
     def __init__(self, brain: Brain, reader: Reader, now: datetime, tick: Callable[[], object]) -> None:
         self.brain, self.reader, self.now, self.tick = brain, reader, now, tick
-        self.report, self.sources = Report(), list[str]()
+        self.report, self.sources, self.confidences = Report(), list[str](), Confidences(brain, now)
         self.notes: list[tuple[File, Document, Pieces]] = []
 
     def add(self, file: File) -> None:
         pieces = Pieces(self.brain, tick=self.tick)
         with self.reporting(file):
             document = _read(self.reader, file, pieces)
-            if is_plain_note(document):
+            if is_plain_note(document) and not (file.private or self.confidences.are_in(document)):
                 self.notes.append((file, document, pieces))
             else:
                 self.keep_notes()
-                self.record(*_save(self.brain, file, document, self.now, pieces))
+                self.record(*_save(self.brain, file, document, self.now, pieces, self.confidences))
         if len(self.notes) == BATCH:
             self.keep_notes()
 
@@ -109,11 +124,9 @@ class _Saver:
                     page, source = kept[keeper]
                     pieces.tick()
                     pieces.discard()
-                    self.record(
-                        Imported(path=file.path, slugs=[page.slug], repairs=list(note.repairs)), [source.id]
-                    )
+                    self.record(_described(file, note, [page], [source], self.now), [source.id])
                 else:
-                    self.record(*_save(brain, file, note, self.now, pieces))
+                    self.record(*_save(brain, file, note, self.now, pieces, self.confidences))
 
     def record(self, imported: Imported, sources: list[str]) -> None:
         self.report.imported.append(imported)
@@ -132,20 +145,32 @@ def _read(reader: Reader, file: File, pieces: Pieces) -> Document:
 
 
 def _save(
-    brain: Brain, file: File, document: Document, now: datetime, pieces: Pieces
+    brain: Brain, file: File, document: Document, now: datetime, pieces: Pieces, confidences: Confidences
 ) -> tuple[Imported, list[str]]:
     kept = []
     for part in _pages_in(brain, document):
-        kept.append(_keep(brain, file, part, now))
+        kept.append(_keep(brain, file, part, now, file.private or confidences.are_in(part)))
         pieces.tick()
     pieces.discard()
-    slugs = list(dict.fromkeys(page.slug for page, _ in kept if page))
-    sources = [id for _, ids in kept for id in ids]
-    # A mailbox has too many to load at once, and the first new one settles it.
-    batches = (sources[first : first + BATCH] for first in range(0, len(sources), BATCH))
-    is_new = any(one.learned == now for ids in batches for one in brain.memory.get_many(Source, ids).values())
-    unchanged = bool(sources) and not is_new
-    return Imported(path=file.path, slugs=slugs, repairs=list(document.repairs), unchanged=unchanged), sources
+    ids = [id for _, own in kept for id in own]
+    # A mailbox has too many to hold at once.
+    batches = (ids[first : first + BATCH] for first in range(0, len(ids), BATCH))
+    sources = (one for batch in batches for one in brain.memory.get_many(Source, batch).values())
+    return _described(file, document, [page for page, _ in kept if page], sources, now), ids
+
+
+def _described(
+    file: File, document: Document, pages: list[Page], sources: Iterable[Source], now: datetime
+) -> Imported:
+    slugs = list(dict.fromkeys(page.slug for page in pages))
+    imported, is_new = Imported(path=file.path, slugs=slugs, repairs=list(document.repairs)), False
+    for source in (one for one in sources if not one.replaced_by):
+        is_new = is_new or source.learned == now
+        imported.private = imported.private or source.private
+        imported.sources.append(source.id)
+        imported.long_sources += [source.id] if len(source.text) > SHORT else []
+    imported.unchanged = bool(imported.sources) and not is_new
+    return imported
 
 
 def finish(
@@ -171,9 +196,10 @@ def _pages_in(brain: Brain, document: Document) -> Iterator[Document]:
         yield from _pages_in(brain, part)
 
 
-def _keep(brain: Brain, file: File, document: Document, now: datetime) -> tuple[Page | None, list[str]]:
+def _keep(
+    brain: Brain, file: File, document: Document, now: datetime, private: bool
+) -> tuple[Page | None, list[str]]:
     if document.form == "bookmark":
-        return keep_bookmark(brain, document, now)
-    return keep_document(
-        brain, slug_in(brain, file.name, document), document, now, file.origin + document.path
-    )
+        return keep_bookmark(brain, document, now, private)
+    slug, origin = slug_in(brain, file.name, document), file.origin + document.path
+    return keep_document(brain, slug, document, now, origin, private=private)

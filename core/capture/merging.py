@@ -1,15 +1,14 @@
 """Merging, splitting and renaming pages. A merge is a redirect, so each of these can be undone."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from core.brain import Brain
-from core.capture.pages import renamed, slug_for
+from core.capture.pages import renamed, slug_for, with_aliases
 from core.capture.understanding import understand
+from core.capture.withholding import publish
 from core.memory.change import retrying
 from core.memory.records import OWNER, Page, Repair, Source, derived_id
-
-_LABELS = ("title", "aliases", "handles", "merged_into", "absorbed", "distinct_from")
 
 
 def merge(brain: Brain, repair: Repair, one: Page, other: Page) -> Page:
@@ -61,7 +60,8 @@ def rename(brain: Brain, repair: Repair, page: Page, title: str, alias: str) -> 
         if memory.get(Repair, repair.id):
             return old
         new = renamed(brain, old, title, [alias])
-        memory.change().replace(old, new).add(repair.but(before=(old,))).commit()
+        gained = {old.id: tuple(one for one in new.aliases if one not in old.aliases)}
+        memory.change().replace(old, new).add(repair.but(before=(old,), aliases=gained)).commit()
         return new
 
     return retrying(attempt)
@@ -99,22 +99,55 @@ def assign(brain: Brain, source_id: str, handles: Sequence[str], page: Page) -> 
 
 
 def put_back(brain: Brain, repair: Repair) -> None:
-    """Undoes a merge, a split or a rename."""
+    """Undoes a merge, a split, a renaming, or making notes private."""
     memory = brain.memory
 
     def as_it_was(was: Page, now: Page) -> Page:
         slug_is_free = memory.slugged([was.slug]).get(was.slug, was.id) == was.id
-        return now.but(
-            slug=was.slug if slug_is_free else now.slug, **{one: getattr(was, one) for one in _LABELS}
+        gained = repair.aliases.get(was.id, set(now.aliases) - set(was.aliases))
+        aliases = [*(one for one in now.aliases if one not in gained), *{now.title} & {*was.aliases}]
+        old = now.but(
+            slug=was.slug if slug_is_free else now.slug, title=was.title, distinct_from=was.distinct_from
         )
+        return with_aliases(old, aliases)
 
-    for was in repair.before:
+    if repair.kind == "merge" and repair.before:
+        _unmerge(brain, *repair.before)
+    for was in repair.before if repair.kind != "merge" else ():
         memory.update(Page, was.id, partial(as_it_was, was))
+    for note in memory.get_many(Source, repair.reassigned if repair.kind == "withhold" else ()).values():
+        publish(brain, note)
     if repair.kind == "split" and repair.before:
         first = repair.before[0]
         # Notes that have been filed under the namesake since then follow it back.
         memory.update(Page, repair.page, lambda namesake: namesake.but(merged_into=first.id))
-        memory.update(Page, first.id, lambda old: old.but(absorbed=(*first.absorbed, repair.page)))
+        memory.update(Page, first.id, lambda old: old.but(absorbed=(*old.absorbed, repair.page)))
         for source in repair.reassigned:
             assign(brain, source, first.handles, first)
-    memory.update(Repair, repair.id, lambda old: old.but(state="undone", before=()))
+    memory.update(Repair, repair.id, lambda old: old.but(state="undone", before=(), aliases={}))
+
+
+def _unmerge(brain: Brain, kept: Page, gone: Page) -> None:
+    """Takes back only what the merge gave, so that merges can be undone in any order."""
+    memory, gained = brain.memory, {gone.title, *gone.aliases} - {*kept.aliases}
+    ids = set((memory.get(Page, gone.id) or gone).ids)
+
+    def without_it(page: Page) -> Page:
+        apart = (gone.id,) if page.id == kept.id and gone.id in kept.distinct_from else ()
+        return with_aliases(page, [one for one in page.aliases if one not in gained]).but(
+            absorbed=tuple(id for id in page.absorbed if id not in ids),
+            distinct_from=tuple(dict.fromkeys([*page.distinct_from, *apart])),
+        )
+
+    holder, hidden_by = memory.get(Page, kept.id), ""
+    while holder:  # the page that was kept may have been merged into another since
+        memory.update(Page, holder.id, without_it)
+        hidden_by, holder = holder.hidden_by, memory.get(Page, holder.merged_into)
+    # If it was forgotten as a part of the other, it comes back with that.
+    memory.update(Page, gone.id, lambda old: old.but(merged_into="", hidden_by=hidden_by))
+    for other in (one for one in memory.erasable() if one.aliases):
+        memory.update(Repair, other.id, lambda old: old.but(aliases=_without(old.aliases, gained)))
+
+
+def _without(aliases: Mapping[str, Sequence[str]], gone: set[str]) -> dict[str, tuple[str, ...]]:
+    return {page: tuple(one for one in names if one not in gone) for page, names in aliases.items()}

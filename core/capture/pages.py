@@ -63,6 +63,13 @@ def renamed(brain: Brain, page: Page, title: str, aliases: Iterable[str] = ()) -
     return page.but(title=title, slug=slug, aliases=others, handles=handles_for(title, page.type, others))
 
 
+def with_aliases(page: Page, aliases: Iterable[str]) -> Page:
+    others = tuple(dict.fromkeys(aliases))
+    return page.but(
+        aliases=others, handles=handles_for(page.title, page.type, others) if page.handles else ()
+    )
+
+
 def better_named(brain: Brain, page: Page, name: str) -> Page:
     """Under a fuller name that has come up. Where somebody chose the title, it only answers to that too."""
     if name == page.title or name in page.aliases:

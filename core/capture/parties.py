@@ -5,6 +5,7 @@ from datetime import datetime
 
 from core.brain import Brain
 from core.capture.pages import adopt_mentions, better_named, handles_for, owner_page, slug_for
+from core.capture.visibility import discreet
 from core.language.handles import handle
 from core.language.tokens import EMOJI, is_han
 from core.memory.change import retrying
@@ -52,14 +53,14 @@ def by_address(brain: Brain, party: Party) -> Page | None:
     return None
 
 
-def enrol(brain: Brain, party: Party, now: datetime) -> Page | None:
+def enrol(brain: Brain, party: Party, now: datetime, private: bool = False) -> Page | None:
     """Their page, made if need be. It learns their addresses, and their name if it lacked one."""
     if party.is_owner or (party.name and handle(party.name) == handle(brain.owner_names[0])):
         owner_page(brain, now)
     if not handle(name_for(party)) or (not fingerprints(party) and len(_namesakes(brain, party)) > 1):
         return None
-    page = retrying(lambda: find(brain, party) or _create(brain, party, now))
-    return brain.memory.update(Page, page.id, lambda old: with_party(brain, old, party))
+    page = retrying(lambda: find(brain, party) or _create(brain, party, now, private))
+    return discreet(brain, private).memory.update(Page, page.id, lambda old: with_party(brain, old, party))
 
 
 def with_party(brain: Brain, page: Page, party: Party) -> Page:
@@ -70,7 +71,7 @@ def with_party(brain: Brain, page: Page, party: Party) -> Page:
     return better_named(brain, page, name_for(party)) if fuller or _is_stand_in(page) else page
 
 
-def _create(brain: Brain, party: Party, now: datetime) -> Page:
+def _create(brain: Brain, party: Party, now: datetime, private: bool) -> Page:
     name = name_for(party)
     page = Page(
         id=new_id(),
@@ -80,6 +81,7 @@ def _create(brain: Brain, party: Party, now: datetime) -> Page:
         created=now,
         handles=handles_for(name, "person") if party.name else (handle(name),),
         addresses=fingerprints(party)[:MAX_ADDRESSES],
+        private=private,
     )
     brain.memory.change().add(page).commit()
     adopt_mentions(brain, page)

@@ -52,6 +52,8 @@ class Cast:
     def _resolve(self, name: Name) -> list[Page]:
         if name.is_owner:
             return [owner_page(self.brain, self.source.learned)]
+        if (before := self._as_before(name)) and not self.memory.page(self.source.meant.get(name.handle, "")):
+            return [before]
         if stated := self.memory.page(self.source.meant.get(name.handle, "")) or self._linked(name):
             return [stated]
         pages = narrowed(self.brain, name, self.sentences)
@@ -68,6 +70,21 @@ class Cast:
         if not (name.kind and name.handle) or (self.source.kind == "file" and self._is_doubtful(name)):
             return []
         return [self._completed(name) or self._created(name, pages)]
+
+    def _as_before(self, name: Name) -> Page | None:
+        """The page that the name meant here when last read, if that has been merged or hidden since.
+
+        Its facts stay with it, so that undoing the merge or the hiding finds them there.
+        """
+        fitting = [page for page in self._earlier_pages if name.handle in page.handles]
+        exact = [page for page in fitting if page.handles[0] == name.handle] or fitting
+        by_pronoun = [one for one in self._earlier_pages if any(one.id in page.ids for page in name.pages)]
+        found = exact or by_pronoun
+        return found[0] if len(found) == 1 and not found[0].live else None
+
+    @cached_property
+    def _earlier_pages(self) -> list[Page]:
+        return list(self.memory.get_many(Page, sorted(self.earlier)).values())
 
     def _is_a_strangers(self, name: Name, pages: list[Page]) -> bool:
         """A book's "Wang et al." is not our Alice Wang, unless it also gives her name in full."""
@@ -168,7 +185,7 @@ class Cast:
 
     def _learn(self, page: Page, name: Name) -> Page:
         """Takes on a stated nickname, a pronoun, and a fuller or better spelling of the same name."""
-        if self.source.kind == "web" or name.is_owner or not page.handles:
+        if self.source.kind == "web" or name.is_owner or not (page.handles and page.live):
             return page
         title = name.text if page.id != self.home.id and _spells_better(name, page) else page.title
         pronoun = page.pronoun or (name.gender if name.gender != name_of(page).gender else "")

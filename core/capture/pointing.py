@@ -5,9 +5,10 @@ from datetime import datetime
 
 from core.brain import Brain
 from core.capture.forgetting import Target, everything_on, whole
-from core.capture.hiding import GRACE, restore
+from core.capture.hiding import GRACE
 from core.capture.merging import put_back
 from core.capture.retracting import retract
+from core.capture.unhiding import restore
 from core.errors import BadInput, NotFound
 from core.memory.records import OWNER, Fact, Repair, Source, derived_id, new_id
 
@@ -40,25 +41,23 @@ def forget_page(brain: Brain, id: str, now: datetime) -> Repair:
 
 
 def undoable(brain: Brain, now: datetime) -> list[Repair]:
-    """What was forgotten and can still be brought back, newest first."""
-    return [one for one in brain.memory.erasable() if one.kind == "forget" and _is_undoable(one, now)]
+    """What was forgotten or corrected and can still be brought back, newest first."""
+    return [one for one in brain.memory.erasable() if _is_undoable(one, now)]
 
 
 def bring_back(brain: Brain, id: str, now: datetime) -> Repair:
-    """Undoes a forgetting, or the answer to a question. Doing it twice is the same as doing it once."""
+    """Undoes a forgetting, a correction, or the answer to a question. Doing it twice changes no more."""
     repair = brain.memory.get(Repair, id)
     if repair and _is_undoable(repair, now):
-        if repair.added:  # first, since a repair that is undone is not taken up again
-            _take_back(brain, repair, now)
-        (restore if repair.hides else put_back)(brain, repair)
+        reverse(brain, repair, now)
     elif not repair or repair.state != "undone":
         raise NotFound(f"That can't be brought back. Forgotten words are erased after {GRACE.days} days.")
     return repair
 
 
 def _is_undoable(repair: Repair, now: datetime) -> bool:
-    by_pointing = repair.kind == "forget" or (repair.kind in ("correct", "merge") and not repair.added)
-    return by_pointing and repair.state == "done" and now - repair.at <= GRACE
+    is_automatic = repair.kind == "expire" or (repair.kind == "correct" and not repair.spans)
+    return not is_automatic and repair.state == "done" and now - repair.at <= GRACE
 
 
 def _forget(brain: Brain, target: Target, now: datetime) -> Repair:
@@ -66,8 +65,10 @@ def _forget(brain: Brain, target: Target, now: datetime) -> Repair:
     return retract(brain, Repair(id=new_id(), kind="forget", at=now, spans=target.spans, page=page))
 
 
-def _take_back(brain: Brain, repair: Repair, now: datetime) -> None:
-    """The words that an agent put in place of the forgotten ones."""
+def reverse(brain: Brain, repair: Repair, now: datetime) -> None:
+    """Undoes any repair. Words that it put in place of others are forgotten."""
+    # First, since a repair that is undone is not taken up again.
     if added := brain.memory.get(Source, repair.added):
         name = derived_id(repair.id, "taken back")
         retract(brain, Repair(id=name, kind="forget", at=now, spans=(whole(added),)))
+    (restore if repair.hides else put_back)(brain, repair)

@@ -8,6 +8,7 @@ from core.capture.links import article_id, canonical, links_in
 from core.capture.pages import slug_for, standing_id, titled_by
 from core.capture.withholding import publish, withhold
 from core.language.labels import hashtags, tags_from
+from core.language.privacy import privacy_marks
 from core.language.tokens import fold
 from core.memory.change import Change, retrying
 from core.memory.records import Page, Receipt, Source, Step, Task, derived_id
@@ -35,6 +36,7 @@ def steps_for(brain: Brain, *first: Step) -> tuple[Step, ...]:
 def source_from(
     brain: Brain, message: Message, start: int = 0, private: bool = False, context: Sequence[str] = ()
 ) -> Source:
+    """It is private if its words say so, whoever wrote them."""
     forward = message.forward
     return Source(
         id=derived_id(brain.id, message.id),
@@ -46,13 +48,16 @@ def source_from(
         said=(forward.at if forward and forward.at else message.at).astimezone(brain.zone),
         learned=message.at,
         start=start,
-        private=private,
+        private=private or message.private or bool(privacy_marks(message.text)),
         context=() if forward else tuple(context),
     )
 
 
-def save(brain: Brain, source: Source, hidden_links: tuple[str, ...] = ()) -> Saved:
-    """Saving a message again does nothing, even after its words have been erased."""
+def save(brain: Brain, source: Source, hidden_links: tuple[str, ...] = (), repeats: bool = False) -> Saved:
+    """Saving a message again does nothing, even after its words have been erased.
+
+    Nor does saving the same words on the same day, unless it `repeats` them on purpose.
+    """
     urls = links_in(source.visible, hidden_links)
     pages = [retrying(lambda url=url: _link_page(brain, url, source)) for url in urls]  # type: ignore[misc]
     articles = tuple(article_id(page.id) for page in pages)
@@ -69,8 +74,10 @@ def save(brain: Brain, source: Source, hidden_links: tuple[str, ...] = ()) -> Sa
             )
             if (
                 same
+                and not repeats
                 and (first := brain.memory.get(Source, same.titled_by))
-                and not first.hidden
+                and not (first.hidden or first.replaced_by)
+                and first.requests == source.requests
                 and len(source.text) > 12
             ):
                 if source.private:

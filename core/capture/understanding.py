@@ -25,6 +25,7 @@ from core.language.tokens import URL, opening
 from core.language.turns import is_only_a_time
 from core.language.words import Claim, Name, Word
 from core.memory.records import OWNER, PROMISE, Fact, Page, Source, Span, blank
+from core.memory.repository import Memory
 
 READ_LIMIT = 300_000  # characters of a source that are read for facts; all of it is searchable
 MESSAGE_TOKENS = 15_000  # of a message, whose sender is waiting: an hour and a half of speech
@@ -60,6 +61,13 @@ def understand(brain: Brain, source: Source, look_ahead: bool = True) -> None:
         understand(brain, current, look_ahead=False)  # something was forgotten meanwhile
     if look_ahead and (promises := [fact for fact in facts if fact.predicate == PROMISE]):
         _revisit_later_notes(brain, source, promises)
+
+
+def is_read_in_part(memory: Memory, source: Source) -> bool:
+    """Whether some of it lies past the limits for facts. All of it can still be searched and quoted."""
+    if len(source.text) <= SHORT or source.found_at:
+        return False
+    return len(_part_to_read(source)) < len(source.text) or memory.has_facts(source.id, MAX_FACTS)
 
 
 def _part_to_read(source: Source) -> str:
@@ -102,7 +110,7 @@ class _Understanding:
         if home.handles and source.kind == "file":
             setting = replace(setting, earlier=[name_of(home)])
         # Hidden words are read too, since a later "she" may need them. No fact is made of them.
-        parsed = parse(blank(_part_to_read(source), [Span(0, source.start)]), setting)
+        parsed = parse(blank(_part_to_read(source), [Span(0, source.start), *source.requests]), setting)
         self.cast = Cast(brain, source, home, parsed, {id for fact in existing for id in fact.about})
         self.cast.type_links()
         self.reading = read(parsed, setting)
@@ -151,8 +159,12 @@ class _Understanding:
             start = max(start, cut.end)
 
     def facts_in(self, sentence: Sentence, span: Span) -> list[Fact]:
-        claims = [claim for claim in sentence.claims if self.is_kept(claim, sentence, span)]
-        plain = self.plain_fact(sentence, span, self.names_in(sentence, span, claims))
+        gone = self.struck_out(sentence)
+        claims = [
+            one for one in sentence.claims if self.is_kept(one, sentence, span) and one.subject not in gone
+        ]
+        names = [name for name in self.names_in(sentence, span, claims) if name not in gone]
+        plain = self.plain_fact(sentence, span, names)
         typed = [fact for claim in claims if (fact := self.typed_fact(plain, claim))]
         typed += self.attendance(sentence, span, plain)
         if self.is_own_note and span == sentence.span:
@@ -160,6 +172,14 @@ class _Understanding:
         speaker = self.cast.page(sentence.speaker)
         names_somebody = plain.candidates or set(plain.about) - {speaker and speaker.id}
         return typed or ([plain] if self.is_own_note or names_somebody else [])
+
+    def struck_out(self, sentence: Sentence) -> set[Name]:
+        """Mia, once her name alone has been forgotten in "Mia and Leo have diabetes"."""
+        cuts = [one.span for one in self.source.hidden if one.span.overlaps(sentence.span)]
+        shown = (word for word in sentence.words if cuts and not any(cut.overlaps(word.span) for cut in cuts))
+        named = {name for word in shown for name in word.refers}
+        groups = (set(clause.doers) for clause in sentence.clauses if named.intersection(clause.doers))
+        return {name for doers in groups for name in doers - named}
 
     def is_kept(self, claim: Claim, sentence: Sentence, span: Span) -> bool:
         visible = {name for word in sentence.words if span.overlaps(word.span) for name in word.refers}

@@ -17,6 +17,7 @@ from core.channels.overhearing import queue_overheard, switch_listening
 from core.channels.rooms import with_team_answer
 from core.channels.traces import leave_trace, traces_of
 from core.channels.wording import line
+from core.dialogue.bundles import announced, arrived
 from core.dialogue.routing import handle
 from core.language.intents import classify
 from core.language.voice import voice_for
@@ -78,10 +79,14 @@ class Conversation:
             return
         self.outbox.channel(message.origin.channel).acknowledge(message)
         self.outbox.note_home(message)
+        if message.attachments:
+            message = announced(brain, message)
         if access:
             self.outbox.tell(message, access)
         elif message.text.strip() or _keeps_words(message):
             self.respond(brain, message.but(attachments=()), self._reply)
+            if message.attachments and brain.memory.get(Source, caption := derived_id(brain.id, message.id)):
+                arrived(brain, message, [caption])
         if message.left_out:
             self.outbox.tell(message, line("left_out", limit=MAX_PARTS, count=message.left_out))
         for number, attachment in enumerate(message.attachments):
@@ -94,7 +99,7 @@ class Conversation:
             return (phone.answer_aloud if message.origin.callback else phone.take_text)(brain, message)
         if message.action == "press":
             focus = self._focus(brain, message)
-            if not (words := focus and words_of(brain, focus, message.text)):
+            if not (words := focus and words_of(brain, focus, message)):
                 return Reply(intent="chat", text=line("stale_button"))
             return handle(brain, message.but(text=words), QUICK_STEPS)
         if not message.forward and classify(message.text).kind == "home" and self.outbox.choose_home(message):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from core.brain import Brain
-from core.capture.importing import File, finish, save_file
+from core.capture.importing import File, Imported, any_read_in_part, finish, save_file
 from core.capture.pieces import Pieces, Unfinished
 from core.channels.calls import PHONE
 from core.channels.conversation import Conversation, answered
@@ -14,9 +14,9 @@ from core.channels.hearing import known_names, with_match_offered
 from core.channels.phone import take_note
 from core.channels.traces import leave_trace
 from core.channels.wording import line
-from core.dialogue.turn import load_thread, save_thread
+from core.dialogue.bundles import arrived, bundle_name, bundle_named
 from core.errors import BadInput, TooLarge, Unavailable, Unreadable
-from core.language.voice import clipped
+from core.language.voice import clipped, voice_for
 from core.memory.records import Receipt, derived_id, new_id
 from core.ports.channel import Channel
 from core.ports.speech import Transcriber
@@ -40,6 +40,9 @@ class Errands:
         brain = self.conversation.open_brain(directory.brain_for(message))
         if not brain.memory.get(Receipt, answered(brain, message).id):
             self._channel(message).acknowledge(message)
+            message = message.but(
+                private=message.private or bundle_named(brain, bundle_name(message)).private
+            )
             try:
                 self.conversation.respond(brain, message, self._hear if attachment.speech else self._read)
             except Unfinished:
@@ -69,22 +72,26 @@ class Errands:
         [attachment], memory = message.attachments, brain.memory
         data = self._channel(message).download(attachment)
         name = PurePosixPath(attachment.name.replace("\\", "/")).name or "file"
-        slugs = self._import(brain, File(name, f"files/{name}", message.id, lambda: data), message)
-        if not (pages := list(memory.pages(memory.slugged(slugs).values()).values())):
+        file = File(name, f"files/{name}", message.id, lambda: data, message.private)
+        imported = self._import(brain, file, message)
+        if not (pages := list(memory.pages(memory.slugged(imported.slugs).values()).values())):
             return Reply(intent="chat", text=line("file_forgotten"))
         title = clipped(pages[0].title, 120)
         new = [one for page in pages for one in memory.sources_of(page.id, 1) if one.learned == message.at]
+        voice = voice_for(message.text)
+        is_private = arrived(brain, message, [source.id for source in new] or imported.sources, bool(new))
+        notes = [voice("saved_private")] if imported.private or is_private else []
+        notes += [voice("read_in_part")] if any_read_in_part(brain, imported.long_sources) else []
         if not new:
-            return Reply(intent="remember", text=line("file_known", title=title))
+            return Reply(intent="remember", text=line("file_known", title=title)).followed_by(*notes)
         leave_trace(self.conversation.directory, message, brain.id, *(source.id for source in new))
         if len(new) > 1:  # "undo" takes back one source, so it isn't offered
-            return Reply(intent="remember", text=line("files_saved", count=len(new), name=clipped(name, 80)))
-        thread = load_thread(brain, message)
-        thread.done.append(("note", new[0].id))
-        save_thread(brain, message, thread)
-        return Reply(intent="remember", text=line("file_saved", title=title))
+            text = line("files_saved", count=len(new), name=clipped(name, 80))
+        else:
+            text = line("file_saved", title=title)
+        return Reply(intent="remember", text=text).followed_by(*notes)
 
-    def _import(self, brain: Brain, file: File, message: Message) -> list[str]:
+    def _import(self, brain: Brain, file: File, message: Message) -> Imported:
         deadline = time.monotonic() + TURN_SECONDS
         pieces = Pieces(brain, lambda: time.monotonic() >= deadline)
         try:
@@ -95,7 +102,7 @@ class Errands:
             # Under a rate limit a long file fails many times, so a try that got further uses up no attempt.
             raise Unfinished(str(error)) if pieces.added else error from None
         finish(brain, sources)
-        return imported.slugs
+        return imported
 
     def _refuse(self, brain: Brain, message: Message, reason: str) -> None:
         """An album of ten that can't be read gets one reply."""

@@ -6,7 +6,7 @@ from typing import Literal
 
 from core.brain import Brain
 from core.channels.wording import line
-from core.dialogue.turn import load_thread, save_thread
+from core.dialogue.turn import load_thread, offer_id, save_thread
 from core.language.voice import voice, voice_for
 from core.memory.directory import Directory, Entry
 from core.memory.records import derived_id
@@ -33,6 +33,9 @@ class Focus(Entry):
     asked_same: tuple[str, ...] = ()
     asked: str = ""
     reminded: str = ""
+    offer: str = ""  # the id of the repair that it offered
+    files: str = ""
+    options: int = 0  # how many that offer had
     language: str = "en"
 
 
@@ -43,6 +46,7 @@ def last_step(brain: Brain, message: Message) -> Step | None:
 def focus_after(brain: Brain, message: Message, reply: Reply, step: Step | None) -> Focus:
     """`step` is what the message did, or else what it was an answer to."""
     thread, asks = load_thread(brain, message), any(gap.kind == "ambiguous" for gap in reply.gaps)
+    offer = thread.offer if thread.offer and thread.offer.id == offer_id(message) else None
     return Focus(
         brain=brain.id,
         shared=message.shared,
@@ -53,6 +57,9 @@ def focus_after(brain: Brain, message: Message, reply: Reply, step: Step | None)
         asked_which=thread.asked_which if asks else "",
         asked_same=tuple(thread.asked_same) if asks else (),
         asked=thread.asked if reply.intent == "digest" else "",
+        offer=offer.id if offer else "",
+        files=thread.files,
+        options=len(offer.options) if offer else 0,
         language=voice_for(message.text).code,
     )
 
@@ -83,6 +90,10 @@ def refocus(brain: Brain, message: Message, focus: Focus) -> None:
     thread.about, thread.shown = list(focus.about), list(focus.shown)
     thread.asked_which, thread.asked_same = focus.asked_which, list(focus.asked_same)
     thread.asked, thread.reminded = focus.asked, focus.reminded
+    thread.files, thread.repeated = focus.files, ""
+    # A yes counts only for what its own reply showed. A stale button is refused, and changes nothing.
+    if thread.offer and thread.offer.id != focus.offer and not (message.action == "press" and focus.offer):
+        thread.offer = None
     save_thread(brain, message, thread)
 
 
@@ -100,20 +111,24 @@ def token_for(message: Message) -> str:
 
 
 def buttons_for(brain: Brain, focus: Focus, token: str, *, undoable: bool) -> list[Button]:
-    labels = {word: line(word) for word in ("yes", "no")} if focus.asked_same else _namesakes(brain, focus)
+    is_yes_or_no = focus.asked_same or focus.options == 1
+    labels = {word: line(word) for word in ("yes", "no")} if is_yes_or_no else _namesakes(brain, focus)
+    labels |= {str(n): str(n) for n in range(1, focus.options + 1) if focus.options > 1}
     labels |= _choices(brain, focus)
     labels |= {"done": voice(focus.language)("mark_done")} if focus.reminded else {}
     labels |= {"undo": line("undo")} if undoable else {}
     return [Button(label=label, value=f"{token}:{choice}") for choice, label in labels.items()]
 
 
-def words_of(brain: Brain, focus: Focus, choice: str) -> str | None:
+def words_of(brain: Brain, focus: Focus, press: Message) -> str | None:
     """A press as the words that it stands for. Its value comes from the client, so it may be anything."""
-    return (
-        choice
-        if choice in WORDS or (focus.asked and choice in list("12345"))
-        else _namesakes(brain, focus).get(choice)
-    )
+    choice = press.text
+    thread = load_thread(brain, press)
+    pending = thread.offer_for(press)
+    if focus.offer and choice != "undo" and not (pending and pending.id == focus.offer):
+        return None
+    is_a_number = (focus.asked or focus.offer) and choice in list("12345")
+    return choice if choice in WORDS or is_a_number else _namesakes(brain, focus).get(choice)
 
 
 def _choices(brain: Brain, focus: Focus) -> dict[str, str]:

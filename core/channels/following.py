@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from core.brain import Brain
 from core.capture.saving import source_from
+from core.capture.withholding import withhold
 from core.channels.keeping import Keeper, as_message, worth_keeping
 from core.channels.revising import revise, withdraw, withdraw_lines
 from core.channels.traces import Trace, trace_name
@@ -42,6 +43,8 @@ class Follower:
         new = source_from(self.brain, message, start, intent.private).but(
             kind=old.kind, author=old.author, said=old.said, context=old.context, meant=old.meant
         )
+        for file in self.brain.memory.get_many(Source, trace.attached if new.private else ()).values():
+            withhold(self.brain, file)
         return self._revised(message, trace, old, new)
 
     def _reread(self, change: Message, trace: Trace, old: Source) -> list[str] | None:

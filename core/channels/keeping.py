@@ -10,6 +10,7 @@ from core.channels.traces import How, Trace, trace_name
 from core.channels.wording import line
 from core.dialogue.routing import MAX_MESSAGE, handle
 from core.language.intents import classify
+from core.language.privacy import privacy_marks
 from core.memory.directory import Directory
 from core.memory.records import Page, Source, derived_id
 from core.ports.channel import Channel
@@ -72,7 +73,8 @@ def worth_keeping(excerpt: Excerpt, trace: Trace) -> list[Quote]:
 def as_message(request: Message, quotes: list[Quote]) -> Message:
     """A forward, so that it is content."""
     forward = Forward(author=quotes[0].author if len(quotes) == 1 else "", at=quotes[0].at)
-    return request.but(text=_words(quotes)[:MAX_MESSAGE], forward=forward)
+    is_private = request.private or bool(privacy_marks(request.text))
+    return request.but(text=_words(quotes)[:MAX_MESSAGE], forward=forward, private=is_private)
 
 
 def _words(quotes: list[Quote]) -> str:

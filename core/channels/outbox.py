@@ -21,6 +21,7 @@ from core.channels.focus import (
     token_for,
 )
 from core.channels.passes import Bearer
+from core.dialogue.own_words import note_reply
 from core.errors import BadInput, FarleyError
 from core.language.voice import voice_for
 from core.memory.directory import Directory, Entry
@@ -78,6 +79,7 @@ class Outbox:
                 continue
             with suppress(FarleyError):  # it is out, so it must not be taken for unsent
                 file_focus(self.directory, focus, to, [token, *sent[-20:]])
+                note_reply(brain, reply)
                 steer(
                     brain,
                     Message(id=token, text="", at=now, speaker=Speaker(id=home.speaker), origin=to),

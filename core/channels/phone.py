@@ -30,9 +30,10 @@ def take_text(brain: Brain, message: Message) -> Reply:
 def take_note(brain: Brain, message: Message) -> Reply:
     """Whatever the words say, they forget, correct and settle nothing."""
     thread = load_thread(brain, message)
-    thread.asked_which, thread.asked_same = "", []
+    thread.asked_which, thread.asked_same, thread.offer = "", [], None
     save_thread(brain, message, thread)
-    is_note = classify(message.text).kind == "remember"
+    intent = classify(message.text)
+    is_note = intent.kind == "remember" or (intent.kind == "hide_note" and not intent.body.of(message.text))
     return handle(brain, message if is_note else message.but(text=AS_A_NOTE + message.text), QUICK_STEPS)
 
 

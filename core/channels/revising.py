@@ -9,6 +9,7 @@ from core.capture.hiding import hide
 from core.capture.pages import titled_by
 from core.capture.saving import queue_steps, save
 from core.capture.tombstones import with_forgotten_hidden
+from core.capture.withholding import withhold
 from core.memory.change import retrying
 from core.memory.records import OWNER, Page, Repair, Source, Span, derived_id
 from core.upkeep.tasks import QUICK_STEPS, run_steps
@@ -38,6 +39,8 @@ def revise(brain: Brain, old: Source, new: Source, links: tuple[str, ...] = ()) 
             queue_steps(brain, change, old.id, ("words", "facts")).commit()
 
     retrying(supersede)
+    if new.private and not old.private:
+        withhold(brain, new)
     if (page := memory.page(old.page)) and page.titled_by == old.id:
         memory.update(Page, page.id, lambda stored: titled_by(brain, stored, new))
     progress = run_steps(brain, [new.id, old.id, *articles], QUICK_STEPS)

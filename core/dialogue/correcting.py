@@ -1,100 +1,118 @@
-"""Correcting, as asked for in a message."""
+"""Correcting, as asked for in a message. The reply always shows the old words and the new."""
 
-from core.capture.bare_facts import SHORT
-from core.capture.correcting import Correction, find_correction
-from core.capture.forgetting import Place, whole
+from dataclasses import replace
+
+from core.capture.comparison import Correction
+from core.capture.correcting import correction_at, find_corrections
+from core.capture.forgetting import Place
 from core.capture.hiding import hide
-from core.capture.saving import save, source_from
-from core.capture.speakers import minding_labels, other_speaker
+from core.capture.patching import patched
+from core.capture.saving import Saved, save, source_from
+from core.capture.speakers import minding_labels
+from core.dialogue.identities import respell
 from core.dialogue.noting import note, receipt
-from core.dialogue.turn import ATTENTION, Turn
+from core.dialogue.offers import offer
+from core.dialogue.turn import ATTENTION, Offer, Option, Turn
+from core.language.edits import edited
+from core.language.intents import classify
+from core.language.sentences import LONGEST
 from core.language.voice import clipped
-from core.memory.records import Hidden, Patch, Repair, Source, Span
+from core.memory.records import Hidden, Repair, Source, Span, derived_id
 from core.replies import Reply
 
 
-def correct(turn: Turn) -> Reply | None:
-    brain, intent, last = turn.brain, turn.intent, turn.last_note
+def correct(turn: Turn) -> Reply:
+    brain, intent, last = turn.brain, turn.intent, turn.last_told
     if turn.thread.shown and last and turn.message.at - last.learned > ATTENTION:
         last = None  # the talk has moved on
+    if earlier := brain.memory.get(Repair, turn.repair("correct").id):
+        return _carried_out(turn, earlier) if earlier.hides else turn.reply("correct", "settled_already")
+    found = find_corrections(turn.inquiry(), last, sure=not intent.tentative)
     new = source_from(brain, turn.message, intent.body.start, intent.private, turn.thread.about)
-    if not (repair := brain.memory.get(Repair, turn.repair("correct").id)):
-        if not (found := find_correction(turn.inquiry(), last, sure=not intent.tentative)):
-            return (
-                None
-                if intent.tentative
-                else _as_correction(note(turn, new.start), turn.voice("nothing_to_correct"))
-            )
-        repair = turn.repair("correct")
-        new, spans = _patched(turn, found, new) if found.is_patch else _replacing(turn, found, new, repair)
-        save(brain, new)  # before anything is hidden, so that a crash between the two loses nothing
-        repair = repair.but(spans=minding_labels(brain, spans), added=new.id)
-        brain.memory.add_missing(Repair, [repair])
-    hide(brain, repair)
-    reply = receipt(turn, save(brain, new))
+    if len(found) == 1 and found[0].is_plain:
+        return respell(turn, found[0]) or _applied(turn, found[0], new, is_saved=False)
+    # What may correct private words may repeat them.
+    follows_a_secret = last is not None and last.private and turn.message.at - last.learned <= ATTENTION
+    is_private = any(one.source.private for one in found) or (follows_a_secret and not found)
+    turn.intent = replace(intent, private=intent.private or is_private)
+    before = turn.message.text[: intent.body.start].rstrip()
+    reply = note(turn, intent.body.start if not intent.tentative and not before[-1:].isalnum() else 0)
+    if found:
+        return offer(turn, "correct", [Option(spans=[(one.source.id, one.sentence)]) for one in found], reply)
+    if intent.tentative:
+        return reply
+    return reply.led_by(f"{turn.voice('nothing_to_correct')}\n").model_copy(update={"intent": "correct"})
+
+
+def correct_as_offered(turn: Turn, pending: Offer, option: Option) -> Reply:
+    [(id, sentence)], memory = option.spans, turn.brain.memory
+    if earlier := memory.get(Repair, turn.repair("correct").id):
+        return _carried_out(turn, earlier)
+    said, old = memory.get(Source, pending.note), memory.get(Source, id)
+    if not (said and said.live and old and old.live):
+        return turn.reply("chat", "settled_already")
+    body = classify(said.text).body
+    found = correction_at(turn.inquiry(body.of(said.text)), old, sentence)
+    return (
+        _applied(turn, found, said.but(start=body.start), is_saved=True)
+        if found
+        else turn.reply("chat", "settled_already")
+    )
+
+
+def _applied(turn: Turn, found: Correction, said: Source, is_saved: bool) -> Reply:
+    """`said` is the correcting message. It is kept too, unless all that it gives is the right value."""
+    brain, old, repair = turn.brain, found.source, turn.repair("correct")
+    is_kept = found.says_more or not found.edits
+    retracted = found.retracted and Span(said.start + found.retracted.start, said.start + found.retracted.end)
+    own: list[Place] = [(said.id, retracted)] if retracted and is_kept else []
+    if is_saved and not is_kept:
+        own = [(said.id, Span(0, len(said.text)))]
+    place, added = (old.id, found.clause), "" if is_saved else said.id
+    # New words are saved before any are hidden, so that a crash between the two loses nothing.
+    if is_kept and not is_saved:
+        save(brain, _as_note(turn, found, said, [Hidden(span, repair.id) for _, span in own]), repeats=True)
+    if found.edits:
+        stamp = source_from(brain, turn.message, private=said.private)
+        stamp = stamp.but(id=derived_id(repair.id, "patched")) if is_kept else stamp
+        copy, place = patched(brain, old, found.sentence, found.edits, stamp)
+        added = save(brain, copy, repeats=True).source
+    repair = repair.but(spans=minding_labels(brain, [place, *own]), added=added)
+    brain.memory.add_missing(Repair, [repair])
+    was = (found.sentence if found.edits else found.clause).of(old.visible)
+    now = (
+        edited(old.visible[: found.sentence.end], found.edits)[found.sentence.start :] if found.edits else ""
+    )
+    return _carried_out(turn, repair, was, now, said.id if is_kept else "")
+
+
+def _as_note(turn: Turn, found: Correction, said: Source, hidden: list[Hidden]) -> Source:
+    """It is about whomever the corrected words were, and as private as they."""
+    facts = turn.brain.memory.facts_of(found.source.id)
+    about = [id for fact in facts if fact.span.overlaps(found.clause) for id in fact.about]
+    return said.but(
+        hidden=tuple(hidden),
+        context=tuple(dict.fromkeys([*about, *said.context])),
+        private=found.source.private or said.private,
+    )
+
+
+def _carried_out(turn: Turn, repair: Repair, was: str = "", now: str = "", kept: str = "") -> Reply:
+    """On a second delivery only the repair is known, and its whole spans are shown."""
+    memory, voice, (id, span) = turn.brain.memory, turn.voice, repair.spans[0]
+    if repair.state == "done":
+        hide(turn.brain, repair)
+    sources = memory.get_many(Source, [id, kept, repair.added])
+    saved = [Saved(one) for one in dict.fromkeys([kept, repair.added]) if one in sources]
+    *_, reply = (receipt(turn, one) for one in saved)
     turn.did("repair", repair.id)
-    facts = [fact for fact in brain.memory.facts_of(new.id) if not fact.hidden_by]
-    now = next((fact.quote for fact in [*(one for one in facts if one.corrected_by), *facts]), turn.body)
-    return _as_correction(
-        reply, turn.voice("corrected_to", now=clipped(now, 400)) + _replaced(turn, repair, last)
-    )
-
-
-def _replaced(turn: Turn, repair: Repair, last: Source | None) -> str:
-    """Past the last note, people can't tell which sentence the bot has picked."""
-    id, span = repair.spans[0]
-    old = turn.brain.memory.get(Source, id)
-    if not old or (last and last.id == id):
-        return ""
-    return "\n" + turn.voice(
-        "in_place_of", was=clipped(span.of(old.text).replace("**", "").strip(" ,;"), 200)
-    )
-
-
-def _as_correction(reply: Reply, text: str) -> Reply:
-    return reply.model_copy(
-        update={"intent": "correct", "text": "\n".join([text, *(gap.text for gap in reply.gaps)])}
-    )
-
-
-def _replacing(
-    turn: Turn, found: Correction, new: Source, repair: Repair
-) -> tuple[Source, tuple[Place, ...]]:
-    """The message becomes a note, without any words that repeat the mistake."""
-    old, retracted = found.source, found.retracted
-    marks = [Span(new.start + retracted.start, new.start + retracted.end)] if retracted else []
-    about = [
-        id
-        for fact in turn.brain.memory.facts_of(old.id)
-        if fact.span.overlaps(found.wrong)
-        for id in fact.about
+    was = was or (span.of(sources[id].text) if id in sources else "")
+    now = now or sources[saved[-1].source].readable
+    lines = [
+        voice("corrected_to", now=clipped(now, LONGEST)),
+        voice("in_place_of", was=clipped(was.strip(" ,;"), LONGEST)),
     ]
-    added = new.but(
-        hidden=tuple(Hidden(span, repair.id) for span in marks),
-        context=tuple(dict.fromkeys([*about, *new.context])),
-        private=old.private or new.private,
-    )
-    return added, ((old.id, found.wrong), *((new.id, span) for span in marks))
-
-
-def _patched(turn: Turn, found: Correction, new: Source) -> tuple[Source, tuple[Place, ...]]:
-    """A copy of the old note, or of a document's one sentence, with the right words in it."""
-    old, wrong, right = found.source, found.wrong, found.right.of(turn.body)
-    _, copied = whole(old)
-    if old.kind == "file" or len(old.text) > SHORT:
-        copied = next((f.span for f in turn.brain.memory.facts_of(old.id) if f.span.overlaps(wrong)), wrong)
-    speaker, said = other_speaker(turn.brain, old, copied) if copied != whole(old)[1] else ("", copied)
-    before, after = old.visible[said.start : wrong.start].lstrip(), old.visible[wrong.end : said.end]
-    start = min([len(before), *([old.patch.span.start] if old.patch else [])])
-    copy = new.but(
-        kind="forward" if speaker or old.kind == "forward" else "note",
-        text=before + right + after,
-        start=0,
-        patch=Patch(Span(start, len(before + right + after) if old.patch else len(before + right)), right),
-        said=old.said,
-        author=speaker or old.author,
-        context=old.context,
-        meant=old.meant,
-        private=old.private or new.private,
-    )
-    return copy, ((old.id, copied),)
+    lines += [voice("rest_saved")] if len(saved) > 1 else []
+    lines += [voice("saved_private")] if sources[saved[-1].source].private else []
+    text = "\n".join([*lines, *(gap.text for gap in reply.gaps)])
+    return reply.model_copy(update={"intent": "correct", "text": text})

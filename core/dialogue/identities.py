@@ -1,14 +1,19 @@
 """Sorting out who is who in words: "same person", "different people", "now called"."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import takewhile
 
+from core.capture.comparison import Correction
 from core.capture.merging import keep_apart, merge, put_back, rename, split
 from core.capture.namesakes import narrowed
 from core.capture.tags import alias_tag
-from core.dialogue.noting import note
+from core.capture.visibility import public
+from core.dialogue.noting import note, set_aside
 from core.dialogue.turn import Turn
 from core.language.labels import hashtags, tag
+from core.language.lexicon import says
 from core.language.questions import Question
 from core.language.terms import terms
 from core.language.words import Word, extent, phrases
@@ -18,6 +23,8 @@ from core.recall.inquiry import Inquiry
 from core.replies import Reply
 
 LONGEST_NAME = 6  # words
+
+_PAGE_TALK = ("page_talk", "same", "alias", "merge", "different", "split", "rename", "renamed", "filler")
 
 
 def answer_to_same(turn: Turn, offered: Sequence[str]) -> Reply | None:
@@ -36,6 +43,29 @@ def _names_anybody(turn: Turn) -> bool:
 
 def merge_pages(turn: Turn) -> Reply | None:
     inquiry = turn.inquiry()
+    is_of_people = inquiry.question.says("same")  # "the same person" can mean nothing else
+    if _other_words(inquiry) and not is_of_people:  # "merge the Acme and Beta accounts on Friday"
+        return None
+    reply = _merged_as_named(turn, inquiry)
+    return reply and _with_the_rest_kept(turn, inquiry, reply)
+
+
+def _other_words(inquiry: Inquiry, words: Sequence[Word] | None = None) -> list[Word]:
+    """Those that are neither names nor about pages. They make a chore or a note of the message."""
+    question = inquiry.question
+    said = [*question.topic(*_PAGE_TALK), *(word for word in question.words if word.date)]
+    return [word for word in said if not word.name and (words is None or word in words)]
+
+
+def _with_the_rest_kept(turn: Turn, inquiry: Inquiry, reply: Reply) -> Reply:
+    """ "Undo" still means the change to the pages."""
+    done = list(turn.thread.done)
+    reply = set_aside(turn, reply) if _other_words(inquiry) else reply
+    turn.thread.done = done
+    return reply
+
+
+def _merged_as_named(turn: Turn, inquiry: Inquiry) -> Reply | None:
     pages, strangers = _pages_named(turn, inquiry), [name.text for name in inquiry.unknown]
     if len(pages) == 2 and pages[0].type == pages[1].type:
         return _merged(turn, *pages)
@@ -76,7 +106,15 @@ def _kept_apart(turn: Turn, one: Page, other: Page) -> Reply:
 
 
 def split_pages(turn: Turn) -> Reply | None:
-    brain, inquiry = turn.brain, turn.inquiry()
+    inquiry = turn.inquiry()
+    if _other_words(inquiry) and not inquiry.question.says("different"):  # "split the bill with Tom"
+        return None
+    reply = _split_as_named(turn, inquiry)
+    return reply and _with_the_rest_kept(turn, inquiry, reply)
+
+
+def _split_as_named(turn: Turn, inquiry: Inquiry) -> Reply | None:
+    brain = turn.brain
     pages = _pages_named(turn, inquiry) or inquiry.people
     if len(pages) != 1:
         return _kept_apart(turn, *pages) if len(pages) == 2 else None
@@ -131,16 +169,51 @@ def rename_page(turn: Turn) -> Reply | None:
     new = (
         rest[:1] if told and rest and rest[0].name else list(takewhile(lambda word: word.tag != "mark", rest))
     )
-    if not old or not 0 < len(new) <= LONGEST_NAME:
+    # "Rename the Volta repo to Ampere on Friday" is a chore.
+    has_a_tail = any(word.date or word.has("subordinator", "deadline", "place_before", "at") for word in new)
+    is_a_chore = _other_words(inquiry, said.words[: link.start]) or (
+        not told and (has_a_tail or _other_words(inquiry, rest[len(new) :]))
+    )
+    if not old or is_a_chore or not 0 < len(new) <= LONGEST_NAME:
         return None
     title = extent(new).of(turn.body)
     page = _renamed(turn, old, title.title() if title.islower() else title, old.title)
     if told:  # it is news too, and "undo" should still mean the renaming
+        turn.intent = replace(turn.intent, private=turn.intent.private or _is_secret(turn, old))
         note(turn)
         turn.did("repair", turn.repair("rename").id)
     return Reply(
         intent="rename", text=turn.voice("renamed", old=old.title, name=page.title), entities=[entity(page)]
     )
+
+
+def respell(turn: Turn, found: Correction) -> Reply | None:
+    """A misspelt name that several notes use is put right on its page. None for any other correction."""
+    memory, old, text = turn.brain.memory, found.source, turn.message.text
+    if len(found.edits) != 1 or not says(text, "first_name", "last_name", "spelling"):
+        return None
+    [(span, words)], facts = found.edits, memory.facts_of(old.id)
+    wrong = span.of(old.text)
+    about = memory.pages(id for fact in facts if fact.span.overlaps(span) for id in fact.about).values()
+    page = next((one for one in about if f" {wrong} ".casefold() in f" {one.title} ".casefold()), None)
+    if not page or all(fact.source == old.id for fact in memory.timeline(page, 50)):
+        return None
+    title = re.sub(
+        re.escape(wrong),
+        lambda _: words.title() if words.islower() else words,
+        page.title,
+        count=1,
+        flags=re.I,
+    )
+    renamed = _renamed(turn, page, title, page.title)
+    return Reply(
+        intent="correct", text=turn.voice("renamed", old=page.title, name=title), entities=[entity(renamed)]
+    )
+
+
+def _is_secret(turn: Turn, page: Page) -> bool:
+    seen = public(turn.brain).memory.page(page.id)
+    return seen is None or page.title not in (seen.title, *seen.aliases)
 
 
 def _renamed(turn: Turn, page: Page, title: str, alias: str) -> Page:

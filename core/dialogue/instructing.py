@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import cast
 from zoneinfo import ZoneInfo, available_timezones
 
-from core.capture.withholding import withhold
 from core.dialogue.turn import Turn
 from core.language.instructions import switches, time_named, zone_named
 from core.language.labels import slugify
@@ -53,13 +52,6 @@ def set_zone(turn: Turn) -> Reply:
     return turn.reply(
         "setting", "zone_set", zone=name, time=f"{turn.message.at.astimezone(ZoneInfo(name)):%H:%M}"
     )
-
-
-def make_private(turn: Turn) -> Reply:
-    if not (note := turn.last_note):
-        return turn.reply("chat", "no_note_to_hide")
-    withhold(turn.brain, note)
-    return turn.reply("setting", "made_private")
 
 
 def show_status(turn: Turn) -> Reply:

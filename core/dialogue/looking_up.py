@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from core.brain import Brain
+from core.dialogue.noting import set_aside
 from core.dialogue.turn import Turn
 from core.language.voice import Voice
 from core.memory.records import OWNER, Lookup, Page, State
@@ -25,7 +26,7 @@ LINES = 8
 def look_up(turn: Turn) -> Reply | None:
     """None when it names no person or company."""
     brain, inquiry = turn.brain, turn.inquiry()
-    if inquiry.question.topic():  # "look up Alice's number" is a question
+    if inquiry.question.topic() or inquiry.question.date:  # a question, or a chore for some day
         return None
     if not (pages := _meant(inquiry)):
         return _stranger(turn, inquiry)
@@ -85,7 +86,7 @@ def _stranger(turn: Turn, inquiry: Inquiry) -> Reply | None:
     if not names or ask(inquiry).reply.found:
         return None
     text = turn.voice(f"lookup_unknown_{names[0].guess}", name=names[0].text)
-    return Reply(intent="look_up", text=text, gaps=[Gap(kind="missing", text=text)])
+    return set_aside(turn, Reply(intent="look_up", text=text, gaps=[Gap(kind="missing", text=text)]))
 
 
 def _refusal(turn: Turn, page: Page, subject: Subject | None) -> str:

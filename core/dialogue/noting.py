@@ -7,13 +7,14 @@ from core.capture.namesakes import partial_namesakes
 from core.capture.own_names import names_given
 from core.capture.pasted_minutes import join_meeting
 from core.capture.saving import COMMENT, Saved, save, source_from
+from core.capture.understanding import is_read_in_part
 from core.dialogue.turn import Turn
 from core.language.contact import MET
 from core.language.instructions import ticks_off
 from core.language.minutes import ATTENDED
 from core.language.phrasing import Phrasing
 from core.language.voice import Voice, clipped
-from core.memory.records import OWNER, PROMISE, Fact, Page, Source
+from core.memory.records import OWNER, PROMISE, Fact, Page, Source, Span
 from core.recall.citing import entity
 from core.recall.commitments import Promise, as_they_stand
 from core.recall.gaps import ambiguity
@@ -24,9 +25,20 @@ from core.upkeep.tasks import Progress, run_steps
 NAMES, RELATIONS, PROMISES = 5, 2, 4  # the most that a receipt shows
 
 
-def note(turn: Turn, start: int = 0) -> Reply:
+def note(turn: Turn, start: int = 0, requests: Sequence[Span] = ()) -> Reply:
+    """`requests` are the parts of the message that only ask."""
     source = source_from(turn.brain, turn.message, start, turn.intent.private, turn.thread.about)
-    return receipt(turn, save(turn.brain, source, turn.message.links))
+    return receipt(turn, save(turn.brain, source.but(requests=tuple(requests)), turn.message.links))
+
+
+def set_aside(turn: Turn, reply: Reply) -> Reply:
+    """Keeps a message that seems to be only a request. It can be searched, and is in no brief or answer."""
+    source = source_from(turn.brain, turn.message, private=turn.intent.private)
+    saved = save(turn.brain, source.but(requests=(Span(0, len(source.text)),)))
+    run_steps(turn.brain, [saved.source], turn.steps)
+    _note_kept(turn, saved)
+    lines = [turn.voice("set_aside"), *([turn.voice("saved_private")] if source.private else [])]
+    return reply.followed_by("", *lines)
 
 
 def receipt(turn: Turn, saved: Saved) -> Reply:
@@ -39,8 +51,7 @@ def receipt(turn: Turn, saved: Saved) -> Reply:
     lines += [*understood.lines(), *(gap.text for gap in gaps)]
     if error := progress[saved.source].error:
         lines.append(turn.voice("pending", reason=error))
-    if not saved.repeated:
-        turn.did("note", saved.source)
+    _note_kept(turn, saved)
     turn.thread.about = [page.id for page in understood.pages[:4]] or turn.thread.about
     return Reply(
         intent="remember",
@@ -51,6 +62,15 @@ def receipt(turn: Turn, saved: Saved) -> Reply:
         pending=list(dict.fromkeys(step for one in progress.values() for step in one.pending)),
         unfinished=[id for id, one in progress.items() if one.pending],
     )
+
+
+def _note_kept(turn: Turn, saved: Saved) -> None:
+    """A repetition is what "that" means, and yet is nothing to undo."""
+    turn.kept = saved.source
+    if saved.repeated:
+        turn.thread.repeated, turn.thread.shown, turn.thread.files = saved.source, [], ""
+    else:
+        turn.did("note", saved.source)
 
 
 def link_line(brain: Brain, voice: Voice, article: str, progress: Progress) -> str:
@@ -93,7 +113,9 @@ class _Understood:
             Phrasing(message.text)
         ):
             yield self.voice("nothing_to_tick")
-        if self.turn.intent.private:
+        if self.source and is_read_in_part(self.memory, self.source):
+            yield self.voice("read_in_part")
+        if self.source and self.source.private:
             yield self.voice("saved_private")
 
     def headline(self) -> str:

@@ -1,24 +1,29 @@
 """From a message to its reply."""
 
 from collections.abc import Callable, Collection
+from functools import partial
 
 from core.brain import Brain
 from core.capture.expiring import expire_due
 from core.dialogue import browsing, instructing, oneself
 from core.dialogue.choosing import answer_to_which
+from core.dialogue.consent import answer_to_offer
 from core.dialogue.correcting import correct
+from core.dialogue.discretion import make_private, make_public, with_the_same_withheld
+from core.dialogue.doubts import with_its_news_kept
 from core.dialogue.following_up import completed, keep
 from core.dialogue.forgetting import forget
 from core.dialogue.identities import alias_tags, answer_to_same, merge_pages, rename_page, split_pages
 from core.dialogue.looking_up import look_up
 from core.dialogue.noting import note
+from core.dialogue.own_words import note_reply, without_own_words
 from core.dialogue.settling import answer_to_question, answer_to_reminder, keep_the_one_shown
 from core.dialogue.turn import Turn, in_order, load_thread, save_thread
 from core.dialogue.undoing import undo
 from core.language.intents import Intent, Kind, classify
-from core.language.terms import words
+from core.language.phrasing import COMMAND
 from core.language.voice import voice_for
-from core.memory.records import Receipt, Span, Step, derived_id
+from core.memory.records import Span, Step
 from core.recall.asking import ask
 from core.recall.citing import Answer
 from core.replies import Reply
@@ -35,28 +40,41 @@ def handle(brain: Brain, message: Message, steps: Collection[Step] = ALL_STEPS) 
         return Reply(intent="chat", text=voice("too_long", count=len(text), limit=MAX_MESSAGE))
     expire_due(brain, message.at)
     thread = load_thread(brain, message)
-    message = message.model_copy(update={"at": in_order(message.at, thread), "text": _storable(text)})
+    words = without_own_words(brain, text := _storable(text))
+    if text.strip() and not words:
+        return Reply(intent="chat", text=voice("echo"))
+    is_private = message.private or thread.keeps_private(message)
+    message = message.but(at=in_order(message.at, thread), text=words, private=is_private)
     # Somebody else's words are content, whatever they say.
-    content = (message.forward or message.links) and text.strip()
-    intent = Intent("remember", Span(0, len(text))) if content else classify(message.text)
+    content = (message.forward or message.links) and words.strip()
+    intent = Intent("remember", Span(0, len(words))) if content else classify(words)
     turn = Turn(brain, message, intent, voice, thread, steps)
-    reply = (
-        _answer_to_notice(turn)
-        or _answer_to_question(turn)
-        or _echo(turn)
-        or _ROUTES[intent.kind](turn)
-        or note(turn)
-    )
+    was_to_erase = thread.offer is not None and thread.offer.kind == "erase"
+    reply = _answer_to_offer(turn) or _answer_to_notice(turn) or _answer_to_question(turn) or _routed(turn)
+    if was_to_erase and not (thread.answered or thread.offer):
+        reply = reply.led_by(f"{voice('not_erased')}\n")
+    if is_private or intent.private:
+        thread.marked_private = message.at
     thread.spoke = message.at
     save_thread(brain, message, thread)
-    if reply.sources:  # people copy the whole of a reply, or its first paragraph
-        copies = {reply.text, reply.text.partition("\n\n")[0]}
-        brain.memory.add_missing(Receipt, [Receipt(id=_fingerprint(brain, text)) for text in copies])
-    return reply
+    note_reply(brain, reply)
+    return reply if words == text else reply.led_by(f"{voice('echo_left_out')}\n")
+
+
+def _routed(turn: Turn) -> Reply:
+    return _ROUTES[turn.intent.kind](turn) or note(turn)
 
 
 def _storable(text: str) -> str:
     return text.encode("utf-8", "replace").decode().replace("\0", " ").replace("\r\n", " \n")
+
+
+def _answer_to_offer(turn: Turn) -> Reply | None:
+    thread, message = turn.thread, turn.message
+    pending, thread.offer, thread.answered = thread.offer_for(message), None, None
+    reply = answer_to_offer(turn, pending) if pending and not message.forward else None
+    thread.answered = (message.id, pending) if reply and pending else None
+    return reply
 
 
 def _answer_to_notice(turn: Turn) -> Reply | None:
@@ -83,31 +101,17 @@ def _answer_to_question(turn: Turn) -> Reply | None:
     return chosen or (answer_to_same(turn, same) if same else None)
 
 
-def _fingerprint(brain: Brain, reply: str) -> str:
-    return derived_id(brain.id, "reply", *words(reply))
-
-
-def _echo(turn: Turn) -> Reply | None:
-    """The bot's own replies are never sources."""
-    text = turn.message.text
-    seen = "[" in text and turn.brain.memory.get(Receipt, _fingerprint(turn.brain, text))
-    return turn.reply("chat", "echo") if seen else None
-
-
-def _ask(turn: Turn) -> Reply | None:
+def _ask(turn: Turn) -> Reply:
     if turn.intent.also_tells:  # "Saw Ana today. What does she owe me?"
         turn.thread.about = [page.id for page in turn.inquiry(turn.message.text).pages] or turn.thread.about
     inquiry = completed(turn)
     answer = ask(inquiry)
-    knows_nothing = not answer.reply.found and any(gap.kind == "missing" for gap in answer.reply.gaps)
-    if turn.intent.tentative and knows_nothing:
-        return None
-    if turn.intent.also_tells:
-        note(turn)
-    keep(turn, inquiry, answer.reply.found)
-    turn.thread.about = _still_talked_of(turn, answer)
-    turn.thread.shown = [fact.id for fact in answer.facts if fact.id][:20]
-    return answer.reply
+    reply = with_its_news_kept(turn, inquiry, answer.reply)
+    if reply.intent != "remember":
+        keep(turn, inquiry, answer.reply.found)
+        turn.thread.about = _still_talked_of(turn, answer)
+        turn.thread.shown = [fact.id for fact in answer.facts if fact.id][:20]
+    return reply
 
 
 def _still_talked_of(turn: Turn, answer: Answer) -> list[str]:
@@ -128,7 +132,11 @@ def _look_up(turn: Turn) -> Reply | None:
 
 
 def _remember(turn: Turn) -> Reply:
-    return note(turn, turn.intent.body.start) if turn.body.strip() else turn.reply("chat", "remember_what")
+    if not turn.body.strip():
+        return turn.reply("chat", "remember_what")
+    save = partial(note, start=turn.intent.body.start)
+    is_a_short_secret = turn.intent.private and len(turn.body) <= COMMAND
+    return with_the_same_withheld(turn, save) if is_a_short_secret else save(turn)
 
 
 def _chat(line: str) -> Callable[[Turn], Reply]:
@@ -152,7 +160,8 @@ _ROUTES: dict[Kind, Callable[[Turn], Reply | None]] = {
     "digest_time": instructing.set_digest_time,
     "zone": instructing.set_zone,
     "home": lambda turn: turn.reply("setting", "home_needs_chat"),
-    "hide_note": instructing.make_private,
+    "hide_note": make_private,
+    "show_note": make_public,
     "status": instructing.show_status,
     "show_digest": instructing.show_digest,
     "show_weekly": instructing.show_weekly,
@@ -169,6 +178,6 @@ _ROUTES: dict[Kind, Callable[[Turn], Reply | None]] = {
     "thanks": _chat("welcome"),
     "chat": _chat("hello"),
     "okay": _chat("okay"),
-    "yes": _chat("okay"),
+    "yes": _chat("nothing_to_confirm"),
     "no": _chat("okay"),
 }

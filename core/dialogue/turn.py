@@ -3,8 +3,8 @@
 What it remembers is ids and times. It holds no words, so forgetting has nothing to chase here.
 """
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Literal
 
@@ -13,16 +13,34 @@ from pydantic import AwareDatetime, BaseModel
 from core.brain import Brain
 from core.language.intents import Intent
 from core.language.voice import Voice
-from core.memory.records import Repair, Source, Step, derived_id
+from core.memory.records import Repair, Source, Span, Step, derived_id
 from core.recall.inquiry import Inquiry, inquire
 from core.replies import Intent as ReplyIntent
 from core.replies import Reply
 from core.signals import Message
 
 ATTENTION = timedelta(hours=12)  # how long "she" and "that" can point back
+ONE_BREATH = timedelta(seconds=2)  # between messages sent together; chats stamp them to the second
 UNDO_DEPTH = 20
 
 Done = tuple[Literal["note", "repair"], str]  # a source or a repair, by id
+
+
+class Option(BaseModel):
+    """One thing that an offer would change."""
+
+    spans: list[tuple[str, Span]] = []
+    page: str = ""
+    repairs: list[str] = []  # forgettings, to be erased or undone
+
+
+class Offer(BaseModel):
+    """A repair that has been shown, and waits one message for a yes or a choice."""
+
+    id: str
+    kind: Literal["forget", "erase", "correct", "restore"]
+    options: list[Option]
+    note: str = ""  # the message that asked, if it was kept as a note in case it was one
 
 
 class Thread(BaseModel):
@@ -35,6 +53,23 @@ class Thread(BaseModel):
     asked_same: list[str] = []  # two pages that the bot has offered to merge
     asked: str = ""  # a pending question that the bot has put
     reminded: str = ""  # the promise in the reminder that it has just sent
+    offer: Offer | None = None
+    answered: tuple[str, Offer] | None = None  # the last message that answered one, in case it comes again
+    files: str = ""  # the bundle of files that came last, until something else is saved
+    repeated: str = ""  # the earlier note that the last message only said again
+    next_is_private: bool = False  # a mark of privacy came ahead of its note
+    marked_private: AwareDatetime | None = None  # when the last private message came
+
+    def offer_for(self, message: Message) -> Offer | None:
+        """A second delivery answers what the first one did, and never the offer that it brought itself."""
+        if self.answered and self.answered[0] == message.id:
+            return self.answered[1]
+        return self.offer if self.offer and self.offer.id != offer_id(message) else None
+
+    def keeps_private(self, message: Message) -> bool:
+        """A comment and the forwards that go with it arrive as separate messages."""
+        is_close = self.marked_private is not None and abs(message.at - self.marked_private) <= ONE_BREATH
+        return self.next_is_private or (is_close and bool(message.forward or message.album))
 
 
 @dataclass(slots=True)
@@ -45,6 +80,7 @@ class Turn:
     voice: Voice
     thread: Thread
     steps: Collection[Step]  # those that are run before replying
+    kept: str = ""  # the source that holds the message's words, once they are saved
 
     @property
     def body(self) -> str:
@@ -56,29 +92,32 @@ class Turn:
 
     @property
     def last_note(self) -> Source | None:
+        """What "that" means."""
+        return next(self._recent_notes(), None)
+
+    @property
+    def last_told(self) -> Source | None:
+        """The last note that wasn't set aside, which is what a correction is likeliest to be of."""
+        return next((source for source in self._recent_notes() if source.told.strip()), None)
+
+    def _recent_notes(self) -> Iterator[Source]:
         ids = [id for kind, id in reversed(self.thread.done) if kind == "note"][:3]
-        return next(
-            (source for source in self.brain.memory.get_many(Source, ids).values() if source.live), None
-        )
+        sources = self.brain.memory.get_many(Source, [self.thread.repeated, *ids])
+        return (source for source in sources.values() if source.live)
 
     @property
     def last_repair(self) -> Repair | None:
         """Only if nothing has been saved since."""
-        ids = [id for kind, id in self.thread.done[-1:] if kind == "repair"]
+        ids = [id for kind, id in self.thread.done[-1:] if kind == "repair" and not self.thread.repeated]
         return next(iter(self.brain.memory.get_many(Repair, ids).values()), None)
 
     def inquiry(self, text: str | None = None) -> Inquiry:
         author = self.message.speaker.name if self.message.shared else None
-        return inquire(
-            self.brain,
-            self.body if text is None else text,
-            self.message.at,
-            author,
-            self.thread.about,
-            self.thread.shown,
-        )
+        said, thread = self.body if text is None else text, self.thread
+        inquiry = inquire(self.brain, said, self.message.at, author, thread.about, thread.shown)
+        return replace(inquiry, own_source=derived_id(self.brain.id, self.message.id))
 
-    def repair(self, kind: Literal["forget", "correct", "merge", "split", "rename"]) -> Repair:
+    def repair(self, kind: Literal["forget", "correct", "merge", "split", "rename", "withhold"]) -> Repair:
         """Its id comes from the message, so a second delivery finds the repair that the first one made."""
         return Repair(id=derived_id(self.brain.id, self.message.id, "repair"), kind=kind, at=self.message.at)
 
@@ -86,10 +125,15 @@ class Turn:
         self.thread.done = [*(step for step in self.thread.done if step != (kind, id)), (kind, id)][
             -UNDO_DEPTH:
         ]
-        self.thread.shown = []
+        self.thread.shown, self.thread.files, self.thread.repeated = [], "", ""
+        self.thread.next_is_private &= kind != "note"
 
     def reply(self, intent: ReplyIntent, line: str, /, **values: object) -> Reply:
         return Reply(intent=intent, text=self.voice(line, **values))
+
+
+def offer_id(message: Message) -> str:
+    return derived_id(message.id, "offer")
 
 
 def _name(message: Message) -> str:
@@ -100,6 +144,7 @@ def load_thread(brain: Brain, message: Message) -> Thread:
     thread = Thread.model_validate(brain.memory.state(_name(message)))
     if thread.at and abs(message.at - thread.at) > ATTENTION:
         thread.about, thread.shown, thread.asked, thread.reminded = [], [], "", ""
+        thread.offer, thread.next_is_private = None, False
     return thread
 
 

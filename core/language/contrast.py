@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from core.language.questions import Question
 from core.language.terms import terms
 from core.language.tokens import is_han
-from core.language.words import Name, Word, extent, word_at
+from core.language.words import Name, Word, extent, phrases, word_at
 from core.memory.records import Span
 
 
@@ -19,10 +19,14 @@ class Contrast:
     subjects: list[Name]  # whom that refers to
     is_fragment: bool  # "Thursday", "it's 4471": it makes no sentence of its own
     is_denial: bool  # "she doesn't work there"
+    respells: bool  # it gives somebody's first name or surname
+    text: str
 
 
 def read_contrast(said: Question) -> Contrast:
     right, wrong, retracted = _split(said)
+    labels = [i for found in phrases(said.language, right, "first_name", "last_name") for i in found]
+    right, respells = [word for i, word in enumerate(right) if i not in labels], bool(labels)
     clauses = [clause for sentence in said.sentences for clause in sentence.clauses if clause.verb in right]
     full = [
         clause
@@ -33,7 +37,9 @@ def read_contrast(said: Question) -> Contrast:
     subjects = [name for clause in full[:1] for name in clause.doers if name is not said.speaker]
     is_denial = any(word.has("negation") for word in right)
     subject = [word for clause in full[:1] for word in clause.subject if word in right]
-    return Contrast(right, content(wrong), retracted, subject, subjects, not full, is_denial)
+    return Contrast(
+        right, content(wrong), retracted, subject, subjects, not full, is_denial, respells, said.text
+    )
 
 
 def content(words: Sequence[Word]) -> list[Word]:

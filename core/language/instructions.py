@@ -12,7 +12,7 @@ from core.language.phrasing import Phrasing
 
 Listing = Literal["show_people", "show_companies", "show_notes", "show_name", "show_self"]
 Showing = Listing | Literal["status", "show_digest", "show_weekly", "show_questions", "site", "export"]
-Instructing = Showing | Literal["switch", "digest_time", "zone", "home", "hide_note", "did_it"]
+Instructing = Showing | Literal["switch", "digest_time", "zone", "home", "did_it"]
 
 LONGEST_ZONE = 6  # tokens
 _SHOWN: tuple[Showing, ...] = (
@@ -36,8 +36,6 @@ def instruction_in(said: Phrasing) -> Instructing | None:
     for kind in _SHOWN:
         if said.says(kind) and said.only_left(0, kind, "showing", *_POLITE):
             return kind
-    if said.says("private", "hide_note") and said.only_left(0, "private", "hide_note", *_POLITE):
-        return "hide_note"
     if said.says("did_it") and said.only_left(0, "did_it", "yes", *_POLITE):
         return "did_it"
     if zone_named(said):

@@ -1,21 +1,25 @@
 """What a message is for: something to keep, a question, a repair, or small talk."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from core.language.asking import asks
+from core.language.enquiries import enquiry_in
 from core.language.instructions import Instructing, edits_list, instruction_in
 from core.language.introductions import own_names
 from core.language.phrasing import COMMAND, Phrasing
+from core.language.privacy import privacy_marks
+from core.language.removals import removal_in
+from core.language.segments import segments
 from core.language.sentences import sentences, trimmed
 from core.language.shapes import Shapes
 from core.language.tokens import URL, is_han
-from core.memory.records import Span
+from core.memory.records import Span, blank
 
 Repairing = Literal["forget", "correct", "undo", "restore", "merge", "split", "rename", "alias"]
 Chatting = Literal["help", "thanks", "chat", "okay", "yes", "no"]
-Kind = Literal["remember", "ask", "look_up"] | Repairing | Chatting | Instructing
+Kind = Literal["remember", "ask", "look_up", "hide_note", "show_note"] | Repairing | Chatting | Instructing
 
 KEYWORDS = 3  # words; a message this short with no verb may be a search
 PUNCTUATION = ":,.;!-–—：，。！"
@@ -27,7 +31,8 @@ class Intent:
     kind: Kind
     body: Span  # the message without the words that signal the intent
     tentative: bool = False  # it is a note after all, unless the brain holds what it seems to refer to
-    also_tells: bool = False  # it comes with other words, which may be news
+    also_tells: bool = False  # it comes with other words, which are news
+    requests: tuple[Span, ...] = ()  # the parts of such a message that tell nothing
     private: bool = False
     for_good: bool = False
 
@@ -36,35 +41,83 @@ class Intent:
 def classify(text: str, besides_look_up: bool = False) -> Intent:
     message = _Message(text)
     is_short = len(text) <= COMMAND
-    rules = [message.small_talk, message.instruction, message.introduction] if is_short else []
+    rules = (
+        [message.small_talk, message.privacy, message.instruction, message.introduction] if is_short else []
+    )
     rules.append(message.explicit_note)
     if is_short and not URL.search(text):
         rules += [message.undo, message.forget, message.correction, message.page_repair]
         rules += [message.question] if besides_look_up else [message.look_up, message.question]
-    found = next(filter(None, (rule() for rule in rules)), None) or (
-        _closing_command(message) if is_short else None
-    )
-    return replace(found or Intent("remember", message.whole), private=message.says("private"))
-
-
-def _closing_command(message: "_Message") -> Intent | None:
-    """ "I shouldn't have written that. Delete the bit about his health"; "she withdrew, so forget her"."""
-    text, starts = message.text, {span.start for span in sentences(message.text)}
-    for i, token in enumerate(message.tokens if "\n" not in text.strip() else ()):
-        is_led_to = message.at(i - 1, "leads_to_command") and not message.norm(i - 2).isalnum()
-        if (
-            i > message.start
-            and (token.span.start in starts or is_led_to)
-            and message.at(i, "forget", "undo", "restore")
-        ):
-            offset, intent = token.span.start, classify(text[token.span.start :])
-            if intent.kind in ("forget", "undo", "restore") and not intent.tentative:
-                body = Span(offset + intent.body.start, offset + intent.body.end)
-                return replace(intent, body=body, also_tells=True)
-    return None
+    found = next(filter(None, (rule() for rule in rules)), None)
+    return replace(found or Intent("remember", message.whole), private=bool(message.marks))
 
 
 class _Message(Phrasing):
+    @cached_property
+    def marks(self) -> list[Span]:
+        return privacy_marks(self.text)
+
+    def past_marks(self, i: int, *classes: str) -> int:
+        """Past marks of privacy, as well as whatever `skip` passes. A tag stays a part of the note."""
+        while (i := self.skip(i, *classes)) < len(self.tokens):
+            start = self.tokens[i].span.start + (self.norm(i) in ("(", "["))
+            mark = next((one for one in self.marks if one.start <= start < one.end), None)
+            if not mark or self.norm(i) == "#":
+                break
+            i = sum(token.span.start < mark.end for token in self.tokens)
+        return i
+
+    def only_points_at_notes(self) -> bool:
+        """ "That should have been private", "make the last two private", "the next one is private"."""
+        talk = (
+            "secret",
+            "secret_talk",
+            "note_talk",
+            "comes_next",
+            "makes_secret",
+            "number",
+            "wh",
+            "second_thought",
+        )
+        is_asked = self.ends_asking and not self.at(self.start, "makes_secret")
+        is_all = self.only_left(0, *talk, "grammar_words", "filler", "thanks")
+        return (
+            is_all
+            and self.says("secret")
+            and not (is_asked or self.says("negation") or self.at(self.start, "wh"))
+        )
+
+    def privacy(self) -> Intent | None:
+        """ "Keep that private" points at a note, and "keep the note about Kay private" describes one."""
+        if self.says("not_private") and self.only_left(
+            0, "not_private", "filler", "second_thought", "thanks"
+        ):
+            return Intent("show_note", Span(0, 0))
+        is_an_order = self.at(self.start, "makes_secret") and self.at(self.start + 1, "a_memory")
+        if is_an_order and self.at(self.last_word, "public"):
+            return Intent("show_note", self.whole)
+        if self.only_points_at_notes():
+            return Intent("hide_note", Span(0, 0))
+        if not self.marks:
+            return None
+        rest = Phrasing(blank(self.text, self.marks).replace("(", " ").replace("[", " "))
+        if rest.only_left(
+            0, "latest", "secret_talk", "makes_secret", "filler", "second_thought", "aside", "thanks"
+        ):
+            return Intent("hide_note", Span(0, 0))
+        verb = rest.skip(0, "filler", "second_thought")
+        first = rest.skip(verb, "makes_secret", "fronted_object")
+        is_an_order = first > verb and self.marks[0].start > rest.after(first).start
+        names_a_note = rest.at(first, "a_memory", "everything") or (is_an_order and rest.says("a_note"))
+        if is_an_order and names_a_note and sum(one.tells for one in segments(rest.text, rest.language)) < 2:
+            return Intent("hide_note", self.whole)
+        # These may be notes themselves: "what I said about Anil, tell nobody", "her pay is confidential".
+        points_back = (
+            names_a_note and self.marks[0].start > rest.after(first).start and rest.says("describing")
+        )
+        may_ask = (is_an_order or points_back or self.says("is_secret")) and not self.says("some_time")
+        return Intent("hide_note", self.whole, tentative=True) if may_ask else None
+
     def small_talk(self) -> Intent | None:
         kinds: tuple[Chatting, ...] = ("help", "yes", "no")
         for kind in kinds:
@@ -93,8 +146,13 @@ class _Message(Phrasing):
         return None
 
     def explicit_note(self) -> Intent | None:
-        i = self.skip(0, "filler", "private")
-        if self.at(i, "to_do", "musing") or edits_list(self) or (self.at(i, "minutes") and "\n" in self.text):
+        i = self.past_marks(0, "filler")
+        if (
+            self.at(0, "musing")
+            or self.at(i, "to_do", "musing")
+            or edits_list(self)
+            or (self.at(i, "minutes") and "\n" in self.text)
+        ):
             return Intent("remember", self.whole)
         end = i + self.at(i, "remember")
         labelled = self.norm(end) in (":", ",", "-") or "\n" in self.text[: self.after(end).start]
@@ -102,9 +160,10 @@ class _Message(Phrasing):
             self.at(i, "remember_label") == end - i or self.at(i, "asks") or self.is_asking_after(end)
         )
         if end == i or (in_passing and not labelled):
-            return Intent("remember", self.after(i)) if i > self.start else None
+            is_marked = i > self.start and not self.at(i, "correct", "second_thought", "forget")
+            return Intent("remember", self.after(i)) if is_marked else None
         end -= self.norm(end - 1) == "this" and bool(self.at(end, "be"))  # remember this is due on Monday
-        return Intent("remember", self.after(self.skip(end, "private")))
+        return Intent("remember", self.after(self.past_marks(end)))
 
     def is_asking_after(self, i: int) -> bool:
         """ "Remember the code?" asks. "Could you note that the code is 12?" doesn't."""
@@ -115,39 +174,36 @@ class _Message(Phrasing):
         i = 0 if self.at(0, "undo") else self.skip(0, "filler", "second_thought", "speaker")
         if not (length := self.at(i, "undo", "restore")):
             return None
+        kind: Kind = "restore" if self.at(i, "restore") == length else "undo"
+        if self.only_left(i + length, "latest", "filler", "undo", "restore", "thanks"):
+            return Intent(kind, Span(0, 0))
         if self.only_left(i + length, "grammar_words", "undo_object", "filler", "undo", "restore", "thanks"):
-            return Intent("restore" if self.at(i, "restore") == length else "undo", Span(0, 0))
-        # "undo, I still need the code" is plain. "restore the old bench" may be a chore.
-        plain = self.norm(i) == "undo" or self.norm(i + length) in PUNCTUATION
-        return Intent("restore", self.after(i + length), tentative=not plain)
+            # "Revert the last change" may be a chore. So may "undo the merge", unless there was one.
+            return Intent(kind, self.after(i + length), tentative=self.norm(i) in ("revert", "roll"))
+        # "Undo, I still need the code" is plain. "Undo the migration" may be a chore.
+        is_plain = self.norm(i + length) in PUNCTUATION
+        return Intent("restore", self.after(i + length), tentative=not is_plain)
 
     def forget(self) -> Intent | None:
-        i = self.skip(0, "filler", "second_thought")
-        for_good = self.says("for_good") or (self.says("erase") and self.norm(self.last_word) == "now")
-        if (adverb := self.at(i, "for_good")) and self.at(i + adverb, "forget"):  # permanently delete
-            i += adverb
-        if self.at(i, "fronted_object") and (verb := self.language.find(self.tokens, "forget")):  # 把…删掉
-            return Intent(
-                "forget", Span(self.tokens[i].span.end, self.after(verb.start).start), for_good=for_good
-            )
-        if not (length := self.at(i, "forget")):
+        if "\n" in self.text.strip() and not self.at(self.skip(0, "filler", "for_good"), "forget"):
             return None
-        names_a_memory = self.language.find(self.tokens[i + length : i + length + 3], "memory")
-        sure = self.at(i, "sure_forget") or length > 1 or names_a_memory
-        # In "drop the note about X", "the note about" says how much is to go.
-        body = self.after(i + (1 if self.norm(i) in ("drop", "scrap") else length))
-        return Intent("forget", body, tentative=not sure, for_good=for_good)
+        if not (found := removal_in(self)):
+            return None
+        return Intent(
+            "forget", found.what, not found.sure, found.tells, (found.request,), for_good=found.for_good
+        )
 
     def correction(self) -> Intent | None:
-        i, sure = self.start, False
+        i = first = self.past_marks(0, "filler")
+        sure = False
         while (length := self.at(i, "correct", "second_thought")) and not self.is_determiner_no(i):
-            sure = sure or bool(self.at(i, "correct"))
+            sure = sure or (bool(self.at(i, "correct")) and self.norm(i + length) not in ("to", "for"))
             i = self.skip(i + length)
-        if i == len(self.tokens) > self.start:  # "scratch that"
+        if i == len(self.tokens) > first:  # "scratch that"
             return Intent("undo", self.after(i))
-        if i > self.start:  # "sorry, where is the offsite?" corrects nothing
+        if i > first:  # "sorry, where is the offsite?" corrects nothing
             is_question = not sure and asks(self.tokens[i:], self.language)
-            return Intent("ask", self.after(i)) if is_question else Intent("correct", self.after(i), not sure)
+            return self.asking(i) if is_question else Intent("correct", self.after(i), not sure)
         admission = self.language.find(self.tokens, "correct")  # "..., I had that wrong"
         if admission and self.only_left(admission.stop, "grammar_words"):
             before = Span(0, self.after(admission.start).start)
@@ -176,6 +232,8 @@ class _Message(Phrasing):
         return Intent(kind, self.after(self.start), tentative=True) if kind else None
 
     def question(self) -> Intent | None:
+        if self.is_labelled():
+            return None
         body = self.after(self.start)
         parts = [
             (span, [t for t in self.tokens[self.start :] if span.overlaps(t.span)])
@@ -183,14 +241,27 @@ class _Message(Phrasing):
         ]
         asking = [span for span, tokens in parts if asks(tokens, self.language)]
         if asking and {parts[0][0], parts[-1][0]}.intersection(asking) and "\n" not in self.text.strip():
-            tells = any(len(tokens) > 3 and span not in asking for span, tokens in parts) and not self.says(
-                "brief", "seeing"
-            )
-            return Intent(
-                "ask", Span(asking[0].start, asking[-1].end) if tells else body, tells, also_tells=tells
-            )
+            return self.asking(self.start)
         requests = self.at(self.start, "may_ask") and self.norm(self.start + 1) not in _NOT_A_REQUEST
         return Intent("ask", body, tentative=True) if requests or self.is_keywords() else None
+
+    def is_labelled(self) -> bool:
+        """ "Summary of the call: they want SSO", "who brings what: Jen the salad"."""
+        parts = list(segments(self.text, self.language))
+        if len(parts) < 2 or ":" not in parts[0].pause or self.ends_asking:
+            return False
+        label, *rest = parts
+        asked = any(asks(one.tokens, self.language) for one in rest)
+        return (
+            not asked
+            and (len(rest) > 1 or rest[0].tells)
+            and bool(label.content("filler", "aside", "may_ask") or label.says("minutes"))
+        )
+
+    def asking(self, start: int) -> Intent:
+        found = enquiry_in(self)
+        body = Span(max(found.question.start, self.after(start).start), found.question.end)
+        return Intent("ask", body, found.may_tell, found.tells, found.requests)
 
     def is_keywords(self) -> bool:
         """ "wifi password", "my open promises", "quick briefing on Ana"."""

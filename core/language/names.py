@@ -86,6 +86,8 @@ class NameFinder:
             return (
                 at.norm(i) in self.known or at.given(i) or (is_expected and at.norm(i - 1) not in ("a", "an"))
             )
+        if at.norm(i) in self.known and at.initial(i) and at.has(i + 1, "same_in_past"):  # Tom quit
+            return True
         may_be_given = at.given(i) and (at.capital(i) or at.casual)
         if (may_be_given or at.norm(i) in self.known) and self.stands_as_name(i):
             return True

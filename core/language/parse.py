@@ -45,7 +45,22 @@ class Sentence:
 
     @property
     def is_question(self) -> bool:
-        return self.words[-1].norm == "?"
+        return self.words[-1].norm == "?" and not self.afterthought
+
+    @property
+    def afterthought(self) -> list[Word]:
+        """The question that only follows news, as in "Met Nina from Stripe, maybe a good hire?"."""
+        comma = next((i for i, word in enumerate(self.words) if word.norm == ","), 0)
+        if not (comma and self.clauses and self.words[-1].norm == "?"):
+            return []
+        first, rest = self.clauses[0], self.words[comma:]
+        is_told = first.tense == "past" and first.verb.span < rest[0].span
+        opens_asking = any(word.has("wh", "subordinator") for word in self.words[:comma])
+        opens_asking = opens_asking or self.words[0].has("be", "do", "have", "modal", "preposition")
+        is_a_tag = not any(
+            word.tag in ("noun", "verb") and not word.has("filler", "yes", "do") for word in rest
+        )
+        return rest if is_told and not (opens_asking or is_a_tag) else []
 
     @property
     def label(self) -> list[Word]:
@@ -118,7 +133,7 @@ def _mark_clauses(
 
 def _mark_unsure(sentence: Sentence) -> None:
     """A hedge holds from where it stands until "but". A condition holds for all but what happened first."""
-    words, doubtful, hedged = sentence.words, set[Word](), False
+    words, doubtful, hedged = sentence.words, set(sentence.afterthought), False
     hedges = {found.start for found in phrases(sentence.language, words, "hedge")}
     for i, word in enumerate(words):
         heard_from = word.lemma == "hear" and word_at(words, i + 1).has("from", "adverb")

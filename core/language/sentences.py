@@ -10,7 +10,7 @@ from core.memory.records import Span
 LONGEST = 1200  # characters; dictation has no full stops, so a longer run is cut at a space
 _LINE = re.compile(r"[^\n]+")
 _BULLET = re.compile(r"\s*(?:(?:[-*•–>]|#{1,6}|\d{1,2}[.)])\s+|[•]\s*)*")
-_END = re.compile(r"""[.!?…]+["”’')\]]*(?=\s|$)|[。！？]+[”」）]*""")
+_END = re.compile(r"""(?<![.!?…])[.!?…]+["”’')\]]*(?=\s|$)|[。！？]+[”」）]*""")
 _LAST_WORD = re.compile(r"[\w.]*$")
 
 

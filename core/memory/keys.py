@@ -146,6 +146,10 @@ def guarding(page: str, kind: type[Record]) -> str:
     return guarded(page) + records(kind)
 
 
+def guards_a_source(pointer: str) -> bool:
+    return f"/{records(Source)}" in pointer
+
+
 def occasion(day: str) -> str:
     return f"occasion/{day}/"
 

@@ -13,6 +13,8 @@ MIGRATIONS: list[Callable[[str, dict[str, Any]], dict[str, Any]]] = [
 
 FORMAT = len(MIGRATIONS) + 1
 
+OLD_MARKS = "old-marks"  # a state: how far the night has looked through format 1's notes for marks of privacy
+
 
 def refuse_newer(format: int) -> None:
     if format > FORMAT:

@@ -10,6 +10,7 @@ from functools import cache, cached_property
 from itertools import islice
 from typing import cast
 
+from core.language.labels import slugify
 from core.memory import keys
 from core.memory.labels import Said, nameless_slug, veiled
 from core.memory.records import OWNER, Fact, Page, Record, Repair, Source
@@ -132,7 +133,7 @@ class PublicMemory(Memory):
                 return self._pages[key]
             case Repair():
                 sources = self.whole.get_many(Source, (id for id, _ in record.spans)).values()
-                return None if any(one.private for one in sources) else record.but(before=())
+                return None if any(one.private for one in sources) else record.but(before=(), aliases={})
         return record
 
     @cached_property
@@ -152,21 +153,28 @@ class PublicMemory(Memory):
             page = page.but(tags=(), topics=(), summary="")
         if page.id == OWNER or page.handles:
             looked_up = {source.id for source in sources if source.found_at}
-            return self._entity(page, own, looked_up) if not page.titled_by or own else None
-        if own and page.titled_by in {source.id for source in hidden}:
+            has_a_private_file = any(source.kind != "note" for source in hidden)
+            is_seen = own or not page.titled_by
+            return self._entity(page, own, looked_up, has_a_private_file) if is_seen else None
+        is_titled_in_public = page.titled_by in {source.id for source in own} or bool(page.url)
+        if own and hidden and not is_titled_in_public:
             return page.but(title="Note", slug=nameless_slug(page))
         return page if own else None
 
-    def _entity(self, page: Page, own: list[Source], looked_up: set[str]) -> Page | None:
+    def _entity(
+        self, page: Page, own: list[Source], looked_up: set[str], has_a_private_file: bool
+    ) -> Page | None:
         """A name can be the secret, so one that private words use is shown only if public words do too."""
         facts = [fact for fact in self.timeline(page, WITNESSES) if fact.source not in looked_up]
         if not (own or page.id == OWNER or any(not page.private or one.origin == "said" for one in facts)):
             return None
-        secrets = self.whole._follow(Fact, [keys.guarding(id, Fact) for id in page.ids])
+        secrets = self.whole.private_facts(page)
         in_private, quoted = Said(one.quote for one in secrets), Said(one.quote for one in facts)
         absorbed = self.whole.get_many(Page, page.absorbed).values()
         born_private = Said(one.title for one in (page, *absorbed) if one.private)
-        has_file = page.id == OWNER or any(source.kind in ("file", "web") for source in own)
+        # Where it has a private file too, that may be the one that gave the title.
+        filed = not has_a_private_file and any(source.kind in ("file", "web") for source in own)
+        has_file = page.id == OWNER or filed
 
         @cache
         def around() -> Said:
@@ -179,6 +187,11 @@ class PublicMemory(Memory):
 
         def is_public(name: str) -> bool:
             is_secret = name in in_private or name in born_private or (page.private and name == page.title)
+            is_secret = is_secret or has_a_private_file
             return not is_secret or (has_file and name == page.title) or used_in_public(name)
 
-        return veiled(page, is_public, used_in_public)
+        seen = veiled(page, is_public, used_in_public)
+        if seen and has_a_private_file and not has_file:  # a file gives its page a path and an address
+            is_only_its_name = seen.slug.partition("/")[2] == slugify(seen.title)
+            return seen.but(slug=seen.slug if is_only_its_name else nameless_slug(page), url="")
+        return seen

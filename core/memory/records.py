@@ -140,6 +140,7 @@ class Source(Record):
     learned: AwareDatetime
     start: int = 0  # where the content begins, after words such as "remember this:"
     hidden: tuple[Hidden, ...] = ()
+    requests: tuple[Span, ...] = ()  # words that only ask: they are kept, and are no fact and no answer
     private: bool = False
     context: tuple[str, ...] = ()  # the pages that the conversation was about, for a pronoun to mean
     meant: dict[str, str] = {}  # folded name -> the page that a person has said it means here
@@ -167,6 +168,11 @@ class Source(Record):
     def visible(self) -> str:
         """The text with forgotten and corrected spans blanked, so that offsets still hold."""
         return blank(self.text, [Span(0, self.start), *(hidden.span for hidden in self.hidden)])
+
+    @property
+    def told(self) -> str:
+        """The visible text, with the words that only ask blanked too."""
+        return blank(self.visible, list(self.requests))
 
     @property
     def readable(self) -> str:
@@ -248,13 +254,15 @@ class Fact(Stamped):
 class Repair(Record):
     """One change that somebody asked for. What it hid names it, so that it can be undone or erased."""
 
-    kind: Literal["forget", "correct", "expire", "merge", "split", "rename"]
+    kind: Literal["forget", "correct", "expire", "merge", "split", "rename", "withhold"]
     at: AwareDatetime
     added: str = ""  # the source that came with it
     spans: tuple[tuple[str, Span], ...] = ()  # what it hides, by source; kept so that a retry hides the same
     page: str = ""  # a page that it hides, with everything about it
+    page_only: bool = False  # its file was deleted, and what other notes say of the page stays
+    aliases: dict[str, tuple[str, ...]] = {}  # page -> the other names that it took away, or else gave
     before: tuple[Page, ...] = ()  # pages as they were
-    reassigned: tuple[str, ...] = ()  # sources in which a name was given to another page
+    reassigned: tuple[str, ...] = ()  # sources that were made private, or gave a name to another page
     state: Literal["done", "undone", "erased"] = "done"
 
     @property

@@ -7,13 +7,13 @@ from copy import copy
 from datetime import date, datetime, timedelta
 from functools import partial
 from heapq import nlargest
-from itertools import count, takewhile
+from itertools import count, islice, takewhile
 from typing import Any, TypeVar, get_args
 
 from core.errors import Conflict
 from core.memory import keys
 from core.memory.change import Change, retrying
-from core.memory.migrations import FORMAT, refuse_newer, upgraded
+from core.memory.migrations import FORMAT, OLD_MARKS, refuse_newer, upgraded
 from core.memory.namesakes import Namesakes
 from core.memory.read_once import ReadOnce
 from core.memory.records import (
@@ -59,6 +59,7 @@ class Memory:
         for items in self._batches(keys.OPEN_PROMISES):
             for fact in self.get_many(Fact, (keys.id_in(item.key) for item in items)).values():
                 self._store.commit(self.brain, [Write(key, {}) for key in keys.pointers(fact)])
+        self.set_state(OLD_MARKS, {"after": ""})
         with suppress(Conflict):  # another process has done the same
             self._store.commit(self.brain, [Write(keys.FORMAT, {"format": FORMAT}, marker.version)])
 
@@ -243,9 +244,20 @@ class Memory:
     def sources_of(self, page: str, limit: int | None = None) -> list[Source]:
         return self._follow(Source, [keys.sources_of(page)], limit)
 
+    def private_facts(self, page: Page) -> list[Fact]:
+        return self._follow(Fact, [keys.guarding(id, Fact) for id in page.ids])
+
+    def private_sources(self) -> Iterator[Source]:
+        ids = (keys.id_in(item.key) for item in self._walk(keys.GUARDED) if keys.guards_a_source(item.key))
+        while batch := list(islice(ids, BATCH)):
+            yield from self.get_many(Source, batch).values()
+
     def facts_of(self, *sources: str) -> list[Fact]:
         """In the order of the text, hidden ones included."""
         return sorted(self._follow(Fact, list(map(keys.facts_of, sources))), key=lambda fact: fact.span)
+
+    def has_facts(self, source: str, count: int) -> bool:
+        return len(self._store.scan(self.brain, keys.facts_of(source), limit=count)) == count
 
     def timeline(self, page: Page, limit: int | None = None) -> list[Fact]:
         return self._facts([keys.timeline(id) for id in page.ids], limit)

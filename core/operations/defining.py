@@ -58,6 +58,9 @@ def _validated(shape: type[In], arguments: Mapping[str, Any]) -> In:
     try:
         return shape.model_validate(arguments)
     except ValidationError as error:
+        if unknown := [str(one["loc"][0])[:40] for one in error.errors() if one["type"] == "extra_forbidden"]:
+            fix = f"Nothing was written. The fields are: {', '.join(shape.model_fields)}."
+            raise Refusal(f"{', '.join(unknown[:5])}: there is no such field.", fix) from None
         first = error.errors()[0]
         field = shape.model_fields.get(str(first["loc"][0])) if first["loc"] else None
         cause = first["msg"].removeprefix("Value error, ").rstrip(".")

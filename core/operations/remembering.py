@@ -12,11 +12,12 @@ from core.capture.pages import UNNAMED_TYPES, owner_page
 from core.capture.stating import filed_under, page_to_file_under, save_statement
 from core.capture.visibility import public, whole
 from core.language.handles import MAX_NAME, handle
+from core.language.privacy import privacy_marks
 from core.language.tokens import URL
 from core.memory.records import AGENT, Category, Page, Receipt, Source, derived_id
 from core.operations.defining import Refusal, operation
 from core.operations.finishing import finish_soon
-from core.operations.values import SLUG, Instant, Name, Sentence, Session, moment, session_of
+from core.operations.values import SLUG, Instant, Name, Sentence, Session, Words, moment, session_of
 from core.recall.claims import Claim, claims_from, claims_like, wording
 from core.recall.inquiry import inquire
 from core.recall.naming import pages_called, type_and_name
@@ -25,10 +26,11 @@ from core.recall.truth import relations_from
 _TTL = "A duration such as 30d, 12h or 45m, or the ISO 8601 time at which it expires."
 _DURATION = re.compile(r"([0-9]{1,5}) ?([smhdw])", re.IGNORECASE)
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+_SUPERSEDED = "Saved. What it replaces stays as history."
 _PROVENANCE = 'Where you learned it, such as "the user said so, 22 April".'
 
 
-class Statement(BaseModel):
+class Statement(Words):
     fact: Annotated[Sentence, Field(description="One sentence that stands alone, with full names.")]
     provenance: Annotated[str, Field(max_length=500, description=_PROVENANCE)]
     entity: Annotated[
@@ -36,9 +38,6 @@ class Statement(BaseModel):
     ] = ""
     kind: Category = "fact"
     ttl: Annotated[str, Field(max_length=50, description=_TTL)] = ""
-    visibility: Annotated[
-        Literal["world", "private"], Field(description="No agent can read a private fact, not even you.")
-    ] = "world"
     session_id: Session = ""
 
 
@@ -57,9 +56,9 @@ def remember(brain: Brain, request: Statement, now: datetime) -> Remembered:
         raise Refusal("provenance: it is blank.", _PROVENANCE, "provenance_required")
     if not any(map(str.isalnum, URL.sub("", request.fact))):
         raise Refusal("fact: it holds no words.", "Give one sentence. With a link, say what it leads to.")
-    expires, private = _expiry(request.ttl, now), request.visibility == "private"
+    expires, private = _expiry(request.ttl, now), request.is_private or bool(privacy_marks(request.fact))
     page, name = _subject(brain, request.entity, now, private) if request.entity else (None, "")
-    id = _id_for(brain, request, page)
+    id = _id_for(brain, request.fact, page, private)
     if not private and (known := _said_before(brain, id, request.fact, page)):
         return _duplicate(brain, known, page, expires)
     source = Source(
@@ -83,7 +82,7 @@ def remember(brain: Brain, request: Statement, now: datetime) -> Remembered:
     return Remembered(
         id=source.id,
         status="superseded" if ends_another else "inserted",
-        status_text="Saved. What it replaces stays as history." if ends_another else "Saved.",
+        status_text="Saved, privately." if private else _SUPERSEDED if ends_another else "Saved.",
         entity_slug=_slug_of(brain, saved[0].about[0] if saved and saved[0].about else page),
         valid_until=expires,
     )
@@ -139,15 +138,15 @@ def _duplicate(brain: Brain, known: Claim, page: Page | None, expires: datetime 
     )
 
 
-def _id_for(brain: Brain, request: Statement, page: Page | None) -> str:
+def _id_for(brain: Brain, fact: str, page: Page | None, private: bool) -> str:
     """The same for a repeated call, until what that saved is forgotten or made private."""
     memory = brain.memory.whole
     for generation in count():
-        id = derived_id(brain.id, wording(request.fact), page and page.id, request.visibility, generation)
+        id = derived_id(
+            brain.id, wording(fact), page and page.id, "private" if private else "world", generation
+        )
         old = memory.get(Source, id)
-        if not memory.get(Receipt, id) or (
-            old and old.live and old.private == (request.visibility != "world")
-        ):
+        if not memory.get(Receipt, id) or (old and old.live and old.private == private):
             return id
     raise AssertionError
 

@@ -10,17 +10,18 @@ from core.capture.forgetting import Place
 from core.capture.retracting import place_of, repair_for, retract, stands
 from core.capture.stating import save_statement
 from core.capture.visibility import whole
+from core.language.privacy import privacy_marks
 from core.memory.records import AGENT, Repair, Source, derived_id
 from core.operations.defining import Refusal, operation
 from core.operations.finishing import finish_soon
-from core.operations.values import Name, Sentence
+from core.operations.values import Name, Sentence, Words, Write
 
 Id = Annotated[Name, Field(min_length=1, description="A fact's id, from remember, recall or timeline.")]
 
-_KEPT = {"author", "said", "private", "category", "session", "expires", "meant"}
+_KEPT = {"author", "said", "category", "session", "expires", "meant"}
 
 
-class Forgetting(BaseModel):
+class Forgetting(Write):
     id: Id
     reason: Annotated[str, Field(max_length=2000, description="It is echoed, and not stored.")] = ""
 
@@ -43,7 +44,7 @@ def forget(brain: Brain, request: Forgetting, now: datetime) -> Forgotten:
     return Forgotten(id=request.id, expired=expired, reason=request.reason or None)
 
 
-class Correction(BaseModel):
+class Correction(Words):
     id: Id
     text: Annotated[Sentence, Field(description="The whole sentence as it should have been.")]
 
@@ -67,6 +68,7 @@ def correct(brain: Brain, request: Correction, now: datetime) -> Corrected:
     if not stands(memory, place) and not (earlier and earlier.added == id):
         raise Refusal("That fact has been forgotten or corrected, or has expired.", "Remember the right one.")
     new = _in_place_of(brain, old, place, request.text).but(id=id, learned=now)
+    new = new.but(private=request.is_private or bool(privacy_marks(request.text)))
     brain = whole(brain)
     save_statement(brain, new)  # before anything is hidden, so that a crash between the two loses nothing
     # It counts as a forgetting, which is what an owner who didn't see it happen can bring back.

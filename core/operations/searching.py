@@ -23,6 +23,7 @@ class Result(BaseModel):
     snippet: str
     score: float
     why: list[str]
+    private: bool = False  # the snippet is from words that agents can't see
 
 
 class Results(BaseModel):
@@ -38,7 +39,12 @@ def search(brain: Brain, request: Query, now: datetime) -> Results:
     )
     results = [
         Result(
-            slug=f.page.slug, title=f.page.title, snippet=f.snippet, score=round(f.score, 4), why=list(f.why)
+            slug=f.page.slug,
+            title=f.page.title,
+            snippet=f.snippet,
+            score=round(f.score, 4),
+            why=list(f.why),
+            private=f.private,
         )
         for f in found
     ]

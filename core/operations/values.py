@@ -2,9 +2,17 @@
 
 from datetime import UTC, date, datetime, time
 from math import ceil
-from typing import Annotated
+from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, PlainSerializer, StringConstraints
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    StringConstraints,
+)
 from pydantic.json_schema import WithJsonSchema
 
 from core.capture.bare_facts import SHORT
@@ -70,6 +78,25 @@ Budget = Annotated[
     Field(le=1e9, allow_inf_nan=False, description="The most to return, at four characters a token."),
 ]
 Instant = Annotated[datetime, PlainSerializer(iso, return_type=str)]
+
+
+class Write(BaseModel):
+    """A write refuses a field that it doesn't know, which may have been meant to protect it."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class Words(Write):
+    """A write that saves words. It takes either spelling of privacy, and one that says private wins."""
+
+    private: Annotated[bool, Field(description="The same as a visibility of private.")] = False
+    visibility: Annotated[
+        Literal["world", "private"], Field(description="No agent can read what is private, not even you.")
+    ] = "world"
+
+    @property
+    def is_private(self) -> bool:
+        return self.private or self.visibility == "private"
 
 
 class Budgeted(BaseModel):

@@ -7,15 +7,16 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from core.brain import Brain
-from core.capture.file_labels import MAX_SLUG, slug_of
+from core.capture.file_labels import MAX_SLUG, slug_of, title_in, type_of
 from core.capture.files import keep_document
+from core.capture.importing import any_read_in_part
 from core.capture.saving import save
 from core.capture.visibility import public, whole
 from core.language.intents import classify
 from core.memory.records import AGENT, CAPTURE, OWNER, Page, Source, derived_id, new_id
 from core.operations.defining import Refusal, operation
 from core.operations.finishing import finish_soon
-from core.operations.values import SLUG, Name, storable
+from core.operations.values import SLUG, Name, Words, storable
 
 MAX_TEXT = 200_000  # characters
 
@@ -23,7 +24,7 @@ Text = Annotated[str, Field(max_length=MAX_TEXT)]
 _SLUG = "Words and hyphens, in folders, such as projects/atlas or notes/release-steps."
 
 
-class Draft(BaseModel):
+class Draft(Words):
     slug: Annotated[Name, Field(max_length=MAX_SLUG, pattern=SLUG, description=_SLUG)]
     content: Annotated[Text, Field(description="Markdown. Front matter may give a title, a type and tags.")]
 
@@ -32,6 +33,8 @@ class Put(BaseModel):
     slug: str
     title: str
     type: str
+    private: bool = False
+    read_in_part: bool = False  # it is longer than is read for facts; all of it can be searched
 
 
 @operation(Draft, writes=True)
@@ -50,15 +53,22 @@ def put_page(brain: Brain, request: Draft, now: datetime) -> Put:
         if not (onto.handles or onto.id == OWNER) or onto.titled_by:
             raise Refusal("That slug holds one of the owner's notes.", "Choose another, or use correct.")
         document = replace(document, title=onto.title, type=onto.type)
-    page, sources = keep_document(brain, slug, document, now, origin, onto, latest=True)
+    page, sources = keep_document(
+        brain, slug, document, now, origin, onto, latest=True, private=request.is_private, channel=AGENT
+    )
     if page is None:
         raise Refusal("The page at that slug has been forgotten.", "Choose another slug.")
-    for id in sources[:1]:
-        brain.memory.update(Source, id, lambda old: old.but(channel=AGENT))
     finish_soon(brain, sources)
+    in_part = any_read_in_part(brain, sources[:1])
+    if any(source.private for source in brain.memory.get_many(Source, sources[:1]).values()):
+        title, type = (
+            document.title or title_in(slug),
+            type_of(brain, slug, document),
+        )  # as the caller gave them
+        return Put(slug=slug, title=title, type=type, private=True, read_in_part=in_part)
     if not (shown := public(brain).memory.page(page.id)):
         raise _closed()
-    return Put(slug=shown.slug, title=shown.title, type=shown.type)
+    return Put(slug=shown.slug, title=shown.title, type=shown.type, read_in_part=in_part)
 
 
 def _closed() -> Refusal:
@@ -71,14 +81,15 @@ def _is_agents_own(brain: Brain, page: Page) -> bool:
     return made_with_it and all(source.channel == AGENT and source.kind == "file" for source in sources)
 
 
-class Note(BaseModel):
+class Note(Words):
     text: Annotated[Text, Field(description="A note, a link, or both.")]
-    private: Annotated[bool, Field(description="Hides it from agents and tokens.")] = False
     id: Annotated[Name, Field(description="Your own id for it, so that a retry counts once.")] = ""
 
 
 class Captured(BaseModel):
     saved: bool
+    private: bool = False
+    read_in_part: bool = False
 
 
 @operation(Note, writes=True)
@@ -96,8 +107,8 @@ def capture(brain: Brain, request: Note, now: datetime) -> Captured:
         said=now.astimezone(brain.zone),
         learned=now,
         start=intent.body.start if intent.kind == "remember" and intent.body.of(text).strip() else 0,
-        private=request.private or intent.private,
+        private=request.is_private or intent.private,
     )
     saved = save(brain, source)
     finish_soon(brain, [saved.source, *saved.articles])
-    return Captured(saved=True)
+    return Captured(saved=True, private=source.private, read_in_part=any_read_in_part(brain, [saved.source]))

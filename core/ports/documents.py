@@ -10,6 +10,8 @@ from core.memory.records import Mark
 # What a document is, where that changes how it is kept.
 Form = Literal["", "markdown", "event", "transcript", "mail", "chat", "contact", "bookmark"]
 
+# In a synced folder's file, what follows this line was written by Farley.
+MARKER = "<!-- Farley keeps what follows up to date. Lines that you add below are moved above. -->"
 SENT_TO = "Sent to"  # the header line in which a forwarded mail names its own recipients
 
 
@@ -61,6 +63,7 @@ class Document:
     messages: tuple[Utterance, ...] = ()  # a chat has these in place of a text
     published: bool = False  # written for the world, so its names make no pages and its "I" is nobody here
     cancelled: bool = False
+    private: bool | None = None  # None where it doesn't say
     parts: tuple["Document", ...] = ()  # the further pages that the same file gives
     length: timedelta | None = None  # of one date in a calendar; a whole series has none
     original: Original | None = None

@@ -149,7 +149,8 @@ def candidates_from(
     groups: dict[tuple[str, Span], dict[str, Fact]] = {}
     for fact in facts:
         text = texts.get(fact.source, "")
-        if not fact.hidden_by and fact.span.of(text) == fact.quote and not is_a_time_stamp(text, fact.span):
+        stands = not fact.hidden_by and fact.span.of(text) == fact.quote and fact.source != inquiry.own_source
+        if stands and not (is_a_time_stamp(text, fact.span) or _only_asks(sources[fact.source], fact.span)):
             groups.setdefault((fact.source, fact.span), {})[fact.id] = fact
     found = {hit.source.id: (rank, hit) for rank, hit in enumerate(hits)}
     talks = {id: turns(text) for id, text in texts.items()}
@@ -167,6 +168,10 @@ def candidates_from(
             )
         )
     return candidates
+
+
+def _only_asks(source: Source, span: Span) -> bool:
+    return any(request.overlaps(span) for request in source.requests)
 
 
 def _around(text: str, sentence: Span, line: Line | None) -> tuple[str, str]:

@@ -30,6 +30,7 @@ class Inquiry:
     shown: Sequence[str] = ()  # the facts of the previous answer, for a follow-up
     about: Sequence[str] = ()  # the pages that the conversation was last about
     besides: Collection[str] = ()  # facts that the answer is to leave out: "who else?"
+    own_source: str = ""  # the message itself, which an earlier delivery may have saved, is no evidence
 
     @property
     def today(self) -> date:
@@ -90,7 +91,8 @@ def inquire(
 
 
 def rephrased(inquiry: Inquiry, text: str) -> Inquiry:
-    return inquire(inquiry.brain, text, inquiry.now, inquiry.author, inquiry.about, inquiry.shown)
+    again = inquire(inquiry.brain, text, inquiry.now, inquiry.author, inquiry.about, inquiry.shown)
+    return replace(again, own_source=inquiry.own_source)
 
 
 def _meant(brain: Brain, name: Name, question: Question, about: Sequence[str]) -> list[Page]:

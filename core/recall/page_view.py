@@ -95,7 +95,8 @@ class PageView:
         self.homes = {id: homes[source.page] for id, source in origins.items() if source.page in homes}
 
     def cite(self, fact: Fact) -> str:
-        return f" ([[{self.homes[fact.source].slug}|source]])" if fact.source in self.homes else ""
+        link = f" ([[{self.homes[fact.source].slug}|source]])" if fact.source in self.homes else ""
+        return f" {self.voice('private')}{link}" if fact.visibility == "private" else link
 
     def words(self) -> Iterator[str]:
         page = self.page
@@ -103,7 +104,10 @@ class PageView:
         main = [source for source in own if not page.url or source.kind in ("web", "file")]
         authors = dict.fromkeys(f"by {source.author}" for source in main if source.author)
         dates = [self.voice.date(source.said.date()) for source in main[:1] if source.dated]
-        yield " · ".join(filter(None, [page.url, *authors, *dates]))
+        is_private = any(source.private for source in own)
+        yield " · ".join(
+            filter(None, [page.url, *authors, *dates, self.voice("private") if is_private else ""])
+        )
         yield f"Also known as {', '.join(page.aliases)}" if page.aliases else ""
         yield " ".join(f"#{tag}" for tag in dict.fromkeys([*page.tags, *page.topics]))
         # A summary may repeat words that have been forgotten.

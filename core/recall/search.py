@@ -25,6 +25,7 @@ class Found:
     score: float
     why: tuple[str, ...]
     place: tuple[str, Span] | None = None  # the source and the passage, where the text matched
+    private: bool = False
 
 
 def search(brain: Brain, query: str, now: datetime, limit: int) -> tuple[list[Found], str]:
@@ -35,15 +36,29 @@ def search(brain: Brain, query: str, now: datetime, limit: int) -> tuple[list[Fo
         inquiry = respelled(inquiry)
     first = list(_from_graph(inquiry))
     top = max((hit.score for hit in by_text.hits), default=0) + len(first)
-    ranked = [Found(page, _snippet(quote), top - n, (why,)) for n, (page, quote, why) in enumerate(first)]
+    ranked = [
+        Found(page, _snippet(quote), top - n, (why,), private=_is_private(brain, page, quote))
+        for n, (page, quote, why) in enumerate(first[:limit])
+    ]
     ranked += [
-        Found(hit.page, _snippet(_words_of(hit)), hit.score, hit.why, (hit.source.id, hit.span))
+        Found(
+            hit.page,
+            _snippet(_words_of(hit)),
+            hit.score,
+            hit.why,
+            (hit.source.id, hit.span),
+            hit.source.private,
+        )
         for hit in by_text.hits
     ]
     results: dict[str, Found] = {}
     for found in ranked:
         results.setdefault(found.page.id, found)
     return list(results.values())[:limit], by_text.degraded
+
+
+def _is_private(brain: Brain, page: Page, quote: str) -> bool:
+    return any(fact.quote == quote for fact in brain.memory.private_facts(page))
 
 
 def _words_of(hit: Hit) -> str:

@@ -6,19 +6,16 @@ from datetime import datetime
 from pydantic import BaseModel
 
 from core.brain import Brain
-from core.capture.context import sentence_at
-from core.capture.hiding import hide
 from core.capture.merging import assign, fold_note, keep_apart, merge
 from core.errors import BadInput
-from core.language.pieces import pieces
-from core.language.terms import terms
 from core.language.voice import Voice, clipped
-from core.memory.records import Fact, Finding, Page, Repair, Source, Span, derived_id
+from core.memory.records import Fact, Finding, Page, Repair, derived_id
 from core.recall.gaps import OPTIONS, told_apart
 from core.replies import Reply
+from core.upkeep.verdicts import overrule
 
 LISTED = 50
-QUOTE = 160
+QUOTE, SENTENCE = 160, 1200  # characters of a sentence in a question, and in its outcome
 
 
 class Choice(BaseModel):
@@ -149,16 +146,9 @@ def _judge(brain: Brain, finding: Finding, value: str, repair: Repair, voice: Vo
         return Reply(intent="chat", text=voice("both_kept"))
     facts = list(brain.memory.get_many(Fact, finding.ids).values())
     right, wrong = facts if value == "first" else reversed(facts)
-    spans = tuple((wrong.source, span) for span in _disputed_part(brain, wrong, right))
-    brain.memory.add_missing(Repair, [repair := repair.but(spans=spans)])
-    hide(brain, repair)
-    return Reply(intent="correct", text=voice("judged", right=clipped(right.quote, QUOTE)))
-
-
-def _disputed_part(brain: Brain, wrong: Fact, right: Fact) -> list[Span]:
-    """The clause that is most like the right sentence. Whatever else its sentence said still stands."""
-    source = brain.memory.get(Source, wrong.source)
-    if not source or not (sentence := sentence_at(brain, source, wrong.span)):
-        return [wrong.span]
-    matter = set(terms(right.quote))
-    return [max(pieces(sentence), key=lambda part: len(matter.intersection(terms(part.of(source.text)))))]
+    was, now = overrule(brain, repair, wrong, right)
+    lines = [
+        voice("corrected_to", now=clipped(now, SENTENCE)),
+        voice("in_place_of", was=clipped(was, SENTENCE)),
+    ]
+    return Reply(intent="correct", text="\n".join([*lines, voice("judged")]))

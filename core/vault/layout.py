@@ -6,11 +6,17 @@ from datetime import datetime
 from typing import NamedTuple
 
 from core.brain import Brain
+from core.capture.visibility import public
+from core.language.terms import words
 from core.memory.records import Page, Source, derived_id
+from core.ports.documents import MARKER
 from core.recall.page_view import render
 
-MARKER = "<!-- Farley keeps what follows up to date. Lines that you add below are moved above. -->"
 _UNSAFE = re.compile(r'[\x00-\x1f<>:"\\|?*]|(?<![^/])\.')
+# Where a link leads. An editor rewrites that when a file is renamed, and nobody has added a line.
+_TARGET = re.compile(r"(?<=\[\[)[^\[\]|]*\|")
+_LINK = re.compile(r"\[\[[^\[\]]*\]\]|\]\([^()]*\)")
+FORMER_LINES = 200
 MAX_NAME_BYTES = 200
 
 
@@ -37,13 +43,32 @@ def fingerprint(own: bytes) -> str:
     return derived_id(own.replace(b"\r\n", b"\n").strip())
 
 
-def line_prints(text: str) -> str:
-    return " ".join(sorted({_line_print(line) for line in text.split("\n") if line.strip()}))
+def line_prints(text: str, earlier: str = "") -> str:
+    """With the newest of the earlier ones, since an editor may save a version that it has long held."""
+    own = dict.fromkeys(_line_print(_TARGET.sub("", line)) for line in text.split("\n") if line.strip())
+    return " ".join([*own, *[one for one in earlier.split() if one not in own][:FORMER_LINES]])
 
 
 def added_lines(text: str, known: str) -> list[str]:
-    prints = set(known.split())
-    return [line.rstrip() for line in text.split("\n") if line.strip() and _line_print(line) not in prints]
+    """With the blank lines between them. A heading that Farley has used already is the person's."""
+    prints, added, headings = set(known.split()), list[str](), set[str]()
+    for line in (one.rstrip("\r") for one in text.split("\n")):
+        # A ledger of version 1 has the prints of lines with their targets.
+        is_ours = (
+            not prints.isdisjoint(map(_line_print, (line, _TARGET.sub("", line)))) and line not in headings
+        )
+        headings |= {line} if line.startswith("## ") else set()
+        if line.strip() and not is_ours:
+            added.append(line)
+        elif added and added[-1]:
+            added.append("")
+    return added[:-1] if added and not added[-1] else added
+
+
+def lines_in(text: str) -> set[str]:
+    """Without headings, and without their links, which a renaming elsewhere may have changed."""
+    lines = (" ".join(_LINK.sub("", line).split()) for line in text.splitlines())
+    return {line for line in lines if words(line) and not line.startswith("#")}
 
 
 def path_for(slug: str) -> str:
@@ -65,7 +90,19 @@ def words_print(source: Source | None) -> str:
     return derived_id(source.id, source.visible) if source else ""
 
 
-def own_part(page: Page, source: Source | None) -> bytes:
+def says_private(own: bytes) -> bool:
+    return b"\nprivate: true" in own
+
+
+def is_private(brain: Brain, page: Page, source: Source | None) -> bool:
+    """Whether its words are; or with none, whether any of the names that its file lists are."""
+    if source:
+        return source.private
+    seen = public(brain).memory.page(page.id)
+    return seen is None or (seen.title, seen.aliases) != (page.title, page.aliases)
+
+
+def own_part(brain: Brain, page: Page, source: Source | None) -> bytes:
     fields = {
         "title": "" if page.titled_by and page.type == "note" else page.title,
         "type": page.type,
@@ -74,6 +111,7 @@ def own_part(page: Page, source: Source | None) -> bytes:
         "url": page.url,
         "aliases": list(page.aliases),
         "tags": list(page.tags),
+        "private": is_private(brain, page, source),
     }
     # JSON is valid YAML, and needs no rules about quoting.
     header = "".join(
@@ -84,7 +122,9 @@ def own_part(page: Page, source: Source | None) -> bytes:
 
 def generated_part(brain: Brain, page: Page, source: Source | None, now: datetime) -> str:
     shown, words = render(brain, page, now), source.readable if source else ""
-    others = [one for one in brain.memory.sources_of(page.id) if one.live and one != source]
+    others = [
+        one for one in brain.memory.sources_of(page.id) if one.live and one.id != (source and source.id)
+    ]
     if words and not others:
         shown = shown.partition(words)[2]
     elif words:
@@ -92,16 +132,6 @@ def generated_part(brain: Brain, page: Page, source: Source | None, now: datetim
     sections = re.split(r"\n*^(?=## (?:Links|Backlinks|Revisions)\n)", shown, flags=re.MULTILINE)
     # An editor finds a note's links for itself, so these alone are no reason to touch its file.
     return shown.replace(MARKER, "").strip() if sections[0].strip() else ""
-
-
-def without_forgotten(own: bytes, source: Source) -> bytes | None:
-    """The file less the source's hidden words, with all else as it was. None if they aren't all found."""
-    for hidden in source.hidden:
-        words = hidden.span.of(source.text).strip().encode()
-        if words not in own:
-            return None
-        own = own.replace(words, b"")
-    return own if source.hidden else None
 
 
 def _line_print(line: str) -> str:

@@ -6,7 +6,7 @@ from core.errors import BadInput, NewerFormat
 from core.ports.documents import Folder
 
 PATH = ".farley/sync.json"
-VERSION = 1
+VERSION = 2
 
 
 class Entry(BaseModel):
@@ -16,6 +16,9 @@ class Entry(BaseModel):
     words: str = ""  # a fingerprint of those words in the brain
     generated: str = ""  # a fingerprint of each line that Farley wrote below them
     theirs: bool = False  # the person made or moved the file, so it stays where it is
+    corrections: list[str] = []  # the repairs whose right words stand in the file
+    left: bool = False  # its page was forgotten, and the person's words were left in it
+    private: bool = False  # so that it still is if the file comes back after its page was erased
     deleted_by: str = ""  # the repair that its deletion made
 
 
@@ -43,6 +46,7 @@ def load(folder: Folder, brains: list[str]) -> Ledger:
 
 
 def save(folder: Folder, ledger: Ledger) -> None:
-    data = ledger.model_copy(update={"files": dict(sorted(ledger.files.items()))}).model_dump_json(indent=1)
+    files = dict(sorted(ledger.files.items()))
+    data = ledger.model_copy(update={"version": VERSION, "files": files}).model_dump_json(indent=1)
     if data.encode() != (old := folder.read(PATH)):
         folder.write(PATH, data.encode(), old)

@@ -3,8 +3,9 @@
 from datetime import datetime
 
 from core.brain import Brain
-from core.capture import hiding
 from core.capture.forgetting import whole
+from core.capture.hiding import hide
+from core.capture.unhiding import restore
 from core.memory.records import Page, Repair, derived_id
 
 
@@ -12,9 +13,11 @@ def discard(brain: Brain, page: Page, now: datetime) -> str:
     """Takes the page and its own words. What other notes say of it stays. Returns the repair's id."""
     sources = [source for id in page.ids for source in brain.memory.sources_of(id)]
     id = derived_id(page.id, "discarded", page.version, now)
-    repair = Repair(id=id, kind="forget", at=now, spans=tuple(map(whole, sources)), page=page.id)
+    repair = Repair(
+        id=id, kind="forget", at=now, spans=tuple(map(whole, sources)), page=page.id, page_only=True
+    )
     brain.memory.add_missing(Repair, [repair])
-    hiding.hide(brain, repair)
+    hide(brain, repair)
     return id
 
 
@@ -22,6 +25,5 @@ def bring_back(brain: Brain, id: str) -> bool:
     """False once it has been erased."""
     repair = brain.memory.get(Repair, id)
     if repair and repair.state == "done":
-        hiding.restore(brain, repair)
-        brain.memory.update(Repair, id, lambda old: old.but(state="undone"))
+        restore(brain, repair)
     return repair is not None and repair.state != "erased"

@@ -7,21 +7,23 @@ from datetime import datetime
 from pathlib import Path
 
 import click
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import Field, ValidationError
 
+from core.dialogue.bundles import announced, arrived
 from core.errors import BadInput, FarleyError
-from core.memory.records import new_id
+from core.memory.records import derived_id
 from core.operations import talking
+from core.operations.values import Words
 from core.replies import Reply
-from core.signals import Address, Forward, Message, Speaker
-from handlers.cli.files import import_paths, summary
+from core.signals import Forward
+from handlers.cli.files import import_paths, summary, terminal_message
 from handlers.cli.terminal import Output, now
 from infra.wiring import Farley
 
 LEAVING = ("exit", "quit")
 
 
-class Line(BaseModel):
+class Line(Words):
     text: str
     at: str | None = None
     forwarded_from: str | None = Field(None, max_length=200)
@@ -31,26 +33,30 @@ class Refusal(Reply):
     error: str
 
 
-def tell(farley: Farley, text: str, at: datetime, forwarded_from: str | None = None) -> Reply:
-    message = Message(
-        id=new_id(),
-        text=text.encode("utf-8", "replace").decode(),
-        at=at,
-        speaker=Speaker(id="owner"),
-        origin=Address(channel="terminal", room="terminal"),
-        forward=None if forwarded_from is None else Forward(author=forwarded_from),
+def tell(
+    farley: Farley, text: str, at: datetime, forwarded_from: str | None = None, private: bool = False
+) -> Reply:
+    forward = None if forwarded_from is None else Forward(author=forwarded_from)
+    return talking.say(
+        farley.brain(), at, message=terminal_message(text, at).but(forward=forward, private=private)
     )
-    return talking.say(farley.brain(), at, message=message)
 
 
 def say_once(farley: Farley, text: str, file: Path | None, at: datetime) -> Reply:
     if file is None:
         return tell(farley, text, at)
-    report = import_paths(farley, [file], at)
-    reply = tell(farley, text, at) if text.strip() else Reply(intent="remember", text="")
-    if report.skipped and not text.strip():
+    brain = farley.brain()
+    caption = announced(brain, terminal_message(text, at))
+    report, has_words = import_paths(farley, [file], at, caption.private), bool(caption.text.strip())
+    if report.skipped and not has_words:
         raise BadInput(summary(report))
-    return reply.model_copy(update={"text": f"{summary(report)}\n{reply.text}".strip()})
+    if not has_words:
+        return Reply(intent="remember", text=summary(report))
+    reply = talking.say(brain, at, message=caption)
+    if reply.intent == "remember":  # "that" now means the file and its words together
+        files = [id for one in report.imported for id in one.sources]
+        arrived(brain, caption, [*files, derived_id(brain.id, caption.id)], is_new=False)
+    return reply.led_by(f"{summary(report)}\n")
 
 
 def converse(farley: Farley, at: str | None, out: Output) -> None:
@@ -61,7 +67,7 @@ def converse(farley: Farley, at: str | None, out: Output) -> None:
             break
         try:
             line = _parsed(typed) if out.as_json else Line(text=typed)
-            reply = tell(farley, line.text, now(farley, line.at or at), line.forwarded_from)
+            reply = tell(farley, line.text, now(farley, line.at or at), line.forwarded_from, line.is_private)
         except FarleyError as error:
             reply = Refusal(intent="chat", text=str(error), error=str(error))
         out.show(reply, f"{reply.text}\n")

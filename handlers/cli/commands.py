@@ -97,7 +97,7 @@ def say(words: tuple[str, ...], file: Path | None, at: str | None, out: Output) 
 @at_option
 @json_option
 def chat(at: str | None, out: Output) -> None:
-    """Talk, a message a line. With --json, each line is {"text", "at"?, "forwarded_from"?}."""
+    """Talk, a message a line. With --json, each line is {"text", "at"?, "forwarded_from"?, "private"?}."""
     from handlers.cli.chat import converse
 
     converse(open_farley(), at, out)
@@ -105,14 +105,15 @@ def chat(at: str | None, out: Output) -> None:
 
 @main.command("import")
 @click.argument("paths", nargs=-1, required=True, type=click.Path(readable=False))
+@click.option("--private", is_flag=True, help="Hide all of it from agents and tokens.")
 @at_option
 @json_option
-def import_(paths: tuple[str, ...], at: str | None, out: Output) -> None:
+def import_(paths: tuple[str, ...], private: bool, at: str | None, out: Output) -> None:
     """Import files, folders and links: notes, mail, chats and more. Exits with 1 if any was skipped."""
     from handlers.cli.files import import_paths, summary
 
     farley = open_farley()
-    report = import_paths(farley, paths, now(farley, at))
+    report = import_paths(farley, paths, now(farley, at), private)
     out.show(report, summary(report))
     sys.exit(1 if report.skipped else 0)
 
@@ -131,7 +132,10 @@ def search(words: tuple[str, ...], limit: int, at: str | None, out: Output) -> N
     brain, query = farley.brain(), " ".join(words)
     for line in sys.stdin if query == "-" else [query]:
         found = searching.search(brain, now(farley, at), query=line.strip(), limit=limit)
-        lines = [f"{one.slug}  {one.title}\n    {one.snippet}" for one in found.results] or ["Nothing found."]
+        lines = [
+            f"{one.slug}  {one.title}{'  (private)' if one.private else ''}\n    {one.snippet}"
+            for one in found.results
+        ] or ["Nothing found."]
         out.show(found, "\n".join([*lines, found.degraded]).strip())
 
 

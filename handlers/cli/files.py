@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from io import BytesIO
@@ -12,27 +13,40 @@ from tqdm import tqdm
 
 from core.capture.importing import File, Report, Skipped, import_files
 from core.capture.importing_links import import_link
+from core.dialogue.bundles import arrived
+from core.memory.records import new_id
+from core.signals import Address, Message, Speaker
 from handlers.cli.folder import MEGABYTE, printable, read_whole, walk
-from handlers.cli.terminal import counted
+from handlers.cli.terminal import READ_IN_PART, counted, some_of
 from infra.wiring import Farley
 
 MAX_BYTES = 2048 * MEGABYTE  # each format has a lower limit of its own, or this one
 
 
-def import_paths(farley: Farley, given: Sequence[Path | str], now: datetime) -> Report:
+def terminal_message(text: str, at: datetime) -> Message:
+    """From the owner, in the one conversation that all commands share."""
+    origin, words = Address(channel="terminal", room="terminal"), text.encode("utf-8", "replace").decode()
+    return Message(id=new_id(), text=words, at=at, speaker=Speaker(id="owner"), origin=origin)
+
+
+def import_paths(farley: Farley, given: Sequence[Path | str], now: datetime, private: bool = False) -> Report:
     """Each is a file, a folder or a link."""
     links = [one for one in given if isinstance(one, str) and one.lower().startswith(("http://", "https://"))]
-    files = [file for one in given if one not in links for file in _files(Path(one))]
+    files = [
+        replace(file, private=private) for one in given if one not in links for file in _files(Path(one))
+    ]
     brain = farley.brain()
     with tqdm(desc="Saving", unit=" parts", disable=None, leave=False, delay=1) as saving:
         with progress_bar() as progress:
             report = import_files(brain, farley.reader, files, now, progress, saving.update)
-        for outcome in (import_link(brain, link, now) for link in links):
+        for outcome in (import_link(brain, link, now, private) for link in links):
             saving.update()
             if isinstance(outcome, Skipped):
                 report.skipped.append(outcome)
             else:
                 report.imported.append(outcome)
+    if sources := [id for one in report.imported for id in one.sources]:
+        arrived(brain, terminal_message("", now), sources, not any(one.unchanged for one in report.imported))
     return report
 
 
@@ -56,6 +70,10 @@ def summary(report: Report) -> str:
     lines = [f"Imported {what}."] if new or not (report.imported or report.skipped) else []
     if known := len(report.imported) - len(new):
         lines.append(f"Already here, and unchanged: {counted(known, 'file')}.")
+    if hidden := [one.path for one in report.imported if one.private]:
+        lines.append(f"Private, so agents won't see it: {some_of(hidden)}.")
+    if long := [one.path for one in report.imported if one.read_in_part]:
+        lines.append(f"{READ_IN_PART}: {some_of(long)}.")
     lines += [f"Repaired {one.path}: {repair}" for one in report.imported for repair in one.repairs]
     lines += [f"Skipped {one.path}: {one.reason}" for one in report.skipped]
     if report.pending:

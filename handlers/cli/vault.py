@@ -5,12 +5,21 @@ from pathlib import Path
 
 import click
 
-from handlers.cli.terminal import Output, at_option, counted, json_option, now, open_farley
+from handlers.cli.terminal import (
+    READ_IN_PART,
+    Output,
+    at_option,
+    counted,
+    json_option,
+    now,
+    open_farley,
+    some_of,
+)
 
 
 @click.command()
 @click.argument("directory", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--force", is_flag=True, help="Go on even if most of the files are gone.")
+@click.option("--force", is_flag=True, help="Go on even if many of the files are gone.")
 @at_option
 @json_option
 def sync(directory: Path, force: bool, at: str | None, out: Output) -> None:
@@ -30,6 +39,9 @@ def sync(directory: Path, force: bool, at: str | None, out: Output) -> None:
         f"Deleted the page of {path}. Put the file back within a week to undo that." for path in done.deleted
     ]
     lines += [f"Both sides had changed, so the folder's version is now {path}." for path in done.conflicts]
+    lines += [f"The page of {path} is forgotten. The file is yours, so it stays." for path in done.left]
+    lines += [f"Private, so agents won't see it: {some_of(done.private)}."] if done.private else []
+    lines += [f"{READ_IN_PART}: {some_of(done.read_in_part)}."] if done.read_in_part else []
     lines += [f"Skipped {one.path}: {one.reason}" for one in done.skipped]
     out.show(done, "\n".join(lines))
     sys.exit(1 if done.skipped else 0)

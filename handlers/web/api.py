@@ -43,6 +43,7 @@ async def _serve(farley: Farley, tool: Tool, request: Request) -> Response:
         return too_large()
     if (arguments := _arguments(tool, request.headers.get("content-type", ""), body)) is None:
         return respond(failure("invalid_params", "The body can't be read.", "Send a JSON object, in UTF-8."))
+    arguments = dict(request.query_params) | arguments if tool.writes else arguments  # ?private=true
     return respond(await run_in_threadpool(call, tool, arguments, grant, farley.brain, datetime.now(UTC)))
 
 

@@ -144,6 +144,10 @@ class _Series:
             cancelled=cancelled or declined,
             length=max(_length(event), timedelta(days=not isinstance(start, datetime))),
             published="ATTENDEE" not in event,  # often from a feed, whose words are a stranger's
+            private=any(
+                _text(one, "CLASS").upper() not in ("", "PUBLIC") for one in (event, self.master or event)
+            )
+            or None,
         )
 
     def local(self, moment: Moment) -> Moment:

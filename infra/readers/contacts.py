@@ -122,6 +122,7 @@ def _card(card: dict[str, list[Property]]) -> Document | None:
         ),
         tags=tuple(tag for tag in first("CATEGORIES").split(",") if tag and "contacts" not in tag.lower()),
         form="contact",
+        private=first("CLASS").upper() in ("PRIVATE", "CONFIDENTIAL") or None,
         key=f"card {first('UID') or derived_id(title, *addresses[:1])}",
         people=() if is_company else (Party(name, addresses, company, role),),
     )

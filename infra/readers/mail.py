@@ -90,10 +90,17 @@ def _mail(upload: Upload, message: Message) -> Document:
         key=key,
         people=() if bulk else (*_sender(senders), *(party for party in named if party.name)),
         published=bulk or not _sender(senders),
+        private=_header(message, "Sensitivity").lower() in ("personal", "private", "company-confidential")
+        or None,
     )
     parts = list(_forwards(document, forward, senders, recipients))
     attached, repairs = _attachments(upload, document, [part for part in leaves if part not in bodies])
-    return replace(document, parts=(*parts, *attached), repairs=tuple(repairs))
+    document = replace(document, parts=(*parts, *attached), repairs=tuple(repairs))
+    return _all_private(document) if document.private else document
+
+
+def _all_private(document: Document) -> Document:
+    return replace(document, private=True, parts=tuple(map(_all_private, document.parts)))
 
 
 def _sender(senders: list[tuple[str, str]]) -> tuple[Party, ...]:

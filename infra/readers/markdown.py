@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from datetime import date, datetime
 
 from core.errors import Unreadable
-from core.ports.documents import Document, Party
+from core.ports.documents import MARKER, Document, Party
 from infra.readers.bylines import split_names
 from infra.readers.dates import date_in_name, read_date
 from infra.readers.front_matter import Value, split_front_matter
@@ -15,11 +15,14 @@ MAX_TITLE = 300
 HEADING_SEARCH_LINES = 200
 
 _DATE_FIELDS = ("date", "published", "pubdate", "created", "date created", "date_created", "created_at")
+_SWITCHES = ("private", "confidential", "secret")
+_LEVELS = ("visibility", "privacy", "access", "classification", "sensitivity")
+_NO, _SECRET = ("false", "no", "off", "0"), {"private", "confidential", "secret", "restricted"}
 # Fields that label the page or set up an editor. Every other is one of the note's lines.
 _LABELS = frozenset(
     {*_DATE_FIELDS, "title", "type", "categories", "category", "author", "authors", "summary", "description"}
     | {"url", "aliases", "alias", "tags", "tag", "id", "slug", "permalink", "layout", "publish", "draft"}
-    | {"cssclass", "cssclasses", "updated", "modified"}
+    | {"cssclass", "cssclasses", "updated", "modified", "private"}
 )
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
 _LINK = re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]|\[([^\[\]]*)\]\([^()]*\)")
@@ -27,7 +30,7 @@ _LINK = re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]|\[([^\[\]]*)\]\([^()]*\
 
 def read_note(upload: Upload) -> Document:
     decoded = upload.decoded
-    header = split_front_matter(decoded.text)
+    header = split_front_matter(decoded.text.partition(MARKER)[0])
     fields, body = header.fields, header.body.strip("\n").rstrip()
     # A note that is all header, as a contact card often is, has no other words to be found by.
     text = "\n\n".join(filter(None, [_lines(fields, _LABELS), body])) or _lines(fields, ())
@@ -54,7 +57,17 @@ def read_note(upload: Upload) -> Document:
         repairs=(*decoded.repairs, *header.repairs, *date_repairs),
         form="markdown" if upload.name.lower().endswith(".md") else "",
         people=_card(fields),
+        private=_privacy(fields),
     )
+
+
+def _privacy(fields: Mapping[str, Value]) -> bool | None:
+    """Any value of `private` but a plain no counts as a yes."""
+    switches = [_text(fields, name).lower() for name in _SWITCHES if name in fields]
+    levels = {_text(fields, name).lower() for name in _LEVELS}
+    if any(value not in _NO for value in switches) or levels & _SECRET:
+        return True
+    return False if switches or levels & {"public", "world"} else None
 
 
 def _lines(fields: Mapping[str, Value], but: Collection[str]) -> str:

@@ -65,6 +65,8 @@ class _Meeting(_Shape):
     name: str = ""
     created: datetime = Field(alias="createdAt")
     tags: list[str] = []
+    private: bool = False
+    visibility: str = ""
     attendees: list[_Person] = []
     notes: str = ""
     actions: list[_Action] = Field([], alias="actionItems")
@@ -106,6 +108,7 @@ def read(upload: Upload) -> Document:
         key=f"note-taker {meeting.id}",
         marks=marks if spoken else (),
         people=people,
+        private=meeting.private or meeting.visibility.lower() == "private" or None,
     )
 
 

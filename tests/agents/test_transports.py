@@ -157,7 +157,9 @@ def test_the_api_answers_as_its_document_says(served, bot):
     extra = {"delta": {"since": "2000-01-01"}, "forget": {"id": first}, "correct": {"id": second}}
     for path in sorted(document["paths"], key=lambda path: document["paths"][path]["post"]["tags"]):
         described = document["paths"][path]["post"]
-        answer = post(served, path, secret, json=given | extra.get(described["operationId"], {}))
+        fields = described["requestBody"]["content"]["application/json"]["schema"]["properties"]
+        own = {name: value for name, value in given.items() if name in fields}
+        answer = post(served, path, secret, json=own | extra.get(described["operationId"], {}))
         assert answer.status_code == 200 or described["operationId"] == "forget", answer.text
         schema = described["responses"]["200"]["content"]["application/json"]["schema"]
         jsonschema.validate(answer.json(), schema | {"components": document["components"]})
@@ -180,6 +182,8 @@ def test_a_shortcut_captures_and_never_commands(served, bot, agent):
         {"json": {"text": "Call back", "id": "7"}},
         {"json": {"text": "Keep this private: the safe is behind the clock."}},
         {"data": {"text": "Zoë Park is ill.", "private": "true"}},
+        {"json": {"text": "Zoë Park is in debt.", "visibility": "private"}},
+        {"content": b"Ida is leaving.", "headers": plain, "params": {"private": "true"}},
     ):
         assert post(served, "/api/v1/capture", secret, **request).json()["saved"]
     assert agent.facts() == ["Call back", "forget Zoë Park", "Zoë Park lives in Lyon."]

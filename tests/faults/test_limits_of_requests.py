@@ -47,7 +47,10 @@ def test_every_limit_in_a_tools_schema_holds_and_is_named(client):
     cases = [(path, *edge) for path, tool in ENDPOINTS.items() for edge in edges(tool)]
     assert len(cases) > 30
     for path, name, limit, at, past in cases:
-        taken, refused = (client.post(path, json=SOUND | {name: value}) for value in (at, past))
+        sound = {
+            field: value for field, value in SOUND.items() if field in ENDPOINTS[path].input.model_fields
+        }
+        taken, refused = (client.post(path, json=sound | {name: value}) for value in (at, past))
         assert taken.status_code < 500, (path, name)
         assert f"{name}: " not in taken.json().get("message", "") or str(limit) not in taken.text, taken.text
         assert (refused.status_code, refused.json()["error"]) == (400, "invalid_params"), (path, name)

@@ -205,3 +205,47 @@ def test_a_message_from_a_later_farley_waits_for_an_upgrade(world):
     world.farley.signals.send('{"format": 99}', group="telegram:4242", key="new")
     assert "Saved" in world.tell("The gate code is 8830")
     assert world.farley.signals.dead_letters() == ['{"format": 99}']
+
+
+def test_erasing_waits_for_its_own_button(world):
+    telegram = world.telegram
+    for text in ("The gate code is 8830", "The safe code is 7719", "permanently forget the gate code"):
+        world.tell(text)
+    lapsed = telegram.sent[-1]
+    world.tell("permanently forget the safe code")
+    current = telegram.sent[-1]
+
+    assert "Erased" in world.on_telegram(telegram.push_press(current, "Yes"))
+    assert "no longer works" in world.on_telegram(telegram.push_press(lapsed, "Yes"))
+    assert notes(world) == ["The gate code is 8830"]
+
+
+def test_a_caption_or_a_comment_makes_what_comes_with_it_private(world):
+    telegram = world.telegram
+    world.tell("The bins go out on Tuesday", at=MARCH)
+    reply = world.on_telegram(
+        telegram.push_file("document", b"Takes zebrafen.", file_name="a.txt", caption="keep this private")
+    )
+    world.on_telegram(
+        telegram.push_text("from the clinic, don't share this", at=SEPTEMBER),
+        telegram.push_forward("The scan was clear.", author="Ida Fox", written=MARCH, at=SEPTEMBER),
+    )
+
+    assert "private" in reply
+    assert [one.text for one in world.sources() if not one.private] == ["The bins go out on Tuesday"]
+
+
+@pytest.mark.parametrize("as_caption", [False, True])
+def test_a_mark_after_an_album_reaches_all_of_it_even_before_it_is_read(world, as_caption):
+    telegram, mark = world.telegram, "keep these private"
+    world.tell("The bins go out on Tuesday")
+    album = [
+        telegram.push_file("document", data, file_name=f"{n}.txt", media_group_id="7", caption=caption)
+        for n, (data, caption) in enumerate(
+            [(b"Scan one.", None), (b"Scan two.", mark if as_caption else None)]
+        )
+    ]
+
+    world.on_telegram(*album, *([] if as_caption else [telegram.push_text(mark)]))
+
+    assert sorted(one.text for one in world.sources() if one.private) == ["Scan one.", "Scan two."]

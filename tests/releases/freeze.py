@@ -23,6 +23,7 @@ MESSAGES = {
         "Omar promised me the deck by April 9.",
         "Yuki Mori is interviewing at Solace.",
         "permanently forget that Yuki is interviewing",
+        "yes",
         "keep this private: Felix Adler is on a performance plan",
         "王丽在星河科技工作。",
         "The gate code is 4471.",

@@ -22,7 +22,7 @@ A reply from `say` or `chat` has these fields. Later versions may add more.
 | `intent` | {intents} |
 | `text` | What a person reads |
 | `found` | Whether the brain holds an answer to what was asked |
-| `sources` | `number`, `slug`, `title`, a word-for-word `quote`, `said` and `url` |
+| `sources` | `number`, `slug`, `title`, a word-for-word `quote`, `said`, `url` and `private` |
 | `entities` | `slug` and `title` of the pages that are the answer, or that a note is about |
 | `commitments` | `id`, `debtor`, `creditor`, `text`, `due` and `status` (`open`, `done` or `dropped`) |
 | `gaps` | `kind` and `text` |

@@ -17,6 +17,7 @@ from core.memory.records import Fact, Page, Record, Source, Task
 from core.recall.sections import sections_of
 from core.upkeep.indexing import index_meaning, unindex
 from core.upkeep.night.changes import Changes
+from core.upkeep.night.old_marks import honour_old_marks
 from core.upkeep.questions import close, sides
 from core.upkeep.tasks import run_steps
 
@@ -34,7 +35,9 @@ def sweep(brain: Brain, now: datetime) -> int:
     for finding in brain.memory.unsettled(STRETCH):  # an undo may still revive a newer one
         if now - finding.at > GRACE and not sides(brain, finding):
             close(brain, finding)
-    return _repair(brain, _tonights(brain, "facts", now, partial(_stretch, brain, Fact)))
+    return honour_old_marks(brain) + _repair(
+        brain, _tonights(brain, "facts", now, partial(_stretch, brain, Fact))
+    )
 
 
 def check_index(brain: Brain, now: datetime) -> int:

@@ -1,0 +1,122 @@
+"""Which part of a message asks, and whether the rest tells something that must be kept."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from core.language.asking import asks
+from core.language.phrasing import Phrasing
+from core.language.segments import Segment, segments
+from core.language.tokens import is_han
+from core.memory.records import Span
+
+_LEAD_IN = ("seeing", "meeting", "contact_noun", "time_word", "weekday", "named_day", "clock_unit", "filler")
+
+
+@dataclass(frozen=True, slots=True)
+class Enquiry:
+    question: Span
+    requests: tuple[Span, ...] = ()  # the parts that tell nothing, if any other part may
+    tells: bool = False  # another part surely does
+    may_tell: bool = False  # "Ana has left Acme?", "should we take the 50k offer?"
+
+
+def enquiry_in(said: Phrasing) -> Enquiry:
+    """For a message that asks something, by its grammar or by its question mark."""
+    whole = said.after(said.start)
+    parts = [part for one in segments(said.text, said.language) for part in _clauses(one)]
+    asking = [part for part in parts if _is_interrogative(part)]
+    told = [part for part in parts if part not in asking and _is_news(part, parts, asking)]
+    if not asking:  # only its question mark asks
+        return Enquiry(whole, may_tell=bool(told))
+    if not told:
+        if any(part.says("breaks_news") for part in asking):
+            return Enquiry(whole, may_tell=True)
+        weighs = any(_may_hold_news(part) for part in asking)
+        return Enquiry(whole, (said.whole,), may_tell=True) if weighs else Enquiry(whole)
+    if said.says("brief", "seeing", "promises") and all(map(_only_leads_in, told)):
+        return Enquiry(whole, (said.whole,), tells=True)
+    requests = tuple(_requests(said, parts, asking, told))
+    return Enquiry(Span(requests[0].start, requests[-1].end), requests, tells=True)
+
+
+def _clauses(part: Segment) -> list[Segment]:
+    """Cut where a question or a reason begins with no pause: "Tom quit who replaces him"."""
+    at, first = part.shapes, part.skip(0, "filler", "conjunction")
+    opens_asking = _is_interrogative(part)
+    for i in range(first + 2, len(part.tokens) - 1):
+        if opens_asking:
+            if part.at(i, "gives_a_reason") and part.cut(i)[1].has_a_verb:
+                return part.cut(i)
+        elif part.at(i, "brief_request", "proposes") or (at.has(i, "wh") and at.has(i + 1, "do", "modal")):
+            return part.cut(i)
+    return [part]
+
+
+def _is_interrogative(part: Segment) -> bool:
+    """By its grammar alone. "Ana works where" is, and "Ana works at Acme" is not."""
+    first = part.skip(0, "filler", "conjunction", "second_thought")
+    words = [token for token in part.tokens if token.norm != "again"]
+    ends_open = "?" in part.pause and bool(words) and "wh" in part.language.classes(words[-1].norm)
+    inverts = "?" in part.pause and part.at(first, "wh", "be", "do", "modal", "have") > 0
+    is_elided = part.shapes.norm(first) in ("had", "been", "being")  # had lunch with Bo, good?
+    if (ends_open or (inverts and not is_elided)) and not is_han(part.tokens[-1].norm):
+        return True
+    return bool(part.at(first, "proposes")) or asks(part.tokens[first:], part.language)
+
+
+def _is_news(part: Segment, parts: list[Segment], asking: list[Segment]) -> bool:
+    """Without a verb, a part of a question only sets its scene or lists its choices."""
+    own = [one for one in asking if one.sentence == part.sentence]
+    if not own:
+        is_a_search = len(parts) == 1 and not part.has_a_verb and len(part.content()) < 4
+        has_a_figure = any(token.norm[0].isdigit() for token in part.tokens) or part.says("hedge")
+        is_a_statement = part.has_a_verb and len(part.content("filler", "small_talk", "aside")) > 0
+        return (part.tells or is_a_statement or part.says("hedge")) and (has_a_figure or not is_a_search)
+    if part.span > own[0].span:
+        before = parts[parts.index(part) - 1]
+        has_a_subject = not part.at(0, "relative", "be", "have", "do", "conjunction")
+        is_labelled = ":" in before.pause and "?" not in parts[-1].pause
+        return is_labelled or (part.tells and part.has_a_verb and has_a_subject)
+    return part.tells and (part.has_a_verb or not part.at(0, "preposition"))
+
+
+def _may_hold_news(question: Segment) -> bool:
+    """ "Should we take the 50k?", "does Bea know the meeting moved?", "why did Joe quit yesterday?"."""
+    first = question.skip(0, "filler")
+    if question.at(first, "proposes"):
+        return question.tells
+    found = question.language.find(question.tokens, "takes_for_granted")
+    if (
+        not found
+        or question.says("brief", "promises", "knows_any", "expertise")
+        or found.stop == len(question.tokens)
+    ):
+        return False
+    rest = question.cut(found.stop)[-1]
+    if question.at(found.start, "wh", "modal"):
+        return rest.tells and (rest.says("named_day") or any(one.norm[0].isdigit() for one in rest.tokens))
+    is_yes_or_no = question.at(first, "be", "do", "have") and not rest.says("wh", "condition")
+    return bool(is_yes_or_no) and rest.tells and rest.has_a_verb and not rest.at(0, "be", "have", "do")
+
+
+def _only_leads_in(part: Segment) -> bool:
+    """ "Seeing Ana at 3" before a request for a brief. "Saw Ana at 3" is news."""
+    at = part.shapes
+    is_past = any(
+        at.surely_finite(i) and not at.has(i, "be", "have", "meeting") for i in range(len(part.tokens))
+    )
+    others = [token for token in part.content(*_LEAD_IN) if not token.norm[0].isdigit()]
+    return part.says(*_LEAD_IN[:3]) and not is_past and len(others) <= (5 if is_han(at.norm(0)) else 3)
+
+
+def _requests(
+    said: Phrasing, parts: list[Segment], asking: list[Segment], told: list[Segment]
+) -> Iterator[Span]:
+    """Each from the word that opens it to its question mark, or to where news begins again."""
+    start: int | None = None
+    for part, following in zip(parts, [*parts[1:], None], strict=True):
+        start = part.span.start if start is None and part in asking else start
+        if start is not None and (not following or following in told or following.sentence != part.sentence):
+            end = following.span.start if following else said.whole.end
+            yield Span(start, len(said.text[:end].rstrip()))
+            start = None

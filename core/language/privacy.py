@@ -1,0 +1,74 @@
+"""The words with which people mark something as private.
+
+A false mark only hides a note from agents, and the receipt shows it. So doubt is settled for privacy.
+"""
+
+import re
+
+from core.language.lexicon import language_of
+from core.language.segments import Segment, segments
+from core.language.tokens import is_han
+from core.memory.records import Span
+
+EDGE = 300  # characters; a document is marked in a first or last line no longer than this
+
+_WORD = "(?:private|confidential|私密|保密)"
+_TAG = rf"(?<![\w/&])#(?:{_WORD}|secret)(?![\w-])"
+_BRACKET = rf"(?<![\w\]])[(\[（【]{_WORD}[)\]）】](?![(\]])"
+_LABEL = re.compile(f"{_TAG}|{_BRACKET}", re.IGNORECASE)
+_SIGN = re.compile(rf"{_TAG}|{_BRACKET}|^/{_WORD}\b|(?<!\S)//? ?{_WORD}\s*$|🔒|🔐|🤫", re.IGNORECASE)
+
+
+def privacy_marks(text: str) -> list[Span]:
+    """Where the text says that it is private, in order."""
+    worded = (_mark_in(segment) for segment in segments(text, language_of(text)))
+    return sorted([*(Span(*sign.span()) for sign in _SIGN.finditer(text)), *filter(None, worded)])
+
+
+def marks_document(text: str) -> bool:
+    """By a tag or a bracket, or by words at its top or foot. In between, such words may be quoted talk."""
+    if _LABEL.search(text):
+        return True
+    lines = [*text.strip().split("\n", 4)[:3], text.strip().rpartition("\n")[2]]
+    return any(privacy_marks(line[:EDGE]) for line in lines)
+
+
+def _mark_in(part: Segment) -> Span | None:
+    """All of "(strictly private)"; or the words that say so in "Bo is ill keep it private"."""
+    tokens, first = part.tokens, part.skip(0, "filler")
+    if not part.says("secret", "private", "discreet"):
+        return None
+    if part.says("secret") and part.skip(0, "secret", "secret_talk", "filler") == len(tokens):
+        return part.span
+    for i in range(len(tokens)):
+        length = part.at(i, "private") or (part.at(i, "discreet") if i in (0, first) else 0)
+        if length and not _describes_a_noun(part, i + length):
+            return Span(tokens[i].span.start, tokens[i + length - 1].span.end)
+    is_said_to_be = part.at(len(tokens) - 2, "be") and part.at(len(tokens) - 1, "secret")
+    if is_said_to_be and (":" in part.pause or part.says("a_note", "a_memory")):
+        return Span(tokens[-2].span.start, part.span.end)
+    if part.at(0, "secret") and (tokens[0].text.isupper() or part.at(1, "nominative", "possessive")):
+        return tokens[0].span
+    return _order_in(part, first)
+
+
+def _order_in(part: Segment, first: int) -> Span | None:
+    """The last words of "keep the note about Kay private" or "her salary is confidential"."""
+    tokens = part.tokens
+    is_an_order = part.at(first, "makes_secret") or part.at(first, "fronted_object")
+    for i in range(first + 1, len(tokens)):
+        if part.skip(i, "secret", "filler") == len(tokens):
+            if (is_an_order and part.at(i, "secret")) or part.at(i - 1, "secret_link"):
+                return Span(tokens[i].span.start, part.span.end) if part.at(i, "secret") else None
+        elif (length := part.at(i, "is_secret")) and part.skip(i + length, "filler") == len(tokens):
+            return Span(tokens[i].span.start, part.span.end)
+    return None
+
+
+def _describes_a_noun(part: Segment, i: int) -> bool:
+    """ "This is private equity", "don't share this towel". A name or a new clause may follow a mark."""
+    at = part.shapes
+    takes_a_noun = at.has(i - 1, "secret", "determiner") or at.norm(i - 1) == "share"
+    follows = at.norm(i).isalpha() and not (at.has(i, "grammar_words", "filler") or is_han(at.norm(i)))
+    is_a_subject = at.given(i) or at.unusual(i) or at.capital(i) or at.after_subject(i + 1)
+    return takes_a_noun and follows and not is_a_subject
