@@ -40,6 +40,8 @@ def told(bot, *messages):
         ("Gave Aled Jones the shed key.", "my bad, I owe Aled a pint for locking up"),
         ("Flight is on March 3", "Actually the flight back is on March 10"),
         ("Train is at 8:15 from Euston", "Correction: the return train is at 17:40"),
+        ("The drill is in the van", "forget the drill once more and I am chaining it to the bench"),
+        ("The paper covered us on the 2nd", "Correction ran in the paper today, they had called us Danish"),
         ("Hotel is 120 a night", "no wait, 3 nights"),
         ("服务器密码是hunter2", "删除旧服务器 周五之前"),
     ],
@@ -177,11 +179,20 @@ def test_a_correction_changes_only_the_value(plain_bot, note, correction, now):
     assert held(plain_bot) == [note]
 
 
-def test_a_surname_that_several_notes_use_is_put_right_on_the_page(plain_bot):
-    notes = ["Beth Nakamura works at Acme.", "Beth Nakamura likes rowing."]
+def test_a_surname_is_put_right_on_the_page_that_has_the_other_notes(plain_bot):
+    notes = ["Beth Nakamura works at Acme and Beth likes the plan.", "Beth likes rowing."]
     told(plain_bot, *notes, "actually Beth's last name is Nakamoto not Nakamura")
 
-    assert (plain_bot.titles("person"), held(plain_bot)) == (["Beth Nakamoto", "Sam Carter"], notes)
+    page = plain_bot.show("people/beth-nakamoto")
+    assert plain_bot.titles("person") == ["Beth Nakamoto", "Sam Carter"]
+    assert ("rowing" in page, "Beth Nakamoto works at Acme and Beth likes" in page, "Nakamura" in page) == (
+        True,
+        True,
+        False,
+    )
+    plain_bot.say("undo")
+    assert (plain_bot.titles("person"), held(plain_bot)) == (["Beth Nakamura", "Sam Carter"], notes)
+    assert "Acme" in plain_bot.show("people/beth-nakamura")
 
 
 def test_a_likely_correction_is_offered(plain_bot):

@@ -66,6 +66,8 @@ def test_nothing_but_a_choice_is_one(plain_bot, choice):
         ("the boiler broke again should we replace it", "boiler broke"),
         ("did you know Petra used to row for Slovenia?", "Slovenia"),
         ("who covers nights now that Priya is on leave?", "on leave"),
+        ("ask the vet - can the tablets go in his food?", "tablets"),
+        ("who is taking the paint? two tins gone this morning", "two tins"),
         ("passport in safe", "in safe"),
         ("老李调去成都了，谁来接他？", "成都"),
     ],
@@ -118,6 +120,7 @@ def test_what_proves_to_be_only_a_request_is_kept_out_of_answers(plain_bot):
         "quick question, who is the CFO of Acme?",
         "Ana works where?",
         "Acme CFO",
+        "Ana Ruiz's sister's name?",
         "Is it Acme, or Beta?",
     ],
 )

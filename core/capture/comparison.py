@@ -43,9 +43,16 @@ class Comparison:
         said, known = content(new.right), content([word for word in old.words if word.span.start >= opening])
         self.shared = [word for word in said if self.is_known(word, known)]
         self.novel = [word for word in said if word not in self.shared]
-        self.mistaken = [word for word in known if _among(word, new.wrong)]
+        # A wrong surname is looked for where it is written, and not wherever its bearer is meant.
+        self.mistaken = [
+            word
+            for word in known
+            if _among(word, new.wrong) and (not new.respells or _spells(word, new.wrong))
+        ]
         # In "Beth's surname is Nakamoto", the name that is mentioned is also the one that is wrong.
-        respelt = [word for word in known if word.name and new.respells and _among(word, said)]
+        respelt = [
+            word for word in known if new.respells and " " in word.norm and word.name and _among(word, said)
+        ]
         self.left = [word for word in known if not _among(word, said) or word in respelt]
         self.swap = self.find_swap()
 
@@ -202,8 +209,8 @@ class Comparison:
             or self.has_another_unit
         ):
             return False
-        if sure:  # a name in common is too little to replace a sentence by
-            return any(not word.name for word in self.shared) or not news[1:]
+        if sure:  # a name in common is too little to replace a sentence by, and so is a word among many
+            return len(news) <= max(1, sum(not word.name for word in self.shared))
         is_a_value = bool(new.wrong) or self.swaps_a_value or new.is_denial
         return is_a_value and not news and (new.is_fragment or self.has_the_same_subject(clause))
 
@@ -257,6 +264,10 @@ def _counts_from_today(word: Word) -> bool:
 
 def _among(word: Word, others: Sequence[Word]) -> bool:
     return any(_same(word, other) for other in others)
+
+
+def _spells(word: Word, others: Sequence[Word]) -> bool:
+    return any(set(word.norm.split()) >= set(other.norm.split()) for other in others)
 
 
 def _same(one: Word, other: Word) -> bool:

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from core.brain import Brain
 from core.capture.bare_facts import SHORT
 from core.capture.forgetting import Place, whole
+from core.capture.merging import rename
 from core.capture.speakers import other_speaker
 from core.language.edits import Edit, edited
-from core.memory.records import Patch, Source, Span
+from core.language.tokens import fold
+from core.memory.records import OWNER, Patch, Repair, Source, Span, derived_id
 
 
 def patched(
@@ -44,3 +46,23 @@ def patched(
         private=old.private or new.private,
     )
     return copy, (old.id, copied)
+
+
+def renaming_of(correction: Repair) -> str:
+    return derived_id(correction.id, "rename")
+
+
+def respell(brain: Brain, correction: Repair, old: Source, edit: Edit) -> None:
+    """Puts a misspelt name right on its page too, so that all the notes stay on one page."""
+    memory, wrong = brain.memory, fold(edit.span.of(old.text))
+    right = edit.words.title() if edit.words.islower() else edit.words
+    facts = (fact for fact in memory.facts_of(old.id) if fact.span.overlaps(edit.span))
+    for page in memory.pages(id for fact in facts for id in fact.about).values():
+        title = (
+            right
+            if fold(page.title) == wrong
+            else " ".join(right if fold(one) == wrong else one for one in page.title.split())
+        )
+        if title != page.title and page.id != OWNER:
+            renaming = Repair(id=renaming_of(correction), kind="rename", at=correction.at)
+            rename(brain, renaming, page, title, page.title)

@@ -7,6 +7,7 @@ from core.brain import Brain
 from core.capture.forgetting import Target, everything_on, whole
 from core.capture.hiding import GRACE
 from core.capture.merging import put_back
+from core.capture.patching import renaming_of
 from core.capture.retracting import retract
 from core.capture.unhiding import restore
 from core.errors import BadInput, NotFound
@@ -72,3 +73,5 @@ def reverse(brain: Brain, repair: Repair, now: datetime) -> None:
         name = derived_id(repair.id, "taken back")
         retract(brain, Repair(id=name, kind="forget", at=now, spans=(whole(added),)))
     (restore if repair.hides else put_back)(brain, repair)
+    if (renaming := brain.memory.get(Repair, renaming_of(repair))) and renaming.state == "done":
+        put_back(brain, renaming)

@@ -6,15 +6,15 @@ from core.capture.comparison import Correction
 from core.capture.correcting import correction_at, find_corrections
 from core.capture.forgetting import Place
 from core.capture.hiding import hide
-from core.capture.patching import patched
+from core.capture.patching import patched, respell
 from core.capture.saving import Saved, save, source_from
 from core.capture.speakers import minding_labels
-from core.dialogue.identities import respell
 from core.dialogue.noting import note, receipt
 from core.dialogue.offers import offer
 from core.dialogue.turn import ATTENTION, Offer, Option, Turn
 from core.language.edits import edited
 from core.language.intents import classify
+from core.language.lexicon import says
 from core.language.sentences import LONGEST
 from core.language.voice import clipped
 from core.memory.records import Hidden, Repair, Source, Span, derived_id
@@ -26,11 +26,11 @@ def correct(turn: Turn) -> Reply:
     if turn.thread.shown and last and turn.message.at - last.learned > ATTENTION:
         last = None  # the talk has moved on
     if earlier := brain.memory.get(Repair, turn.repair("correct").id):
-        return _carried_out(turn, earlier) if earlier.hides else turn.reply("correct", "settled_already")
+        return _carried_out(turn, earlier)
     found = find_corrections(turn.inquiry(), last, sure=not intent.tentative)
     new = source_from(brain, turn.message, intent.body.start, intent.private, turn.thread.about)
     if len(found) == 1 and found[0].is_plain:
-        return respell(turn, found[0]) or _applied(turn, found[0], new, is_saved=False)
+        return _applied(turn, found[0], new, is_saved=False)
     # What may correct private words may repeat them.
     follows_a_secret = last is not None and last.private and turn.message.at - last.learned <= ATTENTION
     is_private = any(one.source.private for one in found) or (follows_a_secret and not found)
@@ -75,6 +75,8 @@ def _applied(turn: Turn, found: Correction, said: Source, is_saved: bool) -> Rep
     if found.edits:
         stamp = source_from(brain, turn.message, private=said.private)
         stamp = stamp.but(id=derived_id(repair.id, "patched")) if is_kept else stamp
+        if says(said.text, "first_name", "last_name", "spelling"):
+            respell(brain, repair, old, found.edits[0])
         copy, place = patched(brain, old, found.sentence, found.edits, stamp)
         added = save(brain, copy, repeats=True).source
     repair = repair.but(spans=minding_labels(brain, [place, *own]), added=added)

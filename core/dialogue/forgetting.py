@@ -38,6 +38,7 @@ from core.replies import Reply
 from core.upkeep.tasks import run_steps
 
 CAUGHT_UP = 200  # pending sources that are looked at before a search
+DESCRIBING = 3  # words; with more, a "forget ..." that fits no note may be a remark
 POINTED_AT = 2  # the most sentences of an answer that "that" may stand for
 SEARCHED = 50  # the newest repairs that a description is compared with
 
@@ -130,11 +131,15 @@ def _saved_on(turn: Turn, option: Option) -> Sequence[Place]:
 def _may_be_a_change_of_plan(turn: Turn, target: Target, options: Sequence[Option]) -> bool:
     """ "Forget the gym on Friday" or "forget passport photos", where no note has that day or those words."""
     question = turn.inquiry().question
-    is_stated = any(clause.subject for sentence in question.sentences for clause in sentence.clauses)
-    if is_stated or says(turn.body, "a_memory", "opens_a_clause", "from_memory"):
+    if says(turn.body, "a_memory", "from_memory") or question.language.at(
+        question.words, 0, "opens_a_clause"
+    ):
         return False
-    if target.is_partial or not (days := [word.text for word in question.words if word.date]):
-        return target.is_partial
+    if target.is_partial or (not options and len(question.topic("describing", "for_good")) > DESCRIBING):
+        return True
+    is_stated = any(clause.subject for sentence in question.sentences for clause in sentence.clauses)
+    if is_stated or not (days := [word.text for word in question.words if word.date]):
+        return False
     sources = turn.brain.memory.get_many(Source, [id for one in options for id, _ in one.spans[:SEARCHED]])
     return not any(set(terms(" ".join(days))) <= set(terms(one.text)) for one in sources.values())
 

@@ -1,11 +1,9 @@
 """Sorting out who is who in words: "same person", "different people", "now called"."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
 
-from core.capture.comparison import Correction
 from core.capture.merging import keep_apart, merge, put_back, rename, split
 from core.capture.namesakes import narrowed
 from core.capture.tags import alias_tag
@@ -13,7 +11,6 @@ from core.capture.visibility import public
 from core.dialogue.noting import note, set_aside
 from core.dialogue.turn import Turn
 from core.language.labels import hashtags, tag
-from core.language.lexicon import says
 from core.language.questions import Question
 from core.language.terms import terms
 from core.language.words import Word, extent, phrases
@@ -184,30 +181,6 @@ def rename_page(turn: Turn) -> Reply | None:
         turn.did("repair", turn.repair("rename").id)
     return Reply(
         intent="rename", text=turn.voice("renamed", old=old.title, name=page.title), entities=[entity(page)]
-    )
-
-
-def respell(turn: Turn, found: Correction) -> Reply | None:
-    """A misspelt name that several notes use is put right on its page. None for any other correction."""
-    memory, old, text = turn.brain.memory, found.source, turn.message.text
-    if len(found.edits) != 1 or not says(text, "first_name", "last_name", "spelling"):
-        return None
-    [(span, words)], facts = found.edits, memory.facts_of(old.id)
-    wrong = span.of(old.text)
-    about = memory.pages(id for fact in facts if fact.span.overlaps(span) for id in fact.about).values()
-    page = next((one for one in about if f" {wrong} ".casefold() in f" {one.title} ".casefold()), None)
-    if not page or all(fact.source == old.id for fact in memory.timeline(page, 50)):
-        return None
-    title = re.sub(
-        re.escape(wrong),
-        lambda _: words.title() if words.islower() else words,
-        page.title,
-        count=1,
-        flags=re.I,
-    )
-    renamed = _renamed(turn, page, title, page.title)
-    return Reply(
-        intent="correct", text=turn.voice("renamed", old=page.title, name=title), entities=[entity(renamed)]
     )
 
 

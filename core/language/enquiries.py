@@ -28,6 +28,11 @@ def enquiry_in(said: Phrasing) -> Enquiry:
     told = [part for part in parts if part not in asking and _is_news(part, parts, asking)]
     if not asking:  # only its question mark asks
         return Enquiry(whole, may_tell=bool(told))
+    leading = [part for part in parts if part.span < asking[0].span and _has_words_of_its_own(part)]
+    # "Ask the pharmacy: can it go down a tube?" is a note, and "at the shop, what size is Ana?" may be one.
+    if not told and leading:
+        is_labelled = any(map(_is_a_label, leading)) and not said.says("brief", "promises")
+        return Enquiry(whole, () if is_labelled else (said.whole,), tells=True)
     if not told:
         if any(part.says("breaks_news") for part in asking):
             return Enquiry(whole, may_tell=True)
@@ -68,9 +73,10 @@ def _is_news(part: Segment, parts: list[Segment], asking: list[Segment]) -> bool
     """Without a verb, a part of a question only sets its scene or lists its choices."""
     own = [one for one in asking if one.sentence == part.sentence]
     if not own:
-        is_a_search = len(parts) == 1 and not part.has_a_verb and len(part.content()) < 4
+        links = part.says("preposition") or any(token.norm.endswith("ing") for token in part.tokens)
+        is_a_search = len(parts) == 1 and not part.has_a_verb and (len(part.content()) < 4 or not links)
         has_a_figure = any(token.norm[0].isdigit() for token in part.tokens) or part.says("hedge")
-        is_a_statement = part.has_a_verb and len(part.content("filler", "small_talk", "aside")) > 0
+        is_a_statement = len(part.substance) > (0 if part.has_a_verb else 1 if asking else 2)
         return (part.tells or is_a_statement or part.says("hedge")) and (has_a_figure or not is_a_search)
     if part.span > own[0].span:
         before = parts[parts.index(part) - 1]
@@ -78,6 +84,19 @@ def _is_news(part: Segment, parts: list[Segment], asking: list[Segment]) -> bool
         is_labelled = ":" in before.pause and "?" not in parts[-1].pause
         return is_labelled or (part.tells and part.has_a_verb and has_a_subject)
     return part.tells and (part.has_a_verb or not part.at(0, "preposition"))
+
+
+def _has_words_of_its_own(part: Segment) -> bool:
+    """Other than a name, or words such as "quick question". Any other word will do for a label."""
+    at, is_a_label = part.shapes, _is_a_label(part)
+    own = (part.tokens.index(token) for token in part.substance)
+    return any(
+        not (at.given(i) or (not is_a_label and (at.surname(i) or at.has(i, "questions")))) for i in own
+    )
+
+
+def _is_a_label(part: Segment) -> bool:
+    return ":" in part.pause or "-" in part.pause
 
 
 def _may_hold_news(question: Segment) -> bool:

@@ -26,7 +26,7 @@ class Removal:
 
 def removal_in(said: Phrasing) -> Removal | None:
     """The request may follow other words: "She withdrew, so forget her"."""
-    parts = list(segments(said.text, said.language))
+    parts = [part for one in segments(said.text, said.language) for part in _clauses(one)]
     for number, part in enumerate(parts):
         start = part.skip(0, "filler", "second_thought", "for_good")
         follows_a_pause = number and parts[number - 1].sentence == part.sentence
@@ -34,6 +34,17 @@ def removal_in(said: Phrasing) -> Removal | None:
         if (found := _verb(part, start)) and (is_led_to or not follows_a_pause):
             return _removal(said, parts, number, *found)
     return None
+
+
+def _clauses(part: Segment) -> list[Segment]:
+    """Cut where "and I" or "but we" begins another clause with no pause."""
+    at = part.shapes
+    joins = (
+        i
+        for i in range(2, len(part.tokens))
+        if at.has(i, "conjunction") and at.has(i + 1, "speaker", "speakers")
+    )
+    return part.cut(next((i for i in joins if at.has(i + 1, "nominative")), 0))
 
 
 def _verb(part: Segment, start: int) -> tuple[range, range] | None:
@@ -98,7 +109,9 @@ def _is_news(later: Segment, request: Segment, is_a_clause: bool) -> bool:
 
 
 def _goes_on(part: Segment, is_a_clause: object) -> bool:
-    if part.at(0, "nominative", "neuter", "leans_back", "there", "but") or part.says("aside", "small_talk"):
+    if part.at(part.skip(0, "conjunction"), "nominative", "neuter", "leans_back", "there") or part.says(
+        "aside", "small_talk"
+    ):
         return False
     return bool(is_a_clause) or not part.tells
 

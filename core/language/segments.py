@@ -62,11 +62,15 @@ class Segment:
         )
 
     @property
+    def substance(self) -> list[Token]:
+        """Its words, less grammar, lead-ins and marks. Nothing, if it is only small talk."""
+        lead_ins = ("filler", "thanks", "second_thought", "correct", "aside", "private", "secret")
+        return self.content(*lead_ins) if self.content(*lead_ins, "small_talk") else []
+
+    @property
     def tells(self) -> bool:
         """Whether it holds more than a pleasantry, a reason or a name: a statement, a figure or a jotting."""
-        content = self.content(
-            "filler", "small_talk", "thanks", "second_thought", "correct", "aside", "private", "secret"
-        )
+        content = self.substance
         if any(is_han(token.norm) for token in content):
             return len(content) > 3
         has_a_figure = any(token.norm[0].isdigit() for token in content)
