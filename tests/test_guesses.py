@@ -42,6 +42,7 @@ def told(bot, *messages):
         ("Train is at 8:15 from Euston", "Correction: the return train is at 17:40"),
         ("The drill is in the van", "forget the drill once more and I am chaining it to the bench"),
         ("The paper covered us on the 2nd", "Correction ran in the paper today, they had called us Danish"),
+        ("The witness said the car was black", "The car was blue, not black. Big problem for them"),
         ("Hotel is 120 a night", "no wait, 3 nights"),
         ("服务器密码是hunter2", "删除旧服务器 周五之前"),
     ],

@@ -185,6 +185,9 @@ class Comparison:
         )
         details = [w for w in self.left if clause.overlaps(w.span) and w not in wrong and w.tag != "verb"]
         news = [w for w in self.novel if w not in right and not (self.mistaken and w.tag == "verb")]
+        news += [
+            w for w in new.rest if not (w.has("small_talk", "thanks", "correct") or _among(w, self.old.words))
+        ]
         named, text = " ".join(word.text for word in new.wrong), self.candidate.source.text
         edits = [one for now, was in swaps for one in edits_for(was, text, now, new.text, named)]
         is_partial = any(extent(was) not in (edit.span for edit in edits) for _, was in swaps)
@@ -192,7 +195,7 @@ class Comparison:
         is_plain = self.is_plainly_meant(sure, recent, news, clause) and (
             is_patch or self.loses_nothing(details)
         )
-        says_more = is_patch and len(news) > 1
+        says_more = is_patch and (len(news) > 1 or any(word in new.rest for word in news))
         source, sentence = self.candidate.source, self.old.span
         return Correction(
             source, sentence, clause, edits if is_patch else (), says_more, new.retracted, is_plain

@@ -19,12 +19,16 @@ class Contrast:
     subjects: list[Name]  # whom that refers to
     is_fragment: bool  # "Thursday", "it's 4471": it makes no sentence of its own
     is_denial: bool  # "she doesn't work there"
+    rest: list[Word]  # whatever else it says, after the mistake
     respells: bool  # it gives somebody's first name or surname
     text: str
 
 
 def read_contrast(said: Question) -> Contrast:
     right, wrong, retracted = _split(said)
+    rest = [
+        word for word in said.words if retracted and word.span.start >= retracted.end and word not in right
+    ]
     labels = [i for found in phrases(said.language, right, "first_name", "last_name") for i in found]
     right, respells = [word for i, word in enumerate(right) if i not in labels], bool(labels)
     clauses = [clause for sentence in said.sentences for clause in sentence.clauses if clause.verb in right]
@@ -38,7 +42,16 @@ def read_contrast(said: Question) -> Contrast:
     is_denial = any(word.has("negation") for word in right)
     subject = [word for clause in full[:1] for word in clause.subject if word in right]
     return Contrast(
-        right, content(wrong), retracted, subject, subjects, not full, is_denial, respells, said.text
+        right,
+        content(wrong),
+        retracted,
+        subject,
+        subjects,
+        not full,
+        is_denial,
+        content(rest),
+        respells,
+        said.text,
     )
 
 

@@ -28,10 +28,11 @@ def enquiry_in(said: Phrasing) -> Enquiry:
     told = [part for part in parts if part not in asking and _is_news(part, parts, asking)]
     if not asking:  # only its question mark asks
         return Enquiry(whole, may_tell=bool(told))
-    leading = [part for part in parts if part.span < asking[0].span and _has_words_of_its_own(part)]
+    apart = (one for one in parts if one.span < asking[0].span or one.sentence > asking[-1].sentence)
+    others = [part for part in apart if _has_words_of_its_own(part)]
     # "Ask the pharmacy: can it go down a tube?" is a note, and "at the shop, what size is Ana?" may be one.
-    if not told and leading:
-        is_labelled = any(map(_is_a_label, leading)) and not said.says("brief", "promises")
+    if not told and others:
+        is_labelled = any(map(_is_a_label, others)) and not said.says("brief", "promises")
         return Enquiry(whole, () if is_labelled else (said.whole,), tells=True)
     if not told:
         if any(part.says("breaks_news") for part in asking):
