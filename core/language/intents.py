@@ -10,12 +10,13 @@ from core.language.instructions import Instructing, edits_list, instruction_in
 from core.language.introductions import own_names
 from core.language.phrasing import COMMAND, Phrasing
 from core.language.privacy import privacy_marks
+from core.language.privacy_requests import request_to_hide, request_to_show
 from core.language.removals import removal_in
 from core.language.segments import segments
 from core.language.sentences import sentences, trimmed
 from core.language.shapes import Shapes
 from core.language.tokens import URL, is_han
-from core.memory.records import Span, blank
+from core.memory.records import Span
 
 Repairing = Literal["forget", "correct", "undo", "restore", "merge", "split", "rename", "alias"]
 Chatting = Literal["help", "thanks", "chat", "okay", "yes", "no"]
@@ -67,56 +68,12 @@ class _Message(Phrasing):
             i = sum(token.span.start < mark.end for token in self.tokens)
         return i
 
-    def only_points_at_notes(self) -> bool:
-        """ "That should have been private", "make the last two private", "the next one is private"."""
-        talk = (
-            "secret",
-            "secret_talk",
-            "note_talk",
-            "comes_next",
-            "makes_secret",
-            "number",
-            "wh",
-            "second_thought",
-        )
-        is_asked = self.ends_asking and not self.at(self.start, "makes_secret")
-        is_all = self.only_left(0, *talk, "grammar_words", "filler", "thanks")
-        return (
-            is_all
-            and self.says("secret")
-            and not (is_asked or self.says("negation") or self.at(self.start, "wh"))
-        )
-
     def privacy(self) -> Intent | None:
-        """ "Keep that private" points at a note, and "keep the note about Kay private" describes one."""
-        if self.says("not_private") and self.only_left(
-            0, "not_private", "filler", "second_thought", "thanks"
-        ):
-            return Intent("show_note", Span(0, 0))
-        is_an_order = self.at(self.start, "makes_secret") and self.at(self.start + 1, "a_memory")
-        if is_an_order and self.at(self.last_word, "public"):
-            return Intent("show_note", self.whole)
-        if self.only_points_at_notes():
-            return Intent("hide_note", Span(0, 0))
-        if not self.marks:
+        to_show = request_to_show(self)
+        if not (request := to_show or request_to_hide(self, self.marks)):
             return None
-        rest = Phrasing(blank(self.text, self.marks).replace("(", " ").replace("[", " "))
-        if rest.only_left(
-            0, "latest", "secret_talk", "makes_secret", "filler", "second_thought", "aside", "thanks"
-        ):
-            return Intent("hide_note", Span(0, 0))
-        verb = rest.skip(0, "filler", "second_thought")
-        first = rest.skip(verb, "makes_secret", "fronted_object")
-        is_an_order = first > verb and self.marks[0].start > rest.after(first).start
-        names_a_note = rest.at(first, "a_memory", "everything") or (is_an_order and rest.says("a_note"))
-        if is_an_order and names_a_note and sum(one.tells for one in segments(rest.text, rest.language)) < 2:
-            return Intent("hide_note", self.whole)
-        # These may be notes themselves: "what I said about Anil, tell nobody", "her pay is confidential".
-        points_back = (
-            names_a_note and self.marks[0].start > rest.after(first).start and rest.says("describing")
-        )
-        may_ask = (is_an_order or points_back or self.says("is_secret")) and not self.says("some_time")
-        return Intent("hide_note", self.whole, tentative=True) if may_ask else None
+        body = Span(0, 0) if request == "points" else self.whole
+        return Intent("show_note" if to_show else "hide_note", body, tentative=request == "may_describe")
 
     def small_talk(self) -> Intent | None:
         kinds: tuple[Chatting, ...] = ("help", "yes", "no")
@@ -181,7 +138,7 @@ class _Message(Phrasing):
             # "Revert the last change" may be a chore. So may "undo the merge", unless there was one.
             return Intent(kind, self.after(i + length), tentative=self.norm(i) in ("revert", "roll"))
         # "Undo, I still need the code" is plain. "Undo the migration" may be a chore.
-        is_plain = self.norm(i + length) in PUNCTUATION
+        is_plain = self.norm(i) == "undo" and self.norm(i + length) in ",.!，。！"
         return Intent("restore", self.after(i + length), tentative=not is_plain)
 
     def forget(self) -> Intent | None:
