@@ -43,6 +43,12 @@ def told(bot, *messages):
         ("The drill is in the van", "forget the drill once more and I am chaining it to the bench"),
         ("The paper covered us on the 2nd", "Correction ran in the paper today, they had called us Danish"),
         ("The witness said the car was black", "The car was blue, not black. Big problem for them"),
+        (
+            "Skipped the bakery, sourdough with thick crusts",
+            "I was wrong about sourdough. cold proofing works wonders",
+        ),
+        ("The pump repair took an hour in the leak", "leak was the valve, not the pump"),
+        ("The servers are in Leeds", "set timezone to UTC on the new servers"),
         ("Hotel is 120 a night", "no wait, 3 nights"),
         ("服务器密码是hunter2", "删除旧服务器 周五之前"),
     ],

@@ -96,6 +96,7 @@ def test_the_question_in_a_note_is_answered_and_is_in_no_brief(plain_bot):
         "Does Bea know the meeting moved to Thursday?",
         "Why did Joe Fry quit Acme yesterday?",
         "Should I take the 50k offer?",
+        "tell me about your worst day - use this in interviews",
     ],
 )
 def test_an_unanswered_question_that_takes_news_for_granted_is_kept(plain_bot, question):

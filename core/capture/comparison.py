@@ -18,6 +18,8 @@ from core.recall.evidence import Candidate
 
 Run = list[Word]
 
+LONGEST_VALUE = 2  # ordinary words
+
 _DATE_WORD = re.compile(r"\d+|\b[a-z]{3}|[\u3400-\u9fff]")  # "Tue" is "Tuesday"
 # What a new value of each kind may stand in for, the likeliest first.
 _REPLACES = {"number": ("number", "clock", "date"), "clock": ("clock", "number"), "word": ("word", "name")}
@@ -158,14 +160,22 @@ class Comparison:
 
     def likeness(self, old: Run, new: Run) -> tuple[int, bool, int, int]:
         """The same words on either side, the same type of name, the same clause, and the same characters."""
-        neighbours = sum(
+        types = {word.name.kind or word.name.guess for word in (old[0], new[0]) if word.name}
+        letters = len(set(old[0].norm) & set(new[0].norm)) if kind_of(new[0]) != "word" else 0
+        return (
+            self.neighbours(old, new) + self.shared_around(old),
+            len(types) == 1,
+            self.shared_around(old),
+            letters,
+        )
+
+    def neighbours(self, old: Run, new: Run) -> int:
+        """How many of the two words before and the one after are the same."""
+        return sum(
             (beside := word_at(self.new.right, self.new.right.index(new[end]) + step)) is not NOTHING
             and word_at(self.old.words, self.old.words.index(old[end]) + step).norm == beside.norm
             for end, step in ((0, -2), (0, -1), (-1, 1))
         )
-        types = {word.name.kind or word.name.guess for word in (old[0], new[0]) if word.name}
-        letters = len(set(old[0].norm) & set(new[0].norm)) if kind_of(new[0]) != "word" else 0
-        return neighbours + self.shared_around(old), len(types) == 1, self.shared_around(old), letters
 
     def swaps(self) -> list[tuple[Run, Run]]:
         """The one swap; or for "5 May in Porto", one for each value, if each has its own counterpart."""
@@ -212,10 +222,17 @@ class Comparison:
             or self.has_another_unit
         ):
             return False
+        if self.swap and not self.swaps_a_value and not self.is_word_for_word(*self.swap):
+            return False
         if sure:  # a name in common is too little to replace a sentence by, and so is a word among many
             return len(news) <= max(1, sum(not word.name for word in self.shared))
         is_a_value = bool(new.wrong) or self.swaps_a_value or new.is_denial
         return is_a_value and not news and (new.is_fragment or self.has_the_same_subject(clause))
+
+    def is_word_for_word(self, right: Run, wrong: Run) -> bool:
+        """Nothing in an ordinary word shows which it replaces. So it must come alone, or in the same place."""
+        is_short = len(right) <= LONGEST_VALUE or bool(self.new.wrong)
+        return is_short and (content(self.new.right) == right or self.neighbours(wrong, right) > 0)
 
     def narrows_the_subject(self, news: Sequence[Word]) -> bool:
         """The return train is not the train, and the flight back is not the flight."""

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from core.dialogue.turn import Turn
 from core.language.instructions import switches, time_named, zone_named
 from core.language.labels import slugify
+from core.language.lexicon import says
 from core.language.phrasing import Phrasing
 from core.recall.inquiry import Inquiry
 from core.replies import Reply
@@ -41,13 +42,14 @@ def set_digest_time(turn: Turn) -> Reply | None:
     return turn.reply("setting", "digest_at", time=f"{at:%H:%M}")
 
 
-def set_zone(turn: Turn) -> Reply:
+def set_zone(turn: Turn) -> Reply | None:
     """By its whole name or by its city. Of two with one city, the shorter name is the usual one."""
     wanted = slugify(zone_named(Phrasing(turn.message.text))).removesuffix("-time")
     zones = sorted(available_timezones(), key=lambda zone: (len(zone), zone))
     name = next((one for one in zones if wanted in (slugify(one), slugify(one.rpartition("/")[2]))), None)
     if name is None or name.startswith("Etc/"):  # those have the sign that nobody expects
-        return turn.reply("setting", "zone_unknown")
+        is_a_chore = says(zone_named(Phrasing(turn.message.text)), "preposition")  # "... UTC on the servers"
+        return None if is_a_chore else turn.reply("setting", "zone_unknown")
     preferences.choose_zone(turn.brain, name)
     return turn.reply(
         "setting", "zone_set", zone=name, time=f"{turn.message.at.astimezone(ZoneInfo(name)):%H:%M}"

@@ -28,8 +28,7 @@ def enquiry_in(said: Phrasing) -> Enquiry:
     told = [part for part in parts if part not in asking and _is_news(part, parts, asking)]
     if not asking:  # only its question mark asks
         return Enquiry(whole, may_tell=bool(told))
-    apart = (one for one in parts if one.span < asking[0].span or one.sentence > asking[-1].sentence)
-    others = [part for part in apart if _has_words_of_its_own(part)]
+    others = [part for part in parts if part not in asking and _stands_apart(part, parts, asking)]
     # "Ask the pharmacy: can it go down a tube?" is a note, and "at the shop, what size is Ana?" may be one.
     if not told and others:
         is_labelled = any(map(_is_a_label, others)) and not said.says("brief", "promises")
@@ -85,6 +84,14 @@ def _is_news(part: Segment, parts: list[Segment], asking: list[Segment]) -> bool
         is_labelled = ":" in before.pause and "?" not in parts[-1].pause
         return is_labelled or (part.tells and part.has_a_verb and has_a_subject)
     return part.tells and (part.has_a_verb or not part.at(0, "preposition"))
+
+
+def _stands_apart(part: Segment, parts: list[Segment], asking: list[Segment]) -> bool:
+    """After a comma, a few words only go on with the question: "which is nearer, Porto or Lisbon?"."""
+    before = parts[parts.index(part) - 1]
+    goes_on = part.span > asking[0].span and before.sentence == part.sentence and before.pause in (",", "(")
+    is_a_choice = any(token.norm == "or" for token in part.tokens)
+    return _has_words_of_its_own(part) and not (goes_on and (is_a_choice or len(part.substance) < 3))
 
 
 def _has_words_of_its_own(part: Segment) -> bool:
