@@ -230,7 +230,7 @@ class Comparison:
         return is_a_value and not news and (new.is_fragment or self.has_the_same_subject(clause))
 
     def is_word_for_word(self, right: Run, wrong: Run) -> bool:
-        """Nothing in an ordinary word shows which it replaces. So it must come alone, or in the same place."""
+        """An ordinary word could replace any other. So it must come alone, or in the same place."""
         is_short = len(right) <= LONGEST_VALUE or bool(self.new.wrong)
         return is_short and (content(self.new.right) == right or self.neighbours(wrong, right) > 0)
 
