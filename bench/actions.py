@@ -20,12 +20,13 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from core.brain import Brain
-from core.capture.context import setting_of
-from core.capture.importing import File, import_files
-from core.language.parse import parse
-from core.language.reading import read
-from core.language.sentences import sentences
-from core.memory.records import PROMISE, Source, Span
+from core.capture.imports.importer import File, import_files
+from core.facts.setting import setting_of
+from core.language.grammar.parser import parse
+from core.language.statements.rules import read
+from core.language.text.sentences import sentences
+from core.memory.records import PROMISE, Source
+from core.values import Span
 from infra.settings import OFF, Settings
 from infra.wiring import Farley
 

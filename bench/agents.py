@@ -17,7 +17,7 @@ from bench.scratch import scratch_farley
 from core.agents.hints import hints
 from core.agents.tokens import Grant
 from core.agents.tools import TOOLS, call
-from core.capture.visibility import public
+from core.facts.visibility import public
 
 SAMPLE = 30
 CHORES = Path(__file__).parent / "data" / "coding_prompts.txt"

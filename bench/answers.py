@@ -19,12 +19,12 @@ from bench.answers_fit import Asked, Row, report_fit
 from bench.long_conversations import long_ones
 from bench.retrieval_data import ANOTHERS, Corpus, Question, read_corpora
 from bench.scratch import brain_of, scratch_farley
-from core.recall.asking import ask
-from core.recall.citing import Answer
-from core.recall.evidence import gather
-from core.recall.inquiry import Inquiry, inquire
-from core.recall.judging import judged
-from core.recall.talk.remarks import asks
+from core.answer.citations import Answer
+from core.answer.evidence import gather
+from core.answer.filler import asks
+from core.answer.inquiry import Inquiry, inquire
+from core.answer.relevance.judge import judged
+from core.answer.routes import ask
 from handlers.cli.chat import tell
 
 SAMPLE = Path(__file__).parent / "data" / "answerability.toml"
@@ -146,7 +146,7 @@ def main() -> None:
         "--others", type=int, default=1, help="how many other conversations' questions to ask"
     )
     parser.add_argument(
-        "--fit", action="store_true", help="fit the weights in core/recall/chances.py instead"
+        "--fit", action="store_true", help="fit the weights in core/answer/relevance/chances.py instead"
     )
     options = parser.parse_args()
     groups = (pair for path in options.data for pair in trials(path, options.each, options.others).items())

@@ -1,4 +1,4 @@
-"""Fitting the weights in core/recall/chances.py."""
+"""Fitting the weights in core/answer/relevance/chances.py."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -8,7 +8,7 @@ import numpy as np
 
 from bench.retrieval_data import ANOTHERS, UNKNOWN_DETAIL, UNKNOWN_SUBJECT, WRONG_SPEAKER
 from bench.retrieval_fit import Example, fit
-from core.recall.chances import BY_MODELS, CHECKED, DETAIL, LINE, SPEAKER, SUBJECT
+from core.answer.relevance.chances import BY_MODELS, CHECKED, DETAIL, LINE, SPEAKER, SUBJECT
 
 ANSWER_WEIGHT = 3  # of a sentence that answers, against one that doesn't; it sets where "I don't know" begins
 SHRINKAGE, LIGHTLY = 0.3, 0.03

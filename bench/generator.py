@@ -13,15 +13,17 @@ from itertools import accumulate, islice
 import numpy as np
 
 from core.brain import Brain
-from core.capture.bare_facts import identified, sentence_fact
-from core.capture.pages import handles_for, owner_page
-from core.language.dictionary import given_names
-from core.language.labels import slugify, title_from
-from core.language.lexicon import entries
-from core.memory.records import OWNER, PROMISE, Fact, Page, Source, Span, When
+from core.facts.claims import identified, sentence_fact
+from core.facts.pages import handles_for, owner_page
+from core.folding import slugify
+from core.language.text.labels import title_from
+from core.language.words.dictionary import given_names
+from core.language.words.lexicon import entries
+from core.memory.records import OWNER, PROMISE, Fact, Page, Source
 from core.ports.index import Meaning
-from core.recall.sections import sections_of
-from core.upkeep.indexing import index_words
+from core.search.indexing import index_words
+from core.search.sections import sections_of
+from core.values import Span, When
 
 FULL, PEOPLE, COMPANIES = 155_795, 24_589, 5_340
 NOW = datetime(2026, 6, 1, 9, tzinfo=UTC)

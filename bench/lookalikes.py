@@ -8,9 +8,9 @@ from pathlib import Path
 
 from bench.scratch import scratch_farley
 from core.brain import Brain
-from core.language.terms import terms
+from core.chat.dialogue import router
+from core.language.words.terms import terms
 from core.memory.records import Page, Source, derived_id
-from core.operations import talking
 from core.replies import Reply
 from core.signals import Address, Message, Speaker
 
@@ -60,7 +60,7 @@ def _holdings(brain: Brain) -> set[tuple[str, str, bool]]:
 
 def _say(brain: Brain, id: str, text: str) -> Reply:
     origin = Address(channel="terminal", room="terminal")
-    return talking.say(
+    return router.say(
         brain, NOW, message=Message(id=id, text=text, at=NOW, speaker=Speaker(id="owner"), origin=origin)
     )
 

@@ -15,11 +15,11 @@ from datetime import date
 from itertools import groupby
 from pathlib import Path
 
-from core.language.handles import handle
-from core.language.parse import Setting, parse
-from core.language.reading import read
-from core.language.vocabulary import vocabulary
-from core.language.words import Name
+from core.language.grammar.parser import Setting, parse
+from core.language.names.handles import handle
+from core.language.statements.rules import read
+from core.language.words.units import Name
+from core.language.words.vocabulary import vocabulary
 from core.memory.schema import load_schema
 
 Names = Mapping[str, str]  # a folded name -> "person" or "company", or "" where the finder doesn't say

@@ -9,8 +9,8 @@ from statistics import mean
 
 from bench.retrieval_data import Question, read_corpora
 from bench.scratch import brain_of
-from core.operations import searching
-from core.recall.retrieve import retrieve
+from core.agents.operations import searches
+from core.search.retrieval import retrieve
 
 REWORDINGS = Path(__file__).parent / "data" / "rewordings.toml"
 
@@ -37,7 +37,7 @@ def main() -> None:
                 "as written": question.text,
                 "reworded": next(wordings[question.group]).format(title),
             }.items():
-                results = searching.search(brain, corpus.asked, query=text, limit=20).results
+                results = searches.search(brain, corpus.asked, query=text, limit=20).results
                 record(name, question, [result.slug for result in results])
                 hits = retrieve(brain, text, corpus.asked, 20).hits
                 record(f"{name}, without the graph", question, [hit.page.slug for hit in hits])

@@ -7,8 +7,8 @@ from statistics import mean
 
 import numpy as np
 
-from core.recall.ranking.layout import Scores
-from core.recall.ranking.weights import KEYWORDS_ONLY, WITH_TOKENS, WITH_VECTORS
+from core.search.ranking.lines import Scores
+from core.search.ranking.weights import KEYWORDS_ONLY, WITH_TOKENS, WITH_VECTORS
 
 FOLDS = 5
 NEWTON_STEPS = 16

@@ -15,10 +15,10 @@ from bench.counting import Counted
 from bench.generator import FULL, NOW, Population, fill, text_of
 from bench.processes import Processes
 from bench.timing import percentile, report, timings
-from core.capture.importing import File, import_files
+from core.agents.operations.entities import entity
+from core.agents.operations.searches import search
+from core.capture.imports.importer import File, import_files
 from core.memory.records import Source, new_id
-from core.operations import searching
-from core.operations.entities import entity
 from handlers.cli.chat import tell
 from infra.settings import load_settings
 from infra.wiring import Farley
@@ -84,7 +84,7 @@ class Bench:
 
     def time_reading(self, scratch: Path) -> None:
         brain = self.farley.brain()
-        searches = timings(lambda query: searching.search(brain, NOW, query=query), self.questions)
+        searches = timings(lambda query: search(brain, NOW, query=query), self.questions)
         cards = timings(lambda name: entity(brain, NOW, name=name), self.names)
         briefs, answers = (timings(self.say, messages) for messages in (self.briefs, self.questions[:30]))
         receipts = timings(self.say, self.fresh_notes(ASKED))

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 
 from bench.retrieval_data import Note
 from core.brain import Brain
-from core.capture.importing import File, import_files
+from core.capture.imports.importer import File, import_files
 from infra.settings import load_settings
 from infra.wiring import Farley
 

@@ -1,4 +1,12 @@
-"""Failures that callers tell apart. Every message names the cause and, where there is one, the fix."""
+"""Failures that callers tell apart, and how they are logged without anybody's words.
+
+Every message names the cause and, where there is one, the fix.
+"""
+
+import logging
+import traceback
+
+log = logging.getLogger(__name__)
 
 
 class FarleyError(Exception):
@@ -31,3 +39,12 @@ class Unavailable(FarleyError):
 
 class Conflict(FarleyError):
     """A guarded commit lost a race and wrote nothing. Read again and retry."""
+
+
+def report(error: Exception) -> None:
+    """Other exceptions' messages may quote a note or a token, so only their type and place are logged."""
+    if isinstance(error, FarleyError):
+        log.warning("%s", error)
+    else:
+        place = "".join(traceback.format_tb(error.__traceback__))
+        log.error("Unexpected %s at:\n%s", type(error).__name__, place)

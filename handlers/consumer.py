@@ -7,7 +7,7 @@ from aws_lambda_powertools.metrics import MetricUnit
 from aws_lambda_powertools.utilities.batch import SqsFifoPartialProcessor, process_partial_response
 from aws_lambda_powertools.utilities.data_classes.sqs_event import SQSRecord
 
-from core.channels.faults import report
+from core.errors import report
 from core.ports.queue import Delivery, Queue
 from handlers.runtime import Event, Failed, entry_point, wired
 from infra.wiring import Farley

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from core.channels.faults import report
+from core.errors import report
 from infra.wiring import Farley
 
 MAX_BODY_BYTES = 1_000_000

@@ -8,7 +8,7 @@ from typing import Any
 
 from aws_lambda_powertools import Logger
 
-from core.channels.faults import report
+from core.errors import report
 from handlers.http import NOT_QUEUED, Request, Webhook, respond
 from infra.settings import load_settings
 from infra.wiring import Farley

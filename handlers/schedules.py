@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import AwareDatetime, BaseModel
 
-from core.channels.schedule import schedule
+from core.chat.scheduled.schedule import schedule
 from core.signals import Work
 from handlers.runtime import Event, entry_point, wired
 

@@ -7,8 +7,7 @@ from collections.abc import Callable, Collection
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from functools import partial
 
-from core.channels.faults import report
-from core.errors import BadInput
+from core.errors import BadInput, report
 from core.ports.queue import Queue
 from handlers.slack.socket_mode import listen
 from handlers.telegram.polling import poll

@@ -3,10 +3,10 @@
 import threading
 from datetime import datetime, time, timedelta
 
-from core.channels.faults import report
-from core.channels.schedule import schedule
+from core.chat.scheduled.schedule import schedule
+from core.errors import report
+from core.memory.heartbeats import pulse
 from core.signals import Work
-from core.upkeep.health import pulse
 from infra.wiring import Farley
 
 PAUSE = 10  # seconds
@@ -27,7 +27,7 @@ def queue_next(farley: Farley, last: dict[Work, datetime], now: datetime) -> Wor
     """One kind at a time and the tick first, so that after a sleep no loop takes another for stopped."""
     due = [work for work, gap in EVERY.items() if work not in last or abs(now - last[work]) >= gap]
     night = datetime.combine(now.date() - timedelta(days=now.time() < NIGHT), NIGHT, now.tzinfo)
-    ran = last.get("night") or pulse(farley.brain(), "night").ran
+    ran = last.get("night") or pulse(farley.brain().memory, "night").ran
     if ran is None or ran < night:
         due.append("night")
     for work in due[:1]:

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from core.channels.admitting import accept
+from core.chat.access.admission import accept
 from core.errors import BadInput
 from core.memory.directory import Directory
 from core.ports.documents import Document, Once, Reader, at_once
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     import cohere
 
     from core.brain import Brain
-    from core.consumer import Consumer
+    from core.chat.consumer import Consumer
     from core.memory.schema import Schema
     from core.ports.agent_logs import AgentLog
     from core.ports.channel import Channel
@@ -87,11 +87,11 @@ class Farley:
 
     @cached_property
     def consumer(self) -> "Consumer":
-        from core.channels.conversation import Conversation
-        from core.channels.errands import Errands
-        from core.channels.outbox import Outbox
-        from core.channels.rounds import Rounds
-        from core.consumer import Consumer
+        from core.chat.consumer import Consumer
+        from core.chat.conversation import Conversation
+        from core.chat.messages.attachments import Errands
+        from core.chat.outbox import Outbox
+        from core.chat.scheduled.rounds import Rounds
 
         conversation = Conversation(
             self.directory, self.brain, Outbox(self.directory, self.channels, self.jobs)

@@ -6,9 +6,9 @@ from itertools import islice
 from core.agents import for_an_agent
 from core.agents.hints import current, line
 from core.brain import Brain
-from core.language.handles import handle
+from core.facts.claims import Claim, claims_from
+from core.language.names.handles import handle
 from core.memory.records import Fact
-from core.recall.claims import Claim, claims_from
 from core.upkeep.health import troubles
 
 READ = 200  # the newest facts

@@ -4,12 +4,12 @@ from datetime import datetime
 from functools import cache
 
 from core.agents import PREAMBLE
-from core.agents.sessions import SessionNote
 from core.brain import Brain
-from core.language.terms import data_lines, terms
-from core.language.tokens import is_han, split
+from core.facts.claims import Claim, claims_from, claims_like, superseded
+from core.language.words.terms import data_lines, terms
+from core.language.words.tokens import is_han, split
 from core.memory.records import OWNER, Page
-from core.recall.claims import Claim, claims_from, claims_like, superseded
+from core.upkeep.agent_sessions import SessionNote
 
 READ = 2000  # characters of a prompt
 HINTS, LINE = 3, 240

@@ -7,20 +7,19 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
+from core.agents.operations import fact_repairs, page_reads, searches
+from core.agents.operations.changes import delta
+from core.agents.operations.definition import Code, Operation, Refusal, operation
+from core.agents.operations.entities import context_pack, entity
+from core.agents.operations.page_writes import put_page
+from core.agents.operations.recall import recall
+from core.agents.operations.remember import remember
+from core.agents.operations.searches import Query, Results
+from core.agents.operations.synthesis import synthesize
 from core.agents.tokens import Grant
 from core.brain import Brain
-from core.capture.visibility import public
-from core.channels.faults import report
-from core.errors import BadInput, FarleyError, NotFound
-from core.operations import facts, pages, repairs, searching
-from core.operations.changes import delta
-from core.operations.defining import Code, Operation, Refusal, operation
-from core.operations.entities import context_pack, entity
-from core.operations.recalling import recall
-from core.operations.remembering import remember
-from core.operations.searching import Query, Results
-from core.operations.synthesis import synthesize
-from core.operations.writing import put_page
+from core.errors import BadInput, FarleyError, NotFound, report
+from core.facts.visibility import public
 
 PROTOCOL_VERSION = 1  # of MEMORY_VERBS
 
@@ -30,7 +29,7 @@ Tool = Operation[Any, Any]
 @operation(Query, writes=False)
 def search(brain: Brain, request: Query, now: datetime) -> Results:
     """Finds pages by words, meaning, dates and relations. Gives one result a page, best first."""
-    found = searching.search.run(brain.without_language_model(), request, now)
+    found = searches.search.run(brain.without_language_model(), request, now)
     for rank, result in enumerate(found.results, 1):
         result.score = round(1 / rank, 4)  # the real one moves with how often private notes use a word
     return found
@@ -40,9 +39,9 @@ TOOLS: dict[str, Tool] = {
     tool.name: tool
     for tool in list[Tool](
         [
-            *(recall, remember, entity, synthesize, repairs.forget, context_pack, delta),
-            *(search, replace(pages.show, name="get_page"), put_page),
-            *(facts.timeline, facts.commitments, repairs.correct),
+            *(recall, remember, entity, synthesize, fact_repairs.forget, context_pack, delta),
+            *(search, replace(page_reads.show, name="get_page"), put_page),
+            *(page_reads.timeline, page_reads.commitments, fact_repairs.correct),
         ]
     )
 }

@@ -1,1 +1,1 @@
-"""From a source to facts, people and promises; and putting them right."""
+"""Saving words, and reading them for facts, people and promises."""

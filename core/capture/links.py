@@ -4,11 +4,11 @@ import re
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from core.brain import Brain
-from core.capture.pages import handles_for, slug_for, standing_id
-from core.capture.pieces import Pieces
 from core.capture.provenance import provenance, summary_of, thinned
-from core.language.labels import tags_from
-from core.language.tokens import URL
+from core.capture.transcriptions import Pieces
+from core.facts.pages import handles_for, slug_for, standing_id
+from core.language.text.labels import tags_from
+from core.language.words.tokens import URL
 from core.memory.records import Page, Source, derived_id
 
 MAX_LINKS = 10  # fetched from one message; the rest stay in its text

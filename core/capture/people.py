@@ -6,14 +6,13 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from core.brain import Brain
-from core.capture.context import name_of
-from core.capture.namesakes import employers, narrowed, partial_namesakes
-from core.capture.pages import adopt_mentions, better_named, handles_for, owner_page, renamed, slug_for
-from core.language.handles import handle
-from core.language.lexing import MESSAGE
-from core.language.parse import Sentence
-from core.language.roles import WORKS_AT
-from core.language.words import Name
+from core.facts.pages import adopt_mentions, better_named, handles_for, owner_page, renamed, slug_for
+from core.facts.setting import employers, name_of, narrowed, partial_namesakes
+from core.language.grammar.lexer import MESSAGE
+from core.language.grammar.parser import Sentence
+from core.language.grammar.roles import WORKS_AT
+from core.language.names.handles import handle
+from core.language.words.units import Name
 from core.memory.change import retrying
 from core.memory.records import Page, Source, derived_id
 

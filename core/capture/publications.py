@@ -3,14 +3,15 @@
 import re
 
 from core.brain import Brain
-from core.capture.bare_facts import identified, sentence_fact
-from core.capture.context import person
-from core.capture.pages import handles_for, slug_for, standing_id
 from core.capture.people import Cast
-from core.language.handles import handle
-from core.language.sentences import sentences
+from core.facts.claims import identified, sentence_fact
+from core.facts.pages import handles_for, slug_for, standing_id
+from core.facts.setting import person
+from core.language.names.handles import handle
+from core.language.text.sentences import sentences
 from core.memory.change import retrying
-from core.memory.records import Fact, Page, Source, Span
+from core.memory.records import Fact, Page, Source
+from core.values import Span
 
 AUTHORED, COVERS = "authored", "covers"
 KEY_CONCEPTS = "Key concepts: "  # opens the last line of a paper's text, with semicolons between them

@@ -1,11 +1,15 @@
 """Keeping forgotten sentences out when a file brings them back. A tombstone holds no text."""
 
+from dataclasses import replace
 from itertools import takewhile
 
 from core.brain import Brain
-from core.language.sentences import sentences
-from core.language.terms import words
-from core.memory.records import Hidden, Source, Span, Tombstone, blank, derived_id
+from core.folding import words
+from core.language.text.sentences import sentences
+from core.memory.records import Hidden, Source, Tombstone, blank, derived_id
+from core.values import Span
+
+STATE = "lineage"
 
 
 def fingerprint(brain: Brain, text: str) -> str:
@@ -64,3 +68,30 @@ def _part(stone: Tombstone, sentence: Span) -> Hidden:
     """In another spelling the offsets mean nothing, so the whole sentence goes."""
     part = Span(sentence.start + stone.part.start, sentence.start + stone.part.end)
     return Hidden(part if stone.length == sentence.end - sentence.start else sentence, stone.repair)
+
+
+def former_ids(brain: Brain) -> list[str]:
+    return list(brain.memory.state(STATE).get("brains", []))
+
+
+def descend_from(brain: Brain, ids: list[str]) -> None:
+    if others := sorted({*former_ids(brain), *ids} - {brain.id}):
+        brain.memory.set_state(STATE, {"brains": others})
+
+
+def inherit_tombstones(brain: Brain, text: str) -> None:
+    """A fingerprint depends on its brain's id, so it can be converted only once its sentence is seen."""
+    while _converted(brain, text):
+        text = blank(text, [part.span for part in buried_in(brain, text)])
+
+
+def _converted(brain: Brain, text: str) -> bool:
+    memory, found = brain.memory, False
+    for id in former_ids(brain):
+        former = replace(brain, memory=memory.beside(id))
+        said = {fingerprint(former, span.of(text)): span.of(text) for span in sentences(text)}
+        for stone in memory.get_many(Tombstone, said).values():
+            memory.add_missing(Tombstone, [stone.but(id=fingerprint(brain, said[stone.id]))])
+            memory.delete(Tombstone, stone.id)
+            found = True
+    return found

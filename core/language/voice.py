@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from datetime import date
 from functools import cache
 
-from core.language.lexicon import DATA, DEFAULT, language_of
-from core.memory.records import When
+from core.language.words.lexicon import DATA, DEFAULT, language_of
+from core.values import When
 
 
 class Voice:

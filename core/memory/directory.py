@@ -19,6 +19,9 @@ OWNER = "owner"
 
 Name = tuple[str, ...]
 
+_BRAINS = "brain/"
+_TOKENS = "token/"  # they stay behind, so that no restore brings back one that was revoked
+
 
 class Entry(BaseModel):
     """Stored under its class's name and a hash of its own. It holds ids, and never a note's words."""
@@ -175,3 +178,32 @@ def _key(kind: type[Entry], name: Name) -> str:
 
 def _encoded(entry: Entry) -> Json:
     return {"format": FORMAT, **entry.model_dump(mode="json", exclude_defaults=True)}
+
+
+class Register:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def holders(self) -> dict[str, str]:
+        """The brain of each person, team and room."""
+        items = self._store.scan(PARTITION, _BRAINS)
+        return {item.key.removeprefix(_BRAINS): item.value["brain"] for item in items}
+
+    def is_owners(self, brain: str) -> bool:
+        return self.holders().get(OWNER) == brain
+
+    def assign(self, holder: str, brain: str) -> None:
+        self._store.commit(PARTITION, [Write(_BRAINS + holder, {"format": FORMAT, "brain": brain})])
+
+    def entries(self) -> dict[str, Json]:
+        """All the others that last, such as the accounts of people who were invited."""
+        return {
+            item.key: item.value
+            for item in self._store.scan(PARTITION, "")
+            if not item.key.startswith((_BRAINS, _TOKENS)) and "expires" not in item.value
+        }
+
+    def add(self, key: str, value: Json) -> None:
+        """An entry that is already there stands."""
+        with suppress(Conflict):
+            self._store.commit(PARTITION, [Write(key, value, ABSENT)])

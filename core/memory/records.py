@@ -3,18 +3,18 @@
 import hashlib
 import secrets
 from bisect import bisect_right
-from datetime import date, timedelta
+from datetime import date
 from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+
+from core.values import Mark, Span, When
 
 OWNER = "me"  # the id of the owner's page
 OWNER_SLUG = "people/me"
 UNNAMED_OWNER = "Me"  # its title until their name is known
 PROMISE = "promised"  # the one predicate that the memory itself must know, to list what is open
 AGENT, CAPTURE = "agent", "capture"  # the channels of agents and tokens
-
-Precision = Literal["day", "week", "month", "quarter", "year"]
 # "ended": it was true once, and no date says when it stopped.
 Phase = Literal["holds", "begins", "ends", "ended", "denied"]
 Category = Literal["event", "preference", "commitment", "belief", "fact"]
@@ -28,36 +28,6 @@ def new_id() -> str:
 def derived_id(*inputs: object) -> str:
     """The same id for the same inputs, so that work which runs twice writes one record."""
     return hashlib.sha256("\x1f".join(map(str, inputs)).encode(errors="surrogatepass")).hexdigest()[:20]
-
-
-class Span(NamedTuple):
-    """Character offsets in a source's text."""
-
-    start: int
-    end: int
-
-    def of(self, text: str) -> str:
-        return text[self.start : self.end]
-
-    def overlaps(self, other: "Span") -> bool:
-        return self.start < other.end and other.start < self.end
-
-
-class When(NamedTuple):
-    """A calendar period: its first day, and how precisely it was stated."""
-
-    day: date
-    precision: Precision = "day"
-
-    @property
-    def last(self) -> date:
-        if self.precision in ("day", "week"):
-            return self.day + timedelta(days=6 if self.precision == "week" else 0)
-        years, month = divmod(self.day.month - 1 + {"month": 1, "quarter": 3, "year": 12}[self.precision], 12)
-        return date(self.day.year + years, month + 1, 1) - timedelta(days=1)
-
-    def holds(self, day: date) -> bool:
-        return self.day <= day <= self.last
 
 
 class Record(BaseModel):
@@ -118,13 +88,6 @@ class Patch(NamedTuple):
 
     span: Span
     words: str
-
-
-class Mark(NamedTuple):
-    """Where a page or a moment of a recording begins in a source's text."""
-
-    offset: int
-    label: str
 
 
 class Source(Record):

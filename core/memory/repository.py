@@ -13,8 +13,9 @@ from typing import Any, TypeVar, get_args
 from core.errors import Conflict
 from core.memory import keys
 from core.memory.change import Change, retrying
+from core.memory.directory import Register
 from core.memory.migrations import FORMAT, OLD_MARKS, refuse_newer, upgraded
-from core.memory.namesakes import Namesakes
+from core.memory.named_pages import Namesakes
 from core.memory.read_once import ReadOnce
 from core.memory.records import (
     Fact,
@@ -30,7 +31,6 @@ from core.memory.records import (
     Summary,
     new_id,
 )
-from core.memory.register import Register
 from core.ports.storage import ABSENT, MAX_WRITES, Blobs, Item, Json, Store, Write
 
 R = TypeVar("R", bound=Record)

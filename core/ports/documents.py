@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from typing import Literal, Protocol
 
-from core.memory.records import Mark
+from core.values import Mark
 
 # What a document is, where that changes how it is kept.
 Form = Literal["", "markdown", "event", "transcript", "mail", "chat", "contact", "bookmark"]

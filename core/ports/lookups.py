@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal, NamedTuple, Protocol
 
-from core.memory.records import When
 from core.ports.models import NotServed
+from core.values import When
 
 Kind = Literal["person", "company"]
 Topic = Literal["profile", "papers", "posts", "news", "funding", "products", "competitors"]

@@ -1,1 +1,1 @@
-"""Work that nobody waits for: indexing, pending tasks and the night."""
+"""Work that nobody waits for: the night, notices, look-ups, health, export and the synced folder."""

@@ -1,54 +1,25 @@
-"""Heartbeats, and what they say about whether the upkeep works."""
+"""Whether the upkeep works, going by its heartbeats, as data and in words."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from itertools import islice
 from typing import NamedTuple, get_args
+from zoneinfo import ZoneInfo
 
-from pydantic import AwareDatetime, BaseModel
+from pydantic import BaseModel
 
 from core.brain import Brain
 from core.errors import FarleyError
 from core.language.voice import Voice, voice
+from core.memory.heartbeats import OVERDUE, Beat, PhaseResult, Pulse, pulse
 from core.memory.records import Task
 from core.ports.queue import Queue
 from core.signals import Work
 
-# The silence after which a loop counts as stopped.
-OVERDUE: dict[Work, timedelta] = {
-    "tick": timedelta(hours=1),
-    "enrich": timedelta(hours=4),
-    "night": timedelta(hours=28),
-}
 PATIENCE = timedelta(hours=20)  # before an alert on a job that fails, or does nothing while work waits
 LOOKED_AT = 100  # sources with steps pending
 BY_HAND = timedelta(days=3)  # between nights, where only `farley dream` runs them
-
-
-class PhaseResult(BaseModel):
-    phase: str
-    done: int = 0
-    left: int = 0
-    error: str = ""
-
-
-class Beat(PhaseResult):
-    """A job's latest run."""
-
-    ran: AwareDatetime
-    worked: AwareDatetime | None = None
-    failing_since: AwareDatetime | None = None
-    stuck_since: AwareDatetime | None = None
-
-
-class Pulse(BaseModel):
-    """One loop, with each of its jobs."""
-
-    since: AwareDatetime | None = None  # without a break; a laptop that sleeps begins anew
-    ran: AwareDatetime | None = None  # to its end
-    worked: AwareDatetime | None = None  # with no job failing
-    jobs: dict[str, Beat] = {}
 
 
 class Trouble(NamedTuple):
@@ -69,36 +40,8 @@ class Status(BaseModel):
     troubles: list[str]
 
 
-def pulse(brain: Brain, loop: Work) -> Pulse:
-    return Pulse.model_validate(brain.memory.state(f"heartbeat-{loop}"))
-
-
-def beat(brain: Brain, loop: Work, results: list[PhaseResult], now: datetime) -> None:
-    old = pulse(brain, loop)
-    unbroken = old.ran is not None and now - old.ran <= OVERDUE[loop]
-    new = Pulse(
-        since=old.since if unbroken else now,
-        ran=now,
-        worked=old.worked if any(result.error for result in results) else now,
-        jobs={result.phase: _beat(result, old.jobs.get(result.phase), now) for result in results},
-    )
-    brain.memory.set_state(f"heartbeat-{loop}", new.model_dump(mode="json", exclude_defaults=True))
-
-
-def _beat(result: PhaseResult, last: Beat | None, now: datetime) -> Beat:
-    last = last or Beat(phase=result.phase, ran=now)
-    idles = result.left and not result.done
-    return Beat(
-        **result.model_dump(),
-        ran=now,
-        worked=last.worked if result.error else now,
-        failing_since=(last.failing_since or now) if result.error else None,
-        stuck_since=(last.stuck_since or now) if idles else None,
-    )
-
-
 def _pulses(brain: Brain) -> dict[Work, Pulse]:
-    return {loop: pulse(brain, loop) for loop in get_args(Work)}
+    return {loop: pulse(brain.memory, loop) for loop in get_args(Work)}
 
 
 def diagnose(brain: Brain, now: datetime, say: Voice) -> list[Trouble]:
@@ -173,15 +116,6 @@ def _failing_now(brain: Brain, say: Voice) -> Iterator[str]:
             yield say(f"{part}_failing", error=error)
 
 
-def upkeep_warning(brain: Brain, now: datetime, say: Voice) -> str:
-    """A line for a brief, once the night has missed two turns. Nothing else may be left to say it."""
-    night = pulse(brain, "night")
-    last = night.worked or night.since
-    if last is None or now - last < OVERDUE["night"] + timedelta(days=1):
-        return ""
-    return say("upkeep_last", date=_day(brain, say, last)) if night.worked else say("upkeep_never")
-
-
 def status(
     brain: Brain, now: datetime, queues: Mapping[str, Queue], say: Voice | None = None, trying: bool = True
 ) -> Status:
@@ -189,7 +123,7 @@ def status(
 
     Only the owner sees the queues, since their counts would tell a guest when others write.
     """
-    from core.upkeep.spending import spent  # a prompt hook reads this module, and has no time for that one
+    from core.capture.spending import spent  # a prompt hook reads this module, and has no time for that one
 
     say, pulses = say or voice(), _pulses(brain)
     depths = [_depth(name, queue) for name, queue in queues.items() if brain.is_owners]
@@ -212,3 +146,43 @@ def _depth(name: str, queue: Queue) -> Depth:
 
 def _day(brain: Brain, say: Voice, moment: datetime) -> str:
     return say.date(moment.astimezone(brain.zone).date())
+
+
+def status_lines(status: Status, zone: ZoneInfo, say: Voice) -> list[str]:
+    lines = [_loop_line(say(f"loop_{loop}"), pulse, zone, say) for loop, pulse in status.loops.items()]
+    for one in status.queues:
+        line = "queue_unknown" if one.waiting is None else "queue_depth"
+        lines.append(say(line, queue=say(f"queue_{one.queue}"), waiting=one.waiting, dead=one.dead))
+    return [*lines, say("spent_today", amount=status.spent)]
+
+
+def night_lines(phases: Sequence[PhaseResult], say: Voice) -> list[str]:
+    """What a night did, left and failed at. A phase with nothing to tell has no line."""
+    lines: list[str] = []
+    for one in phases:
+        work = say(f"phase_{one.phase}")
+        done = f"night_{one.phase}" if say.line(f"night_{one.phase}") else f"dream_{one.phase}"
+        lines += [say(done, count=one.done)] if one.done else []
+        lines += [say("dream_left", work=work, count=one.left)] if one.left else []
+        lines += [say("dream_failed", work=work, error=one.error)] if one.error else []
+    failed = any(one.error for one in phases)
+    return [*lines, say("dream_partly" if failed else "dream_over" if lines else "dream_idle")]
+
+
+def _loop_line(name: str, pulse: Pulse, zone: ZoneInfo, say: Voice) -> str:
+    name = name[:1].upper() + name[1:]
+    if pulse.ran is None:
+        return say("loop_never", loop=name)
+    counts = [
+        say("job_failed" if job.error else "job_left" if job.left else "job_done", **job.model_dump())
+        for job in pulse.jobs.values()
+        if job.error or job.done or job.left
+    ]
+    return say(
+        "loop_ran", loop=name, at=_moment(pulse.ran, zone, say), counts="; ".join(counts) or say("no_work")
+    )
+
+
+def _moment(at: datetime, zone: ZoneInfo, say: Voice) -> str:
+    local = at.astimezone(zone)
+    return f"{say.date(local.date())} {local:%H:%M}"

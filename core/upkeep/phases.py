@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 
-from core.channels.faults import report
-from core.errors import FarleyError
-from core.upkeep.health import PhaseResult
-from core.upkeep.spending import OverBudget
+from core.capture.spending import OverBudget
+from core.errors import FarleyError, report
+from core.memory.heartbeats import PhaseResult
 
 Counts = tuple[int, int]  # how much was done, and how much is left
 Job = Callable[[], Counts]

@@ -17,7 +17,7 @@ def export(file: Path | None, force: bool, at: str | None, out: Output) -> None:
     """Write everything to one archive, by default farley-DATE.zip."""
     from pydantic import create_model
 
-    from core.archive import operations
+    from core.agents.operations import exports
     from handlers.cli.folder import writing_whole
 
     farley = open_farley()
@@ -27,8 +27,8 @@ def export(file: Path | None, force: bool, at: str | None, out: Output) -> None:
     if file.exists() and not force:
         raise BadInput(f"{file} exists. Choose another name, or replace it with --force.")
     with writing_whole(file) as opened:
-        done = operations.export(farley.brain(), moment, file=opened)
-    written = create_model("Written", __base__=operations.Exported, path=(str, str(file)))
+        done = exports.export(farley.brain(), moment, file=opened)
+    written = create_model("Written", __base__=exports.Exported, path=(str, str(file)))
     out.show(written(**dict(done)), f"Wrote {done.pages} pages and {done.facts} facts to {file}.")
 
 
@@ -38,10 +38,10 @@ def export(file: Path | None, force: bool, at: str | None, out: Output) -> None:
 @json_option
 def restore(file: Path, at: str | None, out: Output) -> None:
     """Read an export into this brain. What is here stays, and so does what was forgotten."""
-    from core.archive import operations
+    from core.agents.operations import exports
 
     farley = open_farley()
     with file.open("rb") as opened:
-        done = operations.restore(farley.brain(), now(farley, at), file=opened)
+        done = exports.restore(farley.brain(), now(farley, at), file=opened)
     text = f"Restored {done.added} sources; {done.sources - done.added} were here already."
     out.show(done, f"{text}\n{done.warning}".strip())

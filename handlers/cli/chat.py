@@ -9,11 +9,11 @@ from pathlib import Path
 import click
 from pydantic import Field, ValidationError
 
-from core.dialogue.bundles import announced, arrived
+from core.agents.operations.fields import Words
+from core.chat.dialogue import router
+from core.chat.dialogue.bundles import announced, arrived
 from core.errors import BadInput, FarleyError
 from core.memory.records import derived_id
-from core.operations import talking
-from core.operations.values import Words
 from core.replies import Reply
 from core.signals import Forward
 from handlers.cli.files import import_paths, summary, terminal_message
@@ -37,7 +37,7 @@ def tell(
     farley: Farley, text: str, at: datetime, forwarded_from: str | None = None, private: bool = False
 ) -> Reply:
     forward = None if forwarded_from is None else Forward(author=forwarded_from)
-    return talking.say(
+    return router.say(
         farley.brain(), at, message=terminal_message(text, at).but(forward=forward, private=private)
     )
 
@@ -52,7 +52,7 @@ def say_once(farley: Farley, text: str, file: Path | None, at: datetime) -> Repl
         raise BadInput(summary(report))
     if not has_words:
         return Reply(intent="remember", text=summary(report))
-    reply = talking.say(brain, at, message=caption)
+    reply = router.say(brain, at, message=caption)
     if reply.intent == "remember":  # "that" now means the file and its words together
         files = [id for one in report.imported for id in one.sources]
         arrived(brain, caption, [*files, derived_id(brain.id, caption.id)], is_new=False)

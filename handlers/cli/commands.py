@@ -127,11 +127,11 @@ def search(words: tuple[str, ...], limit: int, at: str | None, out: Output) -> N
     """Find pages. With - as QUERY, read a query a line."""
     farley = open_farley()
     farley.warm_up()
-    from core.operations import searching
+    from core.agents.operations import searches
 
     brain, query = farley.brain(), " ".join(words)
     for line in sys.stdin if query == "-" else [query]:
-        found = searching.search(brain, now(farley, at), query=line.strip(), limit=limit)
+        found = searches.search(brain, now(farley, at), query=line.strip(), limit=limit)
         lines = [
             f"{one.slug}  {one.title}{'  (private)' if one.private else ''}\n    {one.snippet}"
             for one in found.results
@@ -145,10 +145,10 @@ def search(words: tuple[str, ...], limit: int, at: str | None, out: Output) -> N
 @json_option
 def list_(type: str, tag: str, out: Output) -> None:
     """List the pages."""
-    from core.operations import pages
+    from core.agents.operations import page_reads
 
     farley = open_farley()
-    listed = pages.list_pages(farley.brain(), now(farley), type=type, tag=tag)
+    listed = page_reads.list_pages(farley.brain(), now(farley), type=type, tag=tag)
     out.show(listed, "\n".join(f"{page.slug}  {page.title}" for page in listed.pages) or "No pages.")
 
 
@@ -159,10 +159,10 @@ def list_(type: str, tag: str, out: Output) -> None:
 @json_option
 def show(words: tuple[str, ...], revision: int | None, at: str | None, out: Output) -> None:
     """Print one page as Markdown. A name will do for its slug."""
-    from core.operations import pages
+    from core.agents.operations import page_reads
 
     farley = open_farley()
-    page = pages.show(farley.brain(), now(farley, at), slug=" ".join(words), revision=revision)
+    page = page_reads.show(farley.brain(), now(farley, at), slug=" ".join(words), revision=revision)
     out.show(page, f"# {page.title}\n\n{page.body}")
 
 
@@ -171,12 +171,12 @@ def show(words: tuple[str, ...], revision: int | None, at: str | None, out: Outp
 @json_option
 def dream(at: str | None, out: Output) -> None:
     """Run the night's upkeep now. Exits with 1 if a phase fails."""
+    from core.agents.operations import dreams
     from core.language.voice import voice
-    from core.operations import dreaming
-    from core.upkeep.status_text import night_lines
+    from core.upkeep.health import night_lines
 
     farley = open_farley()
-    night = dreaming.dream(farley.brain(), now(farley, at))
+    night = dreams.dream(farley.brain(), now(farley, at))
     out.show(night, "\n".join(night_lines(night.phases, voice())))
     sys.exit(1 if any(one.error for one in night.phases) else 0)
 

@@ -11,8 +11,7 @@ from pydantic import BaseModel, computed_field
 from core.errors import BadInput, FarleyError
 from core.language.voice import voice
 from core.memory.directory import Account
-from core.upkeep.health import status
-from core.upkeep.status_text import status_lines
+from core.upkeep.health import status, status_lines
 from handlers.cli.terminal import counted
 from handlers.slack.manifest import needed_scopes
 from handlers.voice.webhook import addresses

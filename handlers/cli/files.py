@@ -11,9 +11,8 @@ from zipfile import ZipFile
 
 from tqdm import tqdm
 
-from core.capture.importing import File, Report, Skipped, import_files
-from core.capture.importing_links import import_link
-from core.dialogue.bundles import arrived
+from core.capture.imports.importer import File, Report, Skipped, import_files, import_link
+from core.chat.dialogue.bundles import arrived
 from core.memory.records import new_id
 from core.signals import Address, Message, Speaker
 from handlers.cli.folder import MEGABYTE, printable, read_whole, walk

@@ -42,7 +42,7 @@ def _open_without_models() -> "Farley":
 
 def answer_from(farley: "Farley", request: str) -> str:
     """The request is the event's name on one line, and then what Claude Code sent."""
-    from core.capture.visibility import public
+    from core.facts.visibility import public
 
     event, _, sent = request.partition("\n")
     brain, given, now = public(farley.brain()), json.loads(sent), datetime.now(UTC)

@@ -72,7 +72,7 @@ def doctor(out: Output) -> None:
 @click.command()
 def link() -> None:
     """Print a one-time code that joins a chat account or a phone to your brain."""
-    from core.channels.joining import offer_link
+    from core.chat.access.invitations import offer_link
     from core.memory.directory import OWNER
 
     farley = open_farley()
@@ -82,7 +82,7 @@ def link() -> None:
 @click.command()
 def invite() -> None:
     """Print a one-time code that gives somebody else a private brain."""
-    from core.channels.joining import offer_invitation
+    from core.chat.access.invitations import offer_invitation
 
     farley = open_farley()
     click.echo(offer_invitation(farley.directory, now(farley)))
@@ -115,7 +115,7 @@ def accounts(remove: str | None) -> None:
 @click.password_option("--pin", prompt="PIN", help="From 4 to 12 digits. Without this, it is asked for.")
 def pin(pin: str) -> None:
     """Set the PIN that you need to ask questions by phone. It also ends a lock-out."""
-    from core.channels.calls import set_pin
+    from core.chat.phone.calls import set_pin
     from core.memory.directory import OWNER
 
     set_pin(open_farley().directory, OWNER, pin)

@@ -10,7 +10,7 @@ from handlers.cli.terminal import now, open_farley
 @click.option("--sign-out", is_flag=True, help="Sign out every browser, and end every link sent to you.")
 def site(launch: bool, sign_out: bool) -> None:
     """Print a one-time link to your brain's site. On a laptop, `farley serve` must be running."""
-    from core.channels import passes
+    from core.chat.access import passes
     from core.memory.directory import OWNER
 
     farley = open_farley()

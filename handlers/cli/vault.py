@@ -24,13 +24,15 @@ from handlers.cli.terminal import (
 @json_option
 def sync(directory: Path, force: bool, at: str | None, out: Output) -> None:
     """Bring a folder of Markdown into step with the brain, both ways. Exits with 1 if any was skipped."""
-    from core.vault import syncing
+    from core.upkeep.vault import folder_sync
     from handlers.cli.files import progress_bar
     from handlers.cli.folder import Vault
 
     farley, is_new = open_farley(), not directory.exists()
     with progress_bar() as progress:
-        done = syncing.sync(farley.brain(), farley.reader, Vault(directory), now(farley, at), force, progress)
+        done = folder_sync.sync(
+            farley.brain(), farley.reader, Vault(directory), now(farley, at), force, progress
+        )
     lines = [f"Made the folder {directory}."] if is_new else []
     lines += [
         f"Read {counted(len(done.read), 'file')}, wrote {len(done.written)} and removed {len(done.removed)}."
@@ -59,11 +61,11 @@ def schema() -> None:
 @json_option
 def detect(directory: Path, out: Output) -> None:
     """Propose page types from a vault's folders. It changes nothing."""
-    from core.vault import detecting
+    from core.upkeep.vault import folder_types
     from handlers.cli.folder import Vault
 
     farley = open_farley()
-    found = detecting.detect(farley.schema, Vault(directory).notes())
+    found = folder_types.detect(farley.schema, Vault(directory).notes())
     lines = [
         f"{one.folder}/  {counted(one.notes, 'note')}  {one.type}{'' if one.known else ' (new)'}"
         for one in found.types

@@ -8,7 +8,7 @@ from slack_bolt import Ack, App, BoltResponse
 from slack_bolt.authorization import AuthorizeResult
 from slack_bolt.error import BoltUnhandledRequestError
 
-from core.channels.faults import report
+from core.errors import report
 from core.signals import Message
 from handlers.slack.translate import Json, from_button, from_command, from_event, from_shortcut
 

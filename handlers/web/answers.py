@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
-from core.channels.citations import links_in
+from core.chat.access.source_links import links_in
 from core.replies import Cited, Entity, Link, Reply
 from handlers.web.rendering import source_path
 

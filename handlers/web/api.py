@@ -11,8 +11,8 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
+from core.agents.operations.page_writes import capture
 from core.agents.tools import TOOLS, Tool, call, failure
-from core.operations.writing import capture
 from handlers.web.bearer import MAX_BODY_BYTES, granted, respond, too_large
 from handlers.web.guards import body_within
 from handlers.web.openapi import FORM, document

@@ -6,9 +6,9 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
+from core.agents.operations.definition import Code
 from core.agents.tokens import Grant, Stranger, TooMany, admit
 from core.agents.tools import Outcome, failure
-from core.operations.defining import Code
 from infra.wiring import Farley
 
 MAX_BODY_BYTES = 2_000_000

@@ -2,9 +2,9 @@
 
 from starlette.responses import Response
 
-from core.channels import passes
-from core.channels.citations import LINK_LIFE, granted
-from core.recall.excerpts import excerpt_at
+from core.answer.briefs.dossier import excerpt_at
+from core.chat.access import passes
+from core.chat.access.source_links import LINK_LIFE, granted
 from handlers.web.rendering import notice, redirect, render
 from handlers.web.visiting import COOKIE, Call, Visitor, visitor_of
 

@@ -5,9 +5,9 @@ from datetime import date, datetime
 
 from starlette.responses import Response
 
-from core.capture import pointing
-from core.capture.hiding import GRACE
 from core.memory.records import Page, Repair, Source
+from core.repair import retraction
+from core.repair.hiding import GRACE
 from handlers.web.rendering import page_path, redirect
 from handlers.web.visiting import Visitor
 
@@ -29,25 +29,25 @@ class Forgotten:
 def forget(visitor: Visitor) -> Response:
     brain, now = visitor.brain, visitor.now
     if page := visitor.field("page"):
-        repair = pointing.forget_page(brain, page, now)
+        repair = retraction.forget_page(brain, page, now)
     elif source := visitor.field("source"):
-        repair = pointing.forget_source(brain, source, now)
+        repair = retraction.forget_source(brain, source, now)
     else:
-        repair = pointing.forget_facts(brain, visitor.field("facts").split(), now)
+        repair = retraction.forget_facts(brain, visitor.field("facts").split(), now)
     if page and not repair.page:  # the page stays while some of its sentences are left
         return redirect(f"{_path_of(visitor, page)}?forgot={repair.id}&some=1")
     return redirect(f"{_path_of(visitor, visitor.field('back'))}?forgot={repair.id}")
 
 
 def undo(visitor: Visitor) -> Response:
-    repair = pointing.bring_back(visitor.brain, visitor.field("repair"), visitor.now)
+    repair = retraction.bring_back(visitor.brain, visitor.field("repair"), visitor.now)
     source = _first_source(visitor, repair)
     pages = (visitor.field("back"), repair.page, *(page.id for page in repair.before))
     return redirect(f"{_path_of(visitor, *pages, source.page if source else '')}?undone=1")
 
 
 def forgotten(visitor: Visitor) -> Response:
-    repairs = pointing.undoable(visitor.brain, visitor.now)
+    repairs = retraction.undoable(visitor.brain, visitor.now)
     start = visitor.number("from") or 0
     listed = [_described(visitor, repair) for repair in repairs[start : start + LISTED]]
     later = start + LISTED if repairs[start + LISTED :] else None

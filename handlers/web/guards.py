@@ -7,7 +7,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from core.channels.faults import report
+from core.errors import report
 
 LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 

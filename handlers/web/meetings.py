@@ -9,9 +9,8 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import BaseRoute, Route
 
-from core.channels.faults import report
-from core.channels.parcels import post_parcel
-from core.errors import Unavailable
+from core.chat.messages.parcels import post_parcel
+from core.errors import Unavailable, report
 from handlers.web.guards import body_within
 from infra.settings import revealed
 from infra.wiring import Farley

@@ -6,8 +6,8 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
+from core.agents.operations.page_writes import capture
 from core.agents.tools import PROTOCOL_VERSION, Failure, Tool, input_schema
-from core.operations.writing import capture
 
 JSON, FORM = "application/json", "application/x-www-form-urlencoded"
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
 
-from core.recall.dossier import Tie
+from core.answer.briefs.dossier import Tie
 
 MAX_NODES = 8  # more would need labels too small for a phone
 RING = (128, 112)  # its half-width and half-height

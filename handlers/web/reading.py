@@ -4,22 +4,21 @@ from datetime import timedelta
 
 from starlette.responses import Response
 
-from core.capture.pages import owner_page
-from core.channels.citations import spans_as_text, spans_in
+from core.agents.operations import searches
+from core.agents.operations.page_reads import list_pages
+from core.answer.briefs.dossier import authors_of, dossier, excerpt_at
+from core.answer.citations import distinct
+from core.answer.inquiry import inquire
+from core.answer.kinds.promise_lists import Promise, open_with
+from core.answer.routes import ask
+from core.chat.access.source_links import spans_as_text, spans_in
 from core.errors import BadInput, NotFound
-from core.language.intents import classify
+from core.facts.pages import owner_page
+from core.language.requests.intents import classify
 from core.language.voice import voice
 from core.memory.records import OWNER, OWNER_SLUG, Page
-from core.operations import searching
-from core.operations.pages import list_pages
-from core.recall.asking import ask
-from core.recall.citing import distinct
-from core.recall.commitments import Promise, open_with
-from core.recall.dossier import authors_of, dossier
-from core.recall.excerpts import excerpt_at
-from core.recall.inquiry import inquire
 from core.upkeep.health import troubles
-from core.upkeep.questions import pending_questions
+from core.upkeep.open_questions import pending_questions
 from handlers.web.answers import laid_out
 from handlers.web.picture import picture
 from handlers.web.rendering import MAX_QUERY
@@ -58,7 +57,7 @@ def search(visitor: Visitor) -> Response:
         return visitor.show("search", query=query, answer=None, found=None)
     intent = classify(query)
     reply = ask(inquire(brain, intent.body.of(query), now)).reply if intent.kind == "ask" else None
-    found = searching.search(brain, now, query=query, limit=RESULTS)
+    found = searches.search(brain, now, query=query, limit=RESULTS)
     answer = laid_out(reply) if reply and (reply.found or not intent.tentative) else None
     return visitor.show("search", query=query, answer=answer, found=found)
 

@@ -10,11 +10,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from core.capture.forgetting import MAX_SPANS
-from core.capture.hiding import GRACE
-from core.channels.citations import spans_as_text
+from core.chat.access.source_links import spans_as_text
 from core.language.voice import clipped, voice
-from core.memory.records import OWNER, Span
+from core.memory.records import OWNER
+from core.repair.forgetting import MAX_SPANS
+from core.repair.hiding import GRACE
+from core.values import Span
 
 STATIC = {"site.css": "text/css", "icon.svg": "image/svg+xml"}
 HEADERS = {

@@ -3,8 +3,8 @@
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
-from core.channels.citations import CITED
-from core.channels.passes import ENTRANCE
+from core.chat.access.passes import ENTRANCE
+from core.chat.access.source_links import CITED
 from handlers.web import entrance, forgetting, reading, upkeep
 from handlers.web.rendering import STATIC, notice, static_file
 from handlers.web.visiting import endpoint, signed_in

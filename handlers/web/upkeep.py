@@ -6,9 +6,8 @@ from starlette.responses import Response
 
 from core.language.voice import voice
 from core.memory.records import Repair
-from core.upkeep.health import status
-from core.upkeep.questions import pending_questions, repair_id, settle
-from core.upkeep.status_text import status_lines
+from core.upkeep.health import status, status_lines
+from core.upkeep.open_questions import pending_questions, repair_id, settle
 from handlers.web.rendering import redirect
 from handlers.web.visiting import Visitor
 

@@ -11,10 +11,9 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from core.brain import Brain
-from core.capture.expiring import expire_due
-from core.channels.faults import report
-from core.channels.passes import Visit, visit_for
-from core.errors import BadInput, FarleyError, NotFound
+from core.chat.access.passes import Visit, visit_for
+from core.errors import BadInput, FarleyError, NotFound, report
+from core.repair.expiry import expire_due
 from handlers.web.guards import body_within
 from handlers.web.rendering import notice, render
 from infra.wiring import Farley

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from datetime import date
 from typing import Any
 
-from core.memory.records import When
 from core.ports.lookups import Detail, Kind, Query, Result, Topic
+from core.values import When
 from infra.lookups.api import Api, text
 
 AUTHORS, CANDIDATES = 25, 3  # those that are listed, and those whose works are read

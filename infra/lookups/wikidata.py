@@ -6,9 +6,9 @@ from typing import Any
 from urllib.parse import quote
 
 from core.errors import Unavailable
-from core.language.tokens import is_han
-from core.memory.records import When
+from core.language.words.tokens import is_han
 from core.ports.lookups import Detail, Kind, Query, Result, Topic, Trait
+from core.values import When
 from infra.lookups.api import Api
 
 CANDIDATES = 7

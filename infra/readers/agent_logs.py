@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from core.errors import Unreadable
-from core.language.credentials import without_secrets
-from core.language.labels import title_from
+from core.language.text.credentials import without_secrets
+from core.language.text.labels import title_from
 from core.ports.agent_logs import AgentLog, Remark, Transcript
 from core.ports.documents import Document
 from infra.readers.upload import Upload, clean, nothing_in

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from core.language.tokens import is_han
+from core.language.words.tokens import is_han
 from core.memory.records import derived_id
 from core.ports.documents import Document, Party
 from infra.readers.dates import MONTHS

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from core.errors import TooLarge, Unreadable
-from core.memory.records import Mark
 from core.ports.documents import Document, Load, Once, at_once
 from core.ports.speech import Transcriber
+from core.values import Mark
 from infra.readers.decoding import Decoded, decode, looks_like_text
 
 if TYPE_CHECKING:

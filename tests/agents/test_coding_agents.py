@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from core.language.credentials import without_secrets
-from core.language.lessons import lessons_in
+from core.language.statements.lessons import lessons_in
+from core.language.text.credentials import without_secrets
 from handlers.cli import hooks
 from tests.support.agents import NO_MODELS, launched, over_stdio
 from tests.support.bot import run, run_json

@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.language.clock import delay_in, time_in
-from core.language.dates import find_dates
-from core.language.lexicon import language
+from core.language.dates.clock import delay_in, time_in
+from core.language.dates.phrases import find_dates
+from core.language.words.lexicon import language
 from tests.support import gateway, twilio
 
 ODD = [

@@ -4,11 +4,11 @@ from unittest.mock import patch
 
 import pytest
 
-from core.capture import forgetting
-from core.capture.feeds import poll_feeds
-from core.dialogue import forgetting as forgetting_dialogue
+from core.capture.imports.polls import poll_feeds
+from core.chat.dialogue import forget_requests
 from core.errors import Unavailable
 from core.memory.records import Source
+from core.repair import forgetting
 from infra.feeds import calendar as calendar_feed
 from infra.readers import stretches
 from tests.support import slack
@@ -64,7 +64,7 @@ def test_a_thread_that_is_saved_in_part_says_so(world, monkeypatch, count, lengt
 
 
 def test_a_forgetting_that_leaves_some_says_so_and_can_be_finished(plain_bot, monkeypatch):
-    for module in (forgetting, forgetting_dialogue):
+    for module in (forgetting, forget_requests):
         monkeypatch.setattr(module, "MAX_SPANS", 3)
     for number in range(5):
         plain_bot.say(f"Ana Ruiz works at Acme and counted crate {number}.")

@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from core.agents.tools import input_schema
-from core.capture import forgetting
+from core.repair import forgetting
 from handlers.web.api import ENDPOINTS
 from tests.support import gateway
 from tests.support.agents import NO_MODELS, in_process

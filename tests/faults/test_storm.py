@@ -7,11 +7,11 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from core.agents.operations import dreams, searches
 from core.errors import Unavailable
 from core.memory.records import Fact, Source, Task
-from core.operations import dreaming, searching
 from core.ports.queue import MAX_ATTEMPTS
-from core.recall.sections import sections_of
+from core.search.sections import sections_of
 from core.signals import Address, Message, Speaker, encode
 from tests.faults.weather import Killed, Weather
 from tests.support.aws import running_aws
@@ -140,7 +140,7 @@ def test_every_message_is_there_once_nothing_forgotten_returns_and_the_index_con
     now = START + timedelta(days=30)
     for person in PEOPLE:
         brain = storm.brain_of(person)
-        assert not [one for one in dreaming.dream(brain, now).phases if one.error or one.left]
+        assert not [one for one in dreams.dream(brain, now).phases if one.error or one.left]
         sources, facts = list(brain.memory.every(Source)), list(brain.memory.every(Fact))
         kept = {word for word, who in storm.told.items() if who == person} - storm.to_forget
         for texts in ([source.text for source in sources], {(fact.source, fact.quote) for fact in facts}):
@@ -157,5 +157,5 @@ def test_every_message_is_there_once_nothing_forgotten_returns_and_the_index_con
         keys = {passage.key for section in sections for passage in section.content.passages}
         assert brain.index.meanings(brain.id, brain.embedder.space, list(keys)).keys() == keys
         for word in sorted(kept)[:5]:
-            results = searching.search(brain, now, query=word).results
+            results = searches.search(brain, now, query=word).results
             assert [word in one.snippet for one in results if "words" in one.why] == [True]

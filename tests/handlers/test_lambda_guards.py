@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 import pytest
 
-from core.channels import conversation
+from core.chat import conversation
 from core.errors import Unavailable
 from core.ports.queue import MAX_ATTEMPTS
 from handlers import runtime
@@ -134,7 +134,7 @@ def test_an_event_delivered_three_times_gives_one_note_and_one_reply(deployed):
 
 def test_if_the_first_try_dies_before_saving_the_retry_saves_it(deployed):
     deployed.post("Slack", signed(deployed)["Slack"])
-    with patch("core.consumer.MESSAGE_PAUSE", 0):
+    with patch("core.chat.consumer.MESSAGE_PAUSE", 0):
         deaths = [Unavailable("The store is down.")]
 
         def handle(*arguments, real=conversation.handle):

@@ -5,12 +5,12 @@ from base64 import b64decode
 from datetime import UTC, datetime
 from urllib.parse import parse_qsl
 
+from tests.handlers.test_telegram_journey import POST
 from tests.support import gateway
 from tests.support.cohere import Cohere
 from tests.support.slack import ADA, GENERAL, STRANGER
 from tests.support.speech import by_phone
 from tests.support.template import FUNCTIONS, ROOT
-from tests.test_telegram_journey import POST
 
 
 def test_forward_a_link(deployed):

@@ -4,11 +4,11 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from core.channels.announcing import Announcer
-from core.channels.outbox import Outbox
+from core.chat.outbox import Outbox
+from core.chat.scheduled.rounds import Announcer
 from core.errors import Unavailable
 from core.memory.directory import OWNER
-from core.upkeep import night
+from core.upkeep.night import routine
 from tests.support import slack
 from tests.support.files import calendar
 from tests.support.loopback import as_json
@@ -234,7 +234,7 @@ def test_a_phase_that_keeps_failing_is_reported_once_and_briefs_say_when_upkeep_
 
     world.tell("Alice Wang is the CTO of Acme.", at=on(2))
     world.at(on(3, "04:30"), "night")
-    monkeypatch.setitem(night.BEFORE, "index", fail)
+    monkeypatch.setitem(routine.BEFORE, "index", fail)
     said = [world.at(on(day, "04:30"), "night") for day in (4, 5, 6)]
     assert [len(texts) for texts in said] == [0, 1, 0]
     assert "(index) has been failing since 4 Mar 2026. Qdrant failed (503)." in said[1][0]

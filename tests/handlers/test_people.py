@@ -3,8 +3,8 @@
 import re
 from datetime import UTC, datetime, timedelta
 
-from core.channels.codes import Code
-from core.channels.schedule import schedule
+from core.chat.access.codes import Code
+from core.chat.scheduled.schedule import schedule
 from tests.support.bot import run
 from tests.support.slack import SAM, STRANGER
 

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pytest
 
-from core.channels.calls import TRIES, try_pin
+from core.chat.phone.calls import TRIES, try_pin
 from core.memory.directory import OWNER
 from infra.speech import audio
 from tests.support.bot import run

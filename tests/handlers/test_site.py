@@ -5,11 +5,11 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from core.capture.hiding import GRACE
+from core.answer.briefs.dossier import WINDOW
 from core.errors import BadInput
+from core.memory.heartbeats import PhaseResult, beat
 from core.memory.records import Finding, Repair, Source
-from core.recall.excerpts import WINDOW
-from core.upkeep.health import PhaseResult, beat
+from core.repair.hiding import GRACE
 from handlers.web.picture import MAX_NODES
 from handlers.web.server import serve_site
 from tests.support.agents import in_process
@@ -203,7 +203,12 @@ def test_a_merge_made_by_a_press_can_be_undone(served, browser):
 def test_health_names_what_is_failing(served, browser):
     well = browser.open("/health")
     for day in (1, 0):
-        beat(served.bot.brain, "night", [PhaseResult(phase="index", error="Qdrant is down.")], days_ago(day))
+        beat(
+            served.bot.brain.memory,
+            "night",
+            [PhaseResult(phase="index", error="Qdrant is down.")],
+            days_ago(day),
+        )
 
     assert "Nothing is wrong" in well.text
     assert "0 waiting, 0 set aside" in well.text

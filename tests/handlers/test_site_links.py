@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from unittest.mock import patch
 
-from core.channels.citations import LINK_LIFE
-from core.channels.passes import TICKET_LIFE, VISIT_LIFE
+from core.chat.access.passes import TICKET_LIFE, VISIT_LIFE
+from core.chat.access.source_links import LINK_LIFE
 from core.memory.records import Fact
 from core.replies import Link, Reply
 from core.signals import Address

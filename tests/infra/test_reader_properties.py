@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.errors import BadInput
-from core.vault import layout
+from core.upkeep.vault import page_files
 from infra.readers.router import FileReader
 from tests.support.files import as_bytes, calendar, captions, card, docx, mail, paragraph, pdf, zipped
 
@@ -169,9 +169,9 @@ def test_dates_in_names(day, style):
 @seeded
 @given(st.text(max_size=30), words, words)
 def test_a_vault_file_splits_as_it_was_joined_and_stays_in_its_folder(slug, own, generated):
-    parts = layout.Parts(f"{own}\n".encode(), generated)
-    assert layout.split(layout.join(parts)) == parts
-    assert all(name and not name.startswith(".") for name in layout.path_for(f"../{slug}").split("/"))
+    parts = page_files.Parts(f"{own}\n".encode(), generated)
+    assert page_files.split(page_files.join(parts)) == parts
+    assert all(name and not name.startswith(".") for name in page_files.path_for(f"../{slug}").split("/"))
 
 
 SAMPLES = {

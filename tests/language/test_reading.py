@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.language.dates import find_dates
-from core.language.intents import classify
-from core.language.parse import Setting, parse
-from core.language.reading import read
-from core.language.tense import date_told
-from core.language.vocabulary import vocabulary
-from core.language.words import Name
+from core.language.dates.phrases import find_dates
+from core.language.grammar.clauses import date_told
+from core.language.grammar.parser import Setting, parse
+from core.language.requests.intents import classify
+from core.language.statements.rules import read
+from core.language.words.units import Name
+from core.language.words.vocabulary import vocabulary
 from core.memory.schema import load_schema
 
 TUESDAY = date(2026, 4, 14)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from core.language.turns import BOT, OWNER, turns
+from core.language.speakers.turns import BOT, OWNER, turns
 
 
 def speakers(text):

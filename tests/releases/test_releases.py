@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from core.language.handles import handles
+from core.language.names.handles import handles
 from tests.releases.freeze import FILES, NOW, SETTINGS
 from tests.releases.surface import surface
 from tests.support.bot import Bot, run

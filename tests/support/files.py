@@ -5,7 +5,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from PIL import Image
 
-from core.capture.importing import File, import_files
+from core.capture.imports.importer import File, import_files
 
 
 def as_bytes(content):

@@ -1,6 +1,7 @@
 """One meeting's records, and what an import made of them."""
 
-from core.memory.records import Source, Span
+from core.memory.records import Source
+from core.values import Span
 from tests.support.files import calendar, captions
 
 TEAM = ["Mia Torres", "Noah Berg", "Olga Petrov"]

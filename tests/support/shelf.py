@@ -8,11 +8,12 @@ import numpy as np
 
 from core.brain import Brain
 from core.errors import Unavailable
-from core.language.terms import terms
-from core.memory.records import Hidden, Page, Source, Span
+from core.language.words.terms import terms
+from core.memory.records import Hidden, Page, Source
 from core.memory.repository import Memory
-from core.recall.retrieve import retrieve
-from core.upkeep.indexing import index_meaning, index_words
+from core.search.indexing import index_meaning, index_words
+from core.search.retrieval import retrieve
+from core.values import Span
 from infra.blobs.folder import FolderBlobs
 from infra.indexes.local import LocalIndex
 from infra.stores.sqlite import SqliteStore

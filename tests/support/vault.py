@@ -1,6 +1,6 @@
 """A folder that is synced with a bot's brain, and edited as a person would in Obsidian."""
 
-from core.vault import syncing
+from core.upkeep.vault import folder_sync
 from handlers.cli.folder import Vault
 
 
@@ -10,7 +10,7 @@ class Folder:
         root.mkdir(exist_ok=True)
 
     def sync(self, force=False):
-        done = syncing.sync(self.bot.brain, self.bot.farley.reader, Vault(self.root), self.bot.now, force)
+        done = folder_sync.sync(self.bot.brain, self.bot.farley.reader, Vault(self.root), self.bot.now, force)
         assert all("page was forgotten" in one.reason for one in done.skipped), done.skipped
         return done
 

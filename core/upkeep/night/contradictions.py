@@ -4,14 +4,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 
-from core.capture.context import name_of
-from core.language.terms import terms
-from core.memory.records import Fact, Page, When
-from core.recall.citing import distinct
-from core.recall.inquiry import Inquiry, inquire
-from core.recall.statements import Statement, statement
-from core.recall.truth import relations_from
-from core.upkeep.night.changes import Changes
+from core.answer.citations import distinct
+from core.answer.inquiry import Inquiry, inquire
+from core.answer.statements import Statement, statement
+from core.facts.setting import name_of
+from core.facts.truth import relations_from
+from core.language.words.terms import terms
+from core.memory.records import Fact, Page
+from core.upkeep.night.batch import Changes
+from core.values import When
 
 COMPARED = 40  # a page's newest facts
 A_PAGE = 3  # questions about one page in one night

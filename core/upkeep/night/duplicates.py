@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 
 from core.brain import Brain
-from core.capture.namesakes import employers
-from core.language.handles import company_stem
-from core.language.spelling import likeness
-from core.language.terms import terms
+from core.facts.setting import employers
+from core.language.names.handles import company_stem, likeness
+from core.language.words.terms import terms
 from core.memory.records import OWNER, Page, Source
-from core.upkeep.night.changes import Changes
+from core.upkeep.night.batch import Changes
 
 COPY = 0.8  # the share of their words that two copies of a note have in common
 SHORTEST = 4  # different words in a note

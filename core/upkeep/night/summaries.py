@@ -8,19 +8,19 @@ from itertools import pairwise
 from math import log2
 from statistics import median
 
-from core.capture.context import name_of
-from core.language.contact import MET
-from core.language.dates import find_dates
-from core.language.minutes import ATTENDED
-from core.language.phrasing import Phrasing
-from core.language.terms import terms
+from core.answer.citations import by_sentence
+from core.answer.inquiry import Inquiry, inquire
+from core.answer.kinds.history import last_contact
+from core.answer.statements import Statement, statement
+from core.facts.setting import name_of
+from core.facts.truth import outdated
+from core.language.dates.phrases import find_dates
+from core.language.requests.segments import Phrasing
+from core.language.statements.events import MET
+from core.language.statements.minutes import ATTENDED
+from core.language.words.terms import terms
 from core.memory.records import PROMISE, Fact, Page, Source, Summary
-from core.recall.citing import by_sentence
-from core.recall.inquiry import Inquiry, inquire
-from core.recall.statements import Statement, statement
-from core.recall.timeline import last_contact
-from core.recall.truth import outdated
-from core.upkeep.night.changes import Changes
+from core.upkeep.night.batch import Changes
 
 READ = 200  # a page's newest facts
 KEPT, CURRENT = 5, 20  # sentences on a person, and on a project

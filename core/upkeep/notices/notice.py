@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from core.replies import Reply
-from core.upkeep.questions import Question
+from core.upkeep.open_questions import Question
 
 
 @dataclass(frozen=True, slots=True)

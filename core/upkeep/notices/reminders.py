@@ -1,22 +1,26 @@
-"""Reminders, at the time that was asked for."""
+"""Reminders at the time that was asked for, and the night's list of the promises that the day's notices
+are about.
+"""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from functools import partial
 from zoneinfo import ZoneInfo
 
-from core.language.clock import delay_in, time_in
-from core.language.phrasing import Phrasing
-from core.memory.records import OWNER
-from core.recall.citing import Citations
-from core.recall.commitments import Promise
-from core.recall.inquiry import Inquiry
-from core.upkeep.night.planning import due_on
+from core.answer.citations import Citations
+from core.answer.inquiry import Inquiry
+from core.answer.kinds.promise_lists import Promise, as_they_stand, due_by
+from core.brain import Brain
+from core.language.dates.clock import delay_in, time_in
+from core.language.requests.segments import Phrasing
+from core.memory.records import OWNER, Fact
 from core.upkeep.notices.notice import Notice, Occasion
 
 MORNING, EVENING = time(9), time(17)
 LATE = timedelta(days=2)  # a laptop that slept for longer leaves it to the digest
 DAY = timedelta(days=1)
+
+RECENT = timedelta(days=14)  # what is more overdue than this is counted, and no longer listed every morning
 
 
 def reminders(inquiry: Inquiry) -> Iterator[Occasion]:
@@ -52,3 +56,24 @@ def _reminder(inquiry: Inquiry, promise: Promise) -> Notice:
     line = f"{promise.line(voice, inquiry.today, OWNER)} {citations.mark(*promise.facts)}"
     answer = citations.answer("reminder", [voice("reminder"), line], commitments=[promise.commitment])
     return Notice(answer.reply, promise.fact.about, (promise.fact.id,), reminded=promise.fact.id)
+
+
+def plan_the_day(brain: Brain, now: datetime) -> int:
+    """The number of tasks in the next digest. After noon, that is tomorrow's."""
+    return len(tasks_on(brain, (now.astimezone(brain.zone) + timedelta(hours=12)).date())[0])
+
+
+def tasks_on(brain: Brain, day: date) -> tuple[list[Promise], int]:
+    """What is due or lately overdue, the latest first, and how many are older than that."""
+    due = due_by(brain.memory, day)
+    recent = [one for one in due if one.due and day - one.due <= RECENT]
+    return sorted(recent, key=lambda one: one.due or day, reverse=True), len(due) - len(recent)
+
+
+def due_on(brain: Brain, day: date) -> list[Promise]:
+    """The open promises that fall due on that day, or were made on it with no date."""
+    memory = brain.memory
+    found = memory.due_on(day)
+    moved = memory.get_many(Fact, [fact.target for fact in found]).values()
+    promises = as_they_stand(memory, list({fact.id: fact for fact in (*found, *moved)}.values()))
+    return [one for one in promises if one.status == "open" and one.due in (day, None)]

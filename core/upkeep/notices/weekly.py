@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, time, timedelta
 from functools import partial
 
-from core.recall.bridges import Note, bridges, notes_between
-from core.recall.citing import Citations
-from core.recall.inquiry import Inquiry
+from core.answer.citations import Citations
+from core.answer.graph.connections import Note, bridges, notes_between
+from core.answer.inquiry import Inquiry
 from core.upkeep.notices.notice import Notice, Occasion
-from core.upkeep.questions import Question, pending_questions
+from core.upkeep.open_questions import Question, pending_questions
 
 SUNDAY_EVENING = time(18)
 WINDOW = timedelta(days=2)

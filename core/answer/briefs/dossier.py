@@ -1,0 +1,195 @@
+"""A page as structured data for the site: what is true of it, its ties, its history, and the words behind
+each.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Literal, NamedTuple
+
+from core.answer.briefs.page_view import PageView
+from core.answer.citations import by_sentence, distinct
+from core.answer.filler import without_framing
+from core.answer.kinds.promise_lists import Promise
+from core.brain import Brain
+from core.facts.truth import Tenure
+from core.language.statements.events import MET
+from core.memory.records import OWNER, Fact, Page, Source
+from core.memory.repository import Memory
+from core.values import Span, When
+
+SOURCES = 20  # of a page's own, the newest that are shown
+
+WINDOW = 30_000  # characters shown at once
+LEAD = 2_000  # of those, how many come before a quote that lies deep in a long text
+
+_BLANKED = re.compile(r"(?<=\S) {2,}| {12,}")  # what hiding leaves, as against a line's indent
+
+
+@dataclass(frozen=True, slots=True)
+class Truth:
+    """Reads "label other, detail", as in "works at Acme, head of sales"."""
+
+    fact: Fact
+    label: str
+    other: Page | None = None
+    detail: str = ""
+    start: date | None = None
+    end: date | None = None
+    over: bool = False
+    disputed: bool = False
+    inward: bool = False  # the other page is its subject
+
+
+@dataclass(frozen=True, slots=True)
+class Tie:
+    other: Page
+    label: str  # to be read in its direction
+    direction: Literal["out", "in", "none"] = "none"
+    kind: Literal["current", "past", "loose"] = "current"
+
+
+class Piece(NamedTuple):
+    text: str
+    quoted: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    page: Page
+    source: Source
+    pieces: list[Piece]
+    earlier: int | None  # where the window before this one starts, in a long text
+    later: int | None
+
+    @property
+    def has_quote(self) -> bool:
+        return any(piece.quoted for piece in self.pieces)
+
+
+@dataclass(frozen=True, slots=True)
+class Dossier:
+    page: Page
+    words: list[Excerpt]  # its own, where it is a note or a document
+    found: list[Excerpt]  # what look-ups have attached
+    truths: list[Truth]
+    ties: list[Tie]  # one for each other page, the closest first
+    promises: list[Promise]
+    timeline: list[list[Fact]]  # the facts of each sentence, newest first
+    authors: dict[str, str]  # of the timeline's sources
+    has_older: bool
+
+
+def dossier(brain: Brain, page: Page, now: datetime, limit: int) -> Dossier:
+    """`limit` is how many of the newest facts are read."""
+    view = PageView(brain, page, now, limit)
+    ties: dict[str, Tie] = {}
+    for tie in _ties(view):
+        ties.setdefault(tie.other.id, tie)
+    ties.pop(page.id, None)
+    # An article comes before the comments on it.
+    own = [source for source in view.live if not source.found_at]
+    sources = sorted(own[-SOURCES:], key=lambda source: source.kind not in ("web", "file"))
+    return Dossier(
+        page=page,
+        words=[excerpt(page, source) for source in sources],
+        found=[excerpt(page, source) for source in view.attached[-SOURCES:]],
+        truths=sorted(_truths(view), key=lambda truth: truth.over),
+        ties=list(ties.values()),
+        promises=view.open,
+        timeline=by_sentence(without_framing(view.memory, view.mentions)),
+        authors=authors_of(view.memory, view.mentions),
+        has_older=len(view.mentions) == limit,
+    )
+
+
+def authors_of(memory: Memory, facts: Iterable[Fact]) -> dict[str, str]:
+    """By source, for the words that aren't the owner's. Their "I" would mislead without it."""
+    sources = memory.get_many(Source, {fact.source for fact in facts})
+    return {id: source.author for id, source in sources.items() if source.author}
+
+
+def _truths(view: PageView) -> Iterator[Truth]:
+    for tenure in view.tenures:
+        predicate, outward = view.schema.predicates[tenure.predicate], tenure.subject.id == view.page.id
+        yield Truth(
+            fact=tenure.best,
+            label=_label(view, tenure),
+            other=tenure.object if outward else tenure.subject,
+            detail=tenure.role,
+            start=tenure.start if predicate.state else None,
+            end=tenure.end if tenure.facts[-1].phase != "ended" else None,
+            over=tenure.ended_by(view.today),
+            disputed=tenure.disputed and tenure.holds(When(view.today)),
+            inward=not outward,
+        )
+    for fact in distinct(view.memory.outgoing(view.page, "is", SOURCES)):
+        over = fact.phase != "holds"
+        yield Truth(fact, "was" if over else "is", detail=fact.value, over=over)
+
+
+def _ties(view: PageView) -> Iterator[Tie]:
+    for tenure in sorted(view.tenures, key=lambda tenure: tenure.ended_by(view.today)):
+        outward, mutual = tenure.subject.id == view.page.id, view.schema.predicates[tenure.predicate].mutual
+        yield Tie(
+            other=tenure.object if outward else tenure.subject,
+            label=_label(view, tenure),
+            direction="none" if mutual else "out" if outward else "in",
+            kind="past" if tenure.ended_by(view.today) else "current",
+        )
+    own = [fact for source in view.live[-SOURCES:] for fact in view.memory.facts_of(source.id)]
+    facts = [fact for fact in [*view.mentions, *own] if not fact.hidden_by]
+    meetings = [(fact.subject, fact.object) for fact in facts if fact.predicate == MET]
+    met = [id for pair in meetings if set(pair) & set(view.page.ids) for id in pair]
+    for other in view.memory.pages(met).values():
+        yield Tie(other, view.schema.predicates[MET].label)
+    named = Counter(id for fact in facts for id in fact.about if id != OWNER)
+    for other in view.memory.pages(id for id, _ in named.most_common(SOURCES)).values():
+        yield Tie(other, "mentioned", kind="loose")
+
+
+def _label(view: PageView, tenure: Tenure) -> str:
+    predicate = view.schema.predicates[tenure.predicate]
+    return (tenure.ended_by(view.today) and predicate.past_label) or predicate.label
+
+
+def excerpt_at(memory: Memory, id: str, spans: Sequence[Span], start: int | None = None) -> Excerpt | None:
+    """None once it is forgotten. Of a note that has been edited since, it is the latest revision."""
+    cited = source = memory.get(Source, id)
+    while source and source.replaced_by:
+        source = memory.get(Source, source.replaced_by)
+    if not (cited and source and source.live and (page := memory.page(source.page))):
+        return None
+    return excerpt(page, source, spans if source is cited else list(_moved(cited, source, spans)), start)
+
+
+def excerpt(page: Page, source: Source, spans: Sequence[Span] = (), start: int | None = None) -> Excerpt:
+    text = source.visible.rstrip()
+    if start is None:
+        start = min(spans).start - LEAD if spans and max(span.end for span in spans) > WINDOW else 0
+    start = max(0, min(start, len(text) - 1))
+    end = min(start + WINDOW, len(text))
+    pieces = [Piece(_BLANKED.sub(" ", one.text), one.quoted) for one in _cut(text, Span(start, end), spans)]
+    pieces[:1] = [one._replace(text=one.text.lstrip()) for one in pieces[:1]]
+    earlier, later = max(0, start - WINDOW) if start else None, end if end < len(text) else None
+    return Excerpt(page, source, pieces, earlier, later)
+
+
+def _cut(text: str, window: Span, spans: Sequence[Span]) -> Iterator[Piece]:
+    position = window.start
+    for span in sorted(spans):
+        start, end = max(span.start, position), min(span.end, window.end)
+        if text[start:end].strip():
+            yield Piece(text[position:start], False)
+            yield Piece(text[start:end], True)
+            position = end
+    yield Piece(text[position : window.end], False)
+
+
+def _moved(old: Source, new: Source, spans: Sequence[Span]) -> Iterator[Span]:
+    before, after = old.visible, new.visible
+    for words in (span.of(before).strip() for span in spans):
+        if words and (start := after.find(words)) >= 0:
+            yield Span(start, start + len(words))

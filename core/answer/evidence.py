@@ -1,0 +1,208 @@
+"""Gathering the sentences that might answer a question."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from core.answer.citations import distinct
+from core.answer.inquiry import Inquiry
+from core.facts.claims import SHORT, sentence_fact
+from core.folding import words
+from core.language.speakers.turns import BOT, OWNER, Turn, is_a_time_stamp, turn_at, turns
+from core.language.text.outline import Line, cells, labels_only, line_at, plain, section_around
+from core.language.text.sentences import sentences
+from core.language.voice import clipped
+from core.language.words.terms import terms
+from core.language.words.tokens import URL
+from core.memory.records import Fact, Page, Source
+from core.memory.repository import Memory
+from core.search.retrieval import Hit, retrieve_widely
+from core.values import Span
+
+HITS = 12
+PAGES, MENTIONS = 4, 60  # pages that the question names, and the newest facts on each
+COMMENTS = 5
+LEAD = 200  # characters before a sentence that a model reads with it
+TURNS = 4  # with fewer, a text reads like a note, unless a chatbot takes them
+HEADING = 80  # characters
+NEARBY = 400  # characters around a sentence that count as its context
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    facts: tuple[Fact, ...]  # all that the sentence gave; if it gave none, a stand-in without an id
+    source: Source
+    page: Page
+    before: str  # the words that lead up to it
+    after: str
+    rank: int  # of its source in the search, or HITS if the search didn't find it
+    hit: Hit | None = None
+    turn: Turn | None = None  # only in a conversation
+    speaker: str = ""  # as a turn has it, or else the source's author
+    text: str = ""  # all that is visible of the source
+    line: Line | None = None  # outside a conversation, its place in the layout
+
+    @property
+    def fact(self) -> Fact:
+        return self.facts[0]
+
+    @property
+    def as_written(self) -> str:
+        """The sentence. A row has the names of its columns."""
+        if not (self.line and self.line.kind == "row" and self.line.columns):
+            return self.fact.quote
+        filled = (cell for cell in cells(self.text, self.line) if cell.value)
+        return ", ".join(": ".join(filter(None, cell)) for cell in filled)
+
+    @property
+    def wording(self) -> str:
+        """The sentence for a model to read: without addresses, whose words say nothing."""
+        return URL.sub("", labels_only(self.as_written)[0])
+
+    @property
+    def headings(self) -> list[str]:
+        """Those that it needs to be understood. Prose soon says for itself what it is about."""
+        line = self.line
+        if not line or line.kind == "heading":
+            return []
+        if line.kind == "prose" and not (line.is_first and self.fact.span.start == line.span.start):
+            return []
+        title = [] if self.page.titled_by else [self.page.title]
+        over = (plain(labels_only(one.of(self.text))[0]) for one in line.under)
+        return [clipped(one, HEADING) for one in dict.fromkeys([*title, *over]) if one]
+
+    @property
+    def tells_of_its_day(self) -> bool:
+        """Whether its source's date may be that of what it says. A list or a table is kept up over time."""
+        is_an_entry = self.line and self.line.kind in ("field", "row", "item") and len(self.headings) > 1
+        return self.source.dated and not is_an_entry
+
+    @property
+    def in_full(self) -> str:
+        return ": ".join(filter(None, [", ".join(self.headings), self.wording]))
+
+    @property
+    def prompt(self) -> str:
+        """The question that it replies to, if it opens a turn after one."""
+        opens_turn = self.turn and self.fact.span.start <= self.turn.opening
+        earlier = sentences(self.before) if opens_turn and self.before.endswith(("?", "？")) else []
+        return earlier[-1].of(self.before) if earlier else ""
+
+    @property
+    def with_lead(self) -> str:
+        """The wording, after its headings or as many of the sentences before it as a model should read."""
+        if self.headings:
+            return self.in_full
+        lead = self.before
+        whole = re.sub(r"^.*?[.!?]\s", "", lead[-LEAD:], count=1) if len(lead) > LEAD else lead
+        return " ".join([*whole.split(), self.wording])
+
+    @property
+    def about(self) -> set[str]:
+        return {id for fact in self.facts for id in (*fact.about, fact.subject, fact.object) if id}
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    candidates: list[Candidate]
+    degraded: str
+
+
+def gather(inquiry: Inquiry, pages: Sequence[Page], query: str = "") -> Evidence:
+    """Sentences from the search, from the timelines of the pages, and from the previous answer's notes."""
+    memory, asked = inquiry.brain.memory, inquiry.question.text
+    behind_pronouns = [page.title for page in pages if set(terms(page.title)).isdisjoint(terms(asked))]
+    found = retrieve_widely(inquiry.brain, " ".join([query or asked, *behind_pronouns]), inquiry.now, HITS)
+    stored = memory.facts_of(*(hit.source.id for hit in found.hits))
+    facts: list[Fact] = []
+    for hit in found.hits:  # all of a short source, and the best passages of a long one
+        size = len(hit.source.text)
+        facts += _sentences_of(hit, stored, [Span(0, size)] if size <= SHORT else hit.spans)
+        facts += _comments_on(memory, hit)
+    facts += [fact for page in pages[:PAGES] for fact in memory.timeline(page, MENTIONS)]
+    for source in {fact.source for fact in memory.get_many(Fact, inquiry.shown[:PAGES]).values()}:
+        facts += memory.facts_of(source)[:MENTIONS]
+    sources = {hit.source.id: hit.source for hit in found.hits}
+    sources |= memory.get_many(Source, {fact.source for fact in facts} - sources.keys())
+    return Evidence(candidates_from(inquiry, facts, sources, found.hits), found.degraded)
+
+
+def sentences_in(inquiry: Inquiry, hit: Hit, window: Span) -> list[Candidate]:
+    """In the order said."""
+    facts = list(_sentences_of(hit, inquiry.brain.memory.facts_of(hit.source.id), [window]))
+    found = candidates_from(inquiry, facts, {hit.source.id: hit.source}, [hit])
+    return sorted(found, key=lambda one: one.fact.span)
+
+
+def last_shown(inquiry: Inquiry) -> list[Candidate]:
+    """The sentences of the previous answer."""
+    memory = inquiry.brain.memory
+    shown = distinct(memory.get_many(Fact, inquiry.shown).values())
+    return candidates_from(inquiry, shown, memory.get_many(Source, {fact.source for fact in shown}))
+
+
+def candidates_from(
+    inquiry: Inquiry, facts: Sequence[Fact], sources: Mapping[str, Source], hits: Sequence[Hit] = ()
+) -> list[Candidate]:
+    """One for each sentence whose words are still there to be seen."""
+    homes = inquiry.brain.memory.pages(source.page for source in sources.values())
+    texts = {id: one.visible for id, one in sources.items() if one.page in homes and not one.replaced_by}
+    groups: dict[tuple[str, Span], dict[str, Fact]] = {}
+    for fact in facts:
+        text = texts.get(fact.source, "")
+        stands = not fact.hidden_by and fact.span.of(text) == fact.quote and fact.source != inquiry.own_source
+        if stands and not (is_a_time_stamp(text, fact.span) or _only_asks(sources[fact.source], fact.span)):
+            groups.setdefault((fact.source, fact.span), {})[fact.id] = fact
+    found = {hit.source.id: (rank, hit) for rank, hit in enumerate(hits)}
+    talks = {id: turns(text) for id, text in texts.items()}
+    conversations = {id for id, talk in talks.items() if _is_a_conversation(talk)}
+    candidates = []
+    for (id, (start, end)), own in groups.items():
+        home, (rank, hit) = homes[sources[id].page], found.get(id, (HITS, None))
+        turn, text = turn_at(talks[id], start), texts[id]
+        speaker = turn.speaker or " ".join(words(sources[id].author))
+        spoken, line = (turn, None) if id in conversations else (None, line_at(text, start))
+        before, after = _around(text, Span(start, end), line)
+        candidates.append(
+            Candidate(
+                tuple(own.values()), sources[id], home, before, after, rank, hit, spoken, speaker, text, line
+            )
+        )
+    return candidates
+
+
+def _only_asks(source: Source, span: Span) -> bool:
+    return any(request.overlaps(span) for request in source.requests)
+
+
+def _around(text: str, sentence: Span, line: Line | None) -> tuple[str, str]:
+    """Another section, like another row, is about something else."""
+    first, last = max(0, sentence.start - NEARBY), sentence.end + NEARBY // 2
+    if line and (line.under or line.kind != "heading"):
+        within = line.span if line.kind in ("row", "heading") else section_around(text, line)
+        first, last = max(first, within.start), min(last, within.end)
+    return " ".join(text[first : sentence.start].split()), " ".join(text[sentence.end : last].split())
+
+
+def _is_a_conversation(talk: Sequence[Turn]) -> bool:
+    speakers = [turn.speaker for turn in talk if turn.speaker]
+    return (len(speakers) >= TURNS and len(set(speakers)) > 1) or {OWNER, BOT} <= set(speakers)
+
+
+def _sentences_of(hit: Hit, stored: Sequence[Fact], windows: Sequence[Span]) -> Iterator[Fact]:
+    source, text = hit.source, hit.source.visible
+    facts = (fact for fact in stored if fact.source == source.id and not fact.hidden_by)
+    known = [fact for fact in facts if any(window.overlaps(fact.span) for window in windows)]
+    yield from known
+    for window in windows:
+        offset = max(0, window.start - NEARBY)  # from further back, so that no sentence is cut
+        for inner in sentences(text[offset : window.end + NEARBY]):
+            span = Span(offset + inner.start, offset + inner.end)
+            if span.overlaps(window) and not any(fact.span.overlaps(span) for fact in known):
+                yield sentence_fact(source, span).but(about=(hit.page.id,) if hit.page.handles else ())
+
+
+def _comments_on(memory: Memory, hit: Hit) -> Iterator[Fact]:
+    for source in memory.sources_of(hit.page.id, COMMENTS) if hit.page.url else ():
+        if source.id != hit.source.id and source.kind in ("note", "forward"):
+            yield from memory.facts_of(source.id)

@@ -1,0 +1,1 @@
+"""Questions that follow relations from one page to another."""

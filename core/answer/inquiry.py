@@ -1,0 +1,100 @@
+"""One question put to one brain."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+from functools import cached_property
+
+from core.brain import Brain
+from core.facts.setting import narrowed, setting_for
+from core.language.questions.question import Question, read_question
+from core.language.requests.intents import classify
+from core.language.speakers import turns
+from core.language.voice import Voice, voice_for
+from core.language.words.units import Name
+from core.memory.records import OWNER, Page
+
+Named = Mapping[str, Sequence[Page]]  # what each name in a question may mean
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    brain: Brain
+    question: Question
+    now: datetime
+    voice: Voice
+    named: dict[Name, list[Page]]  # no page for an unknown name, and several for an unclear one
+    author: str | None = None  # None when the owner asks
+    asker: str = OWNER  # the id of the asker's page
+    shown: Sequence[str] = ()  # the facts of the previous answer, for a follow-up
+    about: Sequence[str] = ()  # the pages that the conversation was last about
+    besides: Collection[str] = ()  # facts that the answer is to leave out: "who else?"
+    own_source: str = ""  # the message itself, which an earlier delivery may have saved, is no evidence
+
+    @property
+    def today(self) -> date:
+        return self.now.astimezone(self.brain.zone).date()
+
+    @property
+    def is_legible(self) -> bool:
+        """To the embedder and the reranker."""
+        return self.question.language.code == "en" or self.brain.multilingual
+
+    @cached_property
+    def labels(self) -> set[str]:
+        """What a transcript may call the asker."""
+        if self.author:
+            return turns.labels_for(self.author)
+        return {turns.OWNER, *turns.labels_for(*self.brain.owner_names)}
+
+    def is_another(self, speaker: str) -> bool:
+        """Until the asker's name is known, any speaker may be they."""
+        is_known = self.labels != {turns.OWNER}
+        return is_known and speaker not in ("", turns.BOT) and speaker not in self.labels
+
+    @property
+    def pages(self) -> list[Page]:
+        return [page for pages in self.named.values() for page in pages]
+
+    @property
+    def people(self) -> list[Page]:
+        return [page for page in self.pages if page.type == "person"]
+
+    @property
+    def by_text(self) -> dict[str, list[Page]]:
+        return {name.text: pages for name, pages in self.named.items()}
+
+    @property
+    def unknown(self) -> list[Name]:
+        return [name for name, pages in self.named.items() if not pages]
+
+
+def inquire(
+    brain: Brain,
+    text: str,
+    now: datetime,
+    author: str | None = None,
+    about: Sequence[str] = (),
+    shown: Sequence[str] = (),
+) -> Inquiry:
+    """`about` and `shown` come from the conversation so far."""
+    setting = setting_for(brain, now.astimezone(brain.zone).date(), author, about)
+    # Only a question may guess who "they" are. "Forget them" may not.
+    if about and all(name.seems("person") for name in setting.earlier) and classify(text).kind == "ask":
+        setting = replace(setting, together=setting.earlier)
+    question = read_question(text, setting)
+    named = {name: _meant(brain, name, question, about) for name in question.names if not name.is_owner}
+    asker = OWNER if setting.speaker.is_owner else next((page.id for page in setting.speaker.pages), "")
+    besides = shown if question.says("besides") else ()
+    return Inquiry(brain, question, now, voice_for(text), named, author, asker, shown, about, besides)
+
+
+def rephrased(inquiry: Inquiry, text: str) -> Inquiry:
+    again = inquire(inquiry.brain, text, inquiry.now, inquiry.author, inquiry.about, inquiry.shown)
+    return replace(again, own_source=inquiry.own_source)
+
+
+def _meant(brain: Brain, name: Name, question: Question, about: Sequence[str]) -> list[Page]:
+    """ "The other Sam" is the one who wasn't just talked of."""
+    pages = narrowed(brain, name, question.sentences)
+    return [page for page in pages if not (name in question.other_names and page.id in about)] or pages

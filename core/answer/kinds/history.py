@@ -1,0 +1,197 @@
+"""Questions about the past: how we met, when we last spoke, and what happened in a stretch of days."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from core.answer.citations import SOURCE_LINE, Answer, Citations, distinct
+from core.answer.evidence import candidates_from
+from core.answer.gaps import missing
+from core.answer.inquiry import Inquiry
+from core.answer.relevance.eligibility import events_of
+from core.language.dates.phrases import DateMention, find_dates
+from core.language.dates.stretches import days_after
+from core.language.speakers.turns import turns
+from core.language.statements.events import MET
+from core.language.voice import Voice, clipped
+from core.language.words.lexicon import says
+from core.memory.records import Fact, Page, Source
+from core.memory.repository import Memory
+from core.values import When
+
+CONTACTS, EVENTS = 10, 200  # the newest facts that are read
+LINE = 200  # characters
+
+ROOM = 2000  # characters
+NEARBY = 21  # days on either side, whose notes may tell of these days too
+
+Entry = tuple[date, Fact]
+
+
+def last_contact(inquiry: Inquiry, page: Page) -> Fact | None:
+    """The latest meeting, call or message with them. Hearing about somebody isn't contact."""
+    memory, me = inquiry.brain.memory, inquiry.asker
+    met = [fact for fact in memory.incoming(page, MET, CONTACTS) if fact.subject == me]
+    met += [fact for fact in memory.outgoing(page, MET, CONTACTS) if fact.object == me]
+    recent = memory.timeline_until(page, inquiry.today, CONTACTS)
+    sources = memory.get_many(Source, [fact.source for fact in recent])
+    wrote = {
+        id for id, source in sources.items() if _is_from(page, source) or _both_speak(inquiry, page, source)
+    }
+    met += [fact.but(when=None) for fact in recent if fact.source in wrote]
+    past = (fact for fact in dated(memory, met) if fact.day <= inquiry.today)
+    return max(past, key=lambda fact: (fact.day, fact.said, -fact.span.start), default=None)
+
+
+def _is_from(page: Page, source: Source) -> bool:
+    return source.kind == "forward" and source.author == page.title
+
+
+def _both_speak(inquiry: Inquiry, page: Page, source: Source) -> bool:
+    speakers = {turn.speaker for turn in turns(source.visible)} if source.dated else set()
+    return not (speakers.isdisjoint(inquiry.labels) or speakers.isdisjoint(page.handles))
+
+
+def undated_title(meeting: Page) -> str:
+    """The pages of a recurring meeting are told apart by a date, which is noise beside another."""
+    return clipped(meeting.title.removesuffix(f" {meeting.held}"), 120)
+
+
+def answer_last_contact(inquiry: Inquiry, page: Page) -> Answer:
+    voice, memory = inquiry.voice, inquiry.brain.memory
+    if not (fact := last_contact(inquiry, page)):
+        return missing(voice("no_contact", name=page.title), about=[page])
+    later = (one for one in memory.facts_of(fact.source) if one.span > fact.span and not one.hidden_by)
+    what = distinct([fact, *(one for one in later if set(one.about) & set(page.ids))])[:2]
+    heading = voice("last_contact", name=page.title, date=voice.period(fact.when or When(fact.day)))
+    citations = Citations(memory, voice)
+    return citations.answer("ask", [heading, *citations.quotes(what, 2 * LINE, LINE)], about=[page])
+
+
+def answer_origin(inquiry: Inquiry, page: Page) -> Answer:
+    """ "How do I know Ana?": who introduced her, or else the first thing that was said of her."""
+    memory = inquiry.brain.memory
+    oldest = sorted(memory.timeline(page, EVENTS), key=lambda fact: (fact.said, fact.span))
+    telling = [
+        fact for fact in oldest if fact.predicate in ("introduced", "family") and page.id in fact.about
+    ]
+    citations = Citations(memory, inquiry.voice)
+    return citations.answer(
+        "ask", citations.quotes(distinct([*telling[:1], *oldest[:1]]), 2 * LINE), about=[page]
+    )
+
+
+def dated(memory: Memory, facts: list[Fact]) -> list[Fact]:
+    """Without those whose day is only the day on which an undated file was imported."""
+    sources = memory.get_many(Source, {fact.source for fact in facts}).values()
+    undated = {source.id for source in sources if not source.dated}
+    return [fact for fact in facts if fact.source not in undated or fact.day != fact.said.date()]
+
+
+def answer_period(inquiry: Inquiry, mention: DateMention) -> Answer:
+    first, last = _days(inquiry, mention)
+    if entries := _entries(inquiry, first, last):
+        return _listed(inquiry, entries)
+    return missing(
+        inquiry.voice("nothing_then", period=_period_named(inquiry.voice, mention.when, first, last))
+    )
+
+
+def answer_where_i_was(inquiry: Inquiry, mention: DateMention) -> Answer | None:
+    entries = _entries(inquiry, *_days(inquiry, mention))
+    placed = [
+        (day, fact) for day, fact in entries if any(one.has_a_place for one in events_of(inquiry, fact))
+    ]
+    return _listed(inquiry, placed) if placed else None
+
+
+def answer_whom_i_met(inquiry: Inquiry, mention: DateMention) -> Answer | None:
+    memory, (first, last) = inquiry.brain.memory, _days(inquiry, mention)
+    facts = [
+        fact
+        for fact in reversed(dated(memory, memory.between(first, last, EVENTS)))
+        if fact.predicate == MET and fact.subject == inquiry.asker
+    ]
+    people = list({page.id: page for page in memory.pages(fact.object for fact in facts).values()}.values())
+    citations, heading = (
+        Citations(memory, inquiry.voice),
+        inquiry.voice.listed(page.title for page in people[:12]),
+    )
+    lines = [heading, *citations.quotes(distinct(facts), 500 - len(heading), LINE)]
+    return citations.answer("ask", lines, entities=people) if people else None
+
+
+def _days(inquiry: Inquiry, mention: DateMention) -> tuple[date, date]:
+    """ "Since May" runs on to today."""
+    if not (days := inquiry.question.days):
+        return mention.days("past")
+    return days.first, min(days.last, inquiry.today) if days.is_open else days.last
+
+
+def _entries(inquiry: Inquiry, first: date, last: date) -> list[Entry]:
+    """In the order in which they took place."""
+    memory = inquiry.brain.memory
+    if inquiry.pages:
+        read = [fact for page in inquiry.pages for fact in memory.timeline(page, EVENTS)]
+    else:
+        stretches = (first, last), (days_after(first, -NEARBY), first), (last, days_after(last, NEARBY))
+        read = [fact for one in stretches for fact in memory.between(*one, EVENTS)]
+    facts = dated(memory, list({fact.id: fact for fact in read}.values()))
+    days = {fact.id: day for fact in facts if (day := _day_within(inquiry, fact, first, last))}
+    within = (fact for fact in facts if fact.id in days)
+    in_order = distinct(sorted(within, key=lambda fact: (days[fact.id], fact.said, fact.span)))
+    return [(days[fact.id], fact) for fact in _without_others(inquiry, in_order)]
+
+
+def _day_within(inquiry: Inquiry, fact: Fact, first: date, last: date) -> date | None:
+    # "Last year" dates a fact to January 1st, which doesn't put it in that week.
+    if first <= fact.day <= last and (fact.day == fact.said.date() or _ends_by(fact, last.toordinal())):
+        return fact.day
+    named = (one.when.day for one in find_dates(fact.quote, fact.said.date()))
+    if not any(days_after(first, -NEARBY) <= day <= days_after(last, NEARBY) for day in named):
+        return None
+    for event in events_of(inquiry, fact):
+        if (
+            (when := event.when)
+            and when.precision == "day"
+            and when.day <= last
+            and first <= (event.last or when.day)
+        ):
+            return max(first, when.day)
+    return None
+
+
+def _without_others(inquiry: Inquiry, facts: Sequence[Fact]) -> Sequence[Fact]:
+    """What others say of themselves, in a chat or a shared room, is not what "I" did."""
+    if not inquiry.question.asks_of_self:
+        return facts
+    sources = inquiry.brain.memory.get_many(Source, {fact.source for fact in facts})
+    said = candidates_from(inquiry, facts, sources)
+    others = (one for one in said if inquiry.is_another(one.speaker) and says(one.wording, "speaker"))
+    theirs = {fact.id for one in others for fact in one.facts}
+    return [fact for fact in facts if fact.id not in theirs]
+
+
+def _listed(inquiry: Inquiry, entries: Sequence[Entry]) -> Answer:
+    voice = inquiry.voice
+    citations, lines, room = Citations(inquiry.brain.memory, voice), list[str](), ROOM
+    for day, fact in entries:
+        if (room := room - min(len(fact.quote), LINE) - SOURCE_LINE - 20) < 0:
+            lines.append(voice("more", count=len(entries) - len(lines)))
+            break
+        when = fact.when if fact.when and fact.when.day == day != fact.said.date() else When(day)
+        lines.append(f"• {voice.period(when)}: {citations.quoted(fact, LINE)}")
+    return citations.answer("ask", lines, about=inquiry.pages)
+
+
+def _period_named(voice: Voice, when: When, first: date, last: date) -> str:
+    if (first, last) == (when.day, when.last):
+        return voice.period(when)
+    return (
+        voice("up_to", last=voice.date(last))
+        if first == date.min
+        else voice("from_to", first=voice.date(first), last=voice.date(last))
+    )
+
+
+def _ends_by(fact: Fact, day: int) -> bool:
+    return fact.when is None or min(fact.when.last, fact.said.date()).toordinal() <= day + 6

@@ -1,0 +1,108 @@
+"""Showing the sentences that mention a thing, where none of them is the answer but the reader can judge
+from them.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+
+from core.answer.citations import Answer, Citations
+from core.answer.gaps import DOUBTFUL
+from core.answer.inquiry import Inquiry
+from core.answer.relevance.chances import SURE
+from core.answer.relevance.eligibility import day_told, event_meant, events_of
+from core.answer.relevance.judge import weighed_sentences
+from core.answer.relevance.scores import Scored
+from core.answer.talk.best_lines import ON_TOPIC
+from core.answer.writers.attribution import lines_of
+from core.language.statements.events import Event
+from core.language.words.terms import terms
+from core.language.words.units import Word
+from core.replies import Gap
+from core.values import When
+
+SHOWN, LINE = 6, 240  # mentions, and the characters of each
+
+HINTS_SHOWN = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    inquiry: Inquiry  # the question that it answers
+    scored: Scored
+    when: When | None
+    event: Event | None
+
+    @property
+    def day(self) -> date:
+        return self.when.day if self.when else date.max
+
+    @property
+    def shared_words(self) -> int:
+        return len(set(terms(self.inquiry.question.text)) & set(terms(self.scored.candidate.wording)))
+
+    @property
+    def took_place(self) -> bool:
+        """ "Booked Crete for September" tells of a booking, and of no trip."""
+        is_what_was_asked = bool(self.inquiry.question.topic()) and self.scored.cover == 1
+        event = self.event
+        return not (event and (event.is_denied or (event.looks_ahead and not is_what_was_asked)))
+
+
+def mentions_for(inquiry: Inquiry, topic: Sequence[Word]) -> list[Mention]:
+    """Best first. A conversation goes on about a thing, so only its best remark counts."""
+    _, scored = weighed_sentences(inquiry, inquiry.by_text, topic)
+    own = [one for one in scored if not _is_by_another(inquiry, one)]
+    if not own or own[0].chance < SURE:
+        return []
+    found: dict[str, Scored] = {}
+    for one in [*filter(_is_on_topic, own[:1]), *filter(_is_sure, own[1:])]:
+        found.setdefault(one.candidate.source.id if one.remark else one.candidate.fact.quote, one)
+    return [_mention(inquiry, one) for one in found.values()]
+
+
+def as_evidence(inquiry: Inquiry, mentions: Sequence[Mention], gap: str = "") -> Answer:
+    """In the order in which they took place."""
+    citations, lines = Citations(inquiry.brain.memory, inquiry.voice), list[str]()
+    for one in sorted(mentions[:SHOWN], key=lambda one: one.day):
+        lines += lines_of(one.inquiry, citations, one.scored.candidate.fact, one.scored, LINE)
+    gaps = [Gap(kind="missing", text=gap)] if gap else []
+    return citations.answer("ask", lines, about=inquiry.pages, gaps=gaps)
+
+
+def _mention(inquiry: Inquiry, one: Scored) -> Mention:
+    event = event_meant(inquiry, events_of(inquiry, one.candidate.fact))
+    return Mention(inquiry, one, day_told(inquiry, one.candidate), event)
+
+
+def _is_by_another(inquiry: Inquiry, one: Scored) -> bool:
+    """In a shared room, "went climbing" is its writer's outing."""
+    return inquiry.question.is_about_asker and inquiry.is_another(one.candidate.speaker)
+
+
+def _is_on_topic(one: Scored) -> bool:
+    return not one.remark or one.signals["meaning"] > ON_TOPIC
+
+
+def _is_sure(one: Scored) -> bool:
+    if one.remark:  # the chance fades slowly from line to line, and a list would fill with chatter
+        return _is_on_topic(one) and one.chance >= DOUBTFUL
+    # Only the best few are checked, and the rest are given no better a chance than the worst of those.
+    return (one.chance >= SURE and one.cover > 0) or (one.cover == 1 and not one.signals["misfit"])
+
+
+def hinted(inquiry: Inquiry, topic: Sequence[Word]) -> Answer | None:
+    """An unknown name is taken for its meaning, and needn't be in the sentence."""
+    question, known = inquiry.question, {name: pages for name, pages in inquiry.named.items() if pages}
+    if not (known and inquiry.unknown and question.says("supposes")) or _is_of_a_stranger(inquiry):
+        return None
+    about = replace(inquiry, named=known)
+    wider = [word for word in question.words if word in topic or word.name in inquiry.unknown]
+    found = mentions_for(about, wider)[:HINTS_SHOWN]
+    return as_evidence(about, found, inquiry.voice("only_a_hint")) if found else None
+
+
+def _is_of_a_stranger(inquiry: Inquiry) -> bool:
+    """Ana's tastes say nothing of whether Zed would like Ana."""
+    first = next(iter(inquiry.named))
+    return first in inquiry.unknown and (first.guess == "person" or not inquiry.question.says("is_for"))

@@ -1,0 +1,198 @@
+"""Promises as they stand now, and questions about them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+from core.answer.citations import Answer, Citations
+from core.answer.inquiry import Inquiry
+from core.language.questions.question import Question
+from core.language.voice import Voice, clipped
+from core.language.words.terms import terms
+from core.language.words.units import phrases
+from core.memory.records import PROMISE, Fact, Page
+from core.memory.repository import Memory
+from core.replies import Commitment
+
+Status = Literal["open", "done", "dropped"]
+
+LISTED = 15
+
+
+@dataclass(frozen=True, slots=True)
+class Promise:
+    fact: Fact
+    debtor: Page
+    creditor: Page | None
+    due: date | None
+    status: Status
+    moved_by: Fact | None
+
+    @property
+    def commitment(self) -> Commitment:
+        return Commitment(
+            id=self.fact.id,
+            debtor=self.debtor.slug,
+            creditor=self.creditor.slug if self.creditor else None,
+            text=self.fact.value,
+            due=self.due,
+            status=self.status,
+        )
+
+    @property
+    def facts(self) -> list[Fact]:
+        return [self.fact, *([self.moved_by] if self.moved_by else [])]
+
+    def line(self, voice: Voice, today: date, me: str) -> str:
+        what, other = clipped(self.fact.value, 140), self.creditor
+        if me in self.debtor.ids:
+            said = voice("i_owe", name=other.title, what=what) if other else voice("to_do", what=what)
+        else:
+            kind = "will_do" if not other else "owes_me" if me in other.ids else "owes"
+            said = voice(kind, name=self.debtor.title, other=other and other.title, what=what)
+        if self.due:
+            said += voice("overdue" if self.due < today else "due", date=voice.date(self.due))
+        return said
+
+
+def as_they_stand(memory: Memory, facts: Sequence[Fact]) -> list[Promise]:
+    """The promises among the facts, the soonest due first."""
+    facts = [fact for fact in facts if fact.predicate == PROMISE and not fact.hidden_by]
+    pages = memory.pages(id for fact in facts for id in (fact.subject, fact.object))
+    promises = [_standing(memory, fact, pages) for fact in facts if fact.subject in pages]
+    return sorted(
+        promises, key=lambda promise: (promise.due or date.max, promise.fact.said, promise.fact.span)
+    )
+
+
+def _standing(memory: Memory, fact: Fact, pages: dict[str, Page]) -> Promise:
+    updates = sorted(memory.updates_of(fact.id), key=lambda update: update.said) if fact.updated else []
+    moved = next((one for one in reversed(updates) if one.value == "moved" and one.when), None)
+    when = (moved or fact).when
+    dropped = bool(updates) and updates[-1].value == "dropped"
+    status: Status = "dropped" if dropped else "done" if fact.settled else "open"
+    return Promise(
+        fact, pages[fact.subject], pages.get(fact.object), when.last if when else None, status, moved
+    )
+
+
+def open_with(memory: Memory, pages: Sequence[Page]) -> list[Promise]:
+    """With no pages given, all that are open."""
+    lists = [memory.open_promises(page) for page in pages] or [memory.open_promises()]
+    return as_they_stand(memory, list({fact.id: fact for facts in lists for fact in facts}.values()))
+
+
+def due_by(memory: Memory, day: date) -> list[Promise]:
+    """All that are open and due on that day or before it, the soonest due first."""
+    return [one for one in as_they_stand(memory, memory.open_by(day)) if one.due and one.due <= day]
+
+
+def promise_lines(
+    inquiry: Inquiry, citations: Citations, promises: Sequence[Promise], limit: int = LISTED
+) -> list[str]:
+    voice, shown = inquiry.voice, promises[:limit]
+    lines = [
+        f"• {one.line(voice, inquiry.today, inquiry.asker)} {citations.mark(*one.facts)}" for one in shown
+    ]
+    return lines + ([voice("more", count=len(promises) - limit)] if promises[limit:] else [])
+
+
+def answer_promises(inquiry: Inquiry) -> Answer | None:
+    """None where the question only sounded like one about promises: "what is open on Sundays?"."""
+    question, voice = inquiry.question, inquiry.voice
+    if (promises := _asked_for(inquiry)) is None:
+        return None
+    parties = (page for one in promises for page in (one.debtor, one.creditor) if page)
+    others = list({page.id: page for page in parties if inquiry.asker not in page.ids}.values())
+    citations = Citations(inquiry.brain.memory, voice)
+    return citations.answer(
+        "ask",
+        promise_lines(inquiry, citations, promises) or [_none_fit(inquiry)],
+        about=inquiry.pages or others[:1],
+        entities=others if question.wants == "person" else [],
+        commitments=[one.commitment for one in promises],
+    )
+
+
+def _none_fit(inquiry: Inquiry) -> str:
+    """Others may be open than those that were asked for."""
+    question, voice = inquiry.question, inquiry.voice
+    memory, debtor = inquiry.brain.memory, _debtor_asked_about(question)
+    others = open_with(memory, inquiry.pages) if inquiry.pages or debtor != "either" else []
+    if not (count := len(others) if inquiry.pages else memory.count_open()):
+        return (
+            voice("nothing_open_with", name=inquiry.pages[0].title)
+            if inquiry.pages
+            else voice("nothing_open")
+        )
+    if debtor != "either" and not any(_is_owed_by(inquiry, one, debtor) for one in others):
+        none = voice("nothing_i_owe" if debtor == "me" else "nothing_owed_me")
+    elif question.date and not question.says("overdue"):
+        period = voice.period(question.date.read("future"))
+        none = voice(
+            "nothing_due", period=voice("up_to", last=period) if question.date.from_today else period
+        )
+    else:
+        none = voice("nothing_overdue")
+    whom = f"{inquiry.pages[0].title}: " if inquiry.pages else ""
+    return f"{whom}{none}{voice('space')}{voice('others_open', count=count)}"
+
+
+def _asked_for(inquiry: Inquiry) -> list[Promise] | None:
+    question, debtor = inquiry.question, _debtor_asked_about(inquiry.question)
+    memory, is_late = inquiry.brain.memory, question.says("overdue") and not inquiry.pages
+    promises = due_by(memory, inquiry.today) if is_late else open_with(memory, inquiry.pages)
+    promises = [one for one in promises if _is_owed_by(inquiry, one, debtor) and _is_in_time(inquiry, one)]
+    topic = [word.text for word in question.topic("promises", "promise_talk", "deliver", "deadline_word")]
+    if wanted := set(terms(" ".join([*topic, *(name.text for name in inquiry.unknown)]))):
+        overlap = [len(wanted.intersection(terms(one.fact.quote))) for one in promises]
+        return [
+            one for one, count in zip(promises, overlap, strict=True) if count == max(overlap) > 0
+        ] or None
+    if (
+        not inquiry.pages
+        and question.says("leans_back")
+        and (shown := [p for p in promises if p.fact.id in inquiry.shown])
+    ):
+        return shown
+    return promises if question.says("promises") else None
+
+
+def _is_owed_by(inquiry: Inquiry, promise: Promise, debtor: str) -> bool:
+    mine = inquiry.asker in promise.debtor.ids
+    if debtor == "other":
+        is_to_another = promise.creditor and inquiry.asker not in promise.creditor.ids
+        if is_to_another and inquiry.question.is_about_asker and promise.creditor not in inquiry.pages:
+            return False
+        return promise.debtor in inquiry.people if inquiry.people else not mine
+    return mine or debtor == "either"
+
+
+def _debtor_asked_about(question: Question) -> Literal["me", "other", "either"]:
+    """Whoever stands last before "owe" or "promise" is the one who owes."""
+    if question.says("both_ways"):
+        return "either"
+    if question.says("waiting"):
+        return "me" if question.says("waiting_on_me") else "other"
+    verbs = list(phrases(question.language, question.words, "owing"))
+    helpers = [one for one in verbs[:-1] if len(one) == 1 and question.words[one.start].has("have")]
+    verb = next((one for one in verbs if one not in helpers), None)
+    for word in reversed(question.words[: verb.start] if verb else []):
+        if word.has("speaker"):
+            return "me"
+        if word.refers or word.has("any_person", "plural"):
+            return "either" if word.has("speakers") else "other"
+    return "me" if question.says("own_list") and not question.says("company") else "either"
+
+
+def _is_in_time(inquiry: Inquiry, promise: Promise) -> bool:
+    question, due = inquiry.question, promise.due
+    if question.says("overdue"):
+        return due is not None and due < inquiry.today
+    if not question.date or question.is_past:
+        return True
+    if due is None:
+        return not question.says("deadline_word")
+    first, last = question.date.days("future")
+    return due <= last and (due >= first or first <= inquiry.today or question.says("by_date"))

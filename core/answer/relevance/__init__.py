@@ -1,0 +1,1 @@
+"""Whether a sentence answers the question, or is only on its subject."""

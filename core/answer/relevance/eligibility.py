@@ -1,0 +1,171 @@
+"""The tests that a sentence must pass to be an answer: whom it is about, when it took place, and how much
+of the topic it has.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+
+from core.answer.evidence import Candidate
+from core.answer.inquiry import Inquiry, Named
+from core.answer.relevance.ownership import is_of_another_role, is_of_their_relative, roles_asked_about
+from core.brain import Brain
+from core.facts.setting import setting_for
+from core.language.dates.phrases import find_dates
+from core.language.dates.stretches import Stretch
+from core.language.grammar.parser import parse
+from core.language.statements.events import Event, events_in
+from core.language.words.lexicon import language_of
+from core.language.words.terms import terms
+from core.language.words.tokens import is_han
+from core.language.words.units import Word
+from core.memory.records import Fact
+from core.search.retrieval import rarity
+from core.values import When
+
+GRACE = 3  # days; people write things down a little after they happen
+LONGEST_RANGE = 31  # days
+
+ABSENT_IDF = 0.01
+
+
+def may_be_meant(
+    inquiry: Inquiry, candidates: Iterable[Candidate], named: Named, topic: Sequence[Word]
+) -> list[Candidate]:
+    roles = list(roles_asked_about(inquiry, topic))
+    return [
+        one
+        for one in candidates
+        if is_about(inquiry, one, named)
+        and _is_in_time(inquiry, one)
+        and not is_of_another_role(inquiry, one, roles)
+        and not is_of_their_relative(inquiry, one)
+    ]
+
+
+def is_about(inquiry: Inquiry, candidate: Candidate, named: Named) -> bool:
+    """It never answers with somebody else's detail."""
+    fact, about = candidate.fact, candidate.about
+    if all(any(about.intersection(page.ids) for page in pages) for pages in named.values()):
+        return True
+    sentence = set(telling_terms(fact.quote))
+    headed = set(telling_terms(" ".join(candidate.headings)))
+    after = "" if _points_back(fact.quote) else candidate.after
+    nearby = [*candidate.headings, candidate.before, after, candidate.page.title]
+    around = set(telling_terms(" ".join([*nearby, candidate.source.author])))
+    for name, pages in named.items():
+        ids, spelled = {id for page in pages for id in page.ids}, set(telling_terms(name))
+        if ids & about or (len(pages) > 1 and ids & set(fact.candidates)):
+            continue
+        if any(page.type == "person" for page in pages) and fact.id and fact.origin == "said":
+            # The name may have been written before it had a page, but then it isn't a namesake's.
+            others = inquiry.brain.memory.pages(about).values() if spelled & (sentence | headed) else ()
+            unclaimed = not fact.candidates and not any(
+                spelled & set(telling_terms(page.title)) for page in others
+            )
+            in_sentence = set(telling_terms(name.split()[0])) <= sentence | headed and unclaimed
+            if not in_sentence and not (len(named) > 1 and about and spelled <= around):
+                return False
+        elif not spelled <= sentence | around and not ids & _employers(inquiry, about, named):
+            return False
+    return True
+
+
+def _points_back(sentence: str) -> bool:
+    """ "It has raised $40m" is not about whoever is named next."""
+    language = language_of(sentence)
+    return bool(language.at(language.tokens(sentence[:40]), 0, "neuter", "male", "female", "plural"))
+
+
+def _is_in_time(inquiry: Inquiry, candidate: Candidate) -> bool:
+    """A note from January doesn't say what happened yesterday."""
+    question = inquiry.question
+    if not (question.days and question.is_past) or candidate.source.kind not in ("note", "forward"):
+        return True
+    return _tells_of(inquiry, question.days, candidate.fact)
+
+
+def left_to_judge(inquiry: Inquiry, candidate: Candidate) -> str:
+    """The question as a model gets it: without its date, if the sentence is known to be of that date."""
+    question = inquiry.question
+    is_dated = question.is_past and candidate.tells_of_its_day
+    is_settled = is_dated and question.days and _tells_of(inquiry, question.days, candidate.fact)
+    return question.undated_for(candidate.wording) if is_settled else question.text
+
+
+def _tells_of(inquiry: Inquiry, days: Stretch, fact: Fact) -> bool:
+    grace = 0 if days.is_open else GRACE
+    if days.first <= fact.day and (fact.day - days.last).days <= grace:
+        return True
+    told = [one.when for one in find_dates(fact.quote, fact.said.date())]
+    if not any(days.meets(when.day, when.last, LONGEST_RANGE) for when in told):
+        return False
+    # In "last night, for the second time this spring", the day counts.
+    exact = [when for when in told if when.precision == "day"] or told
+    if any(days.meets(when.day, when.last) for when in exact):
+        return True
+    return any(
+        days.meets(one.when.day, one.last) for one in events_of(inquiry, fact) if one.when and one.last
+    )
+
+
+def _employers(inquiry: Inquiry, about: set[str], named: Named) -> set[str]:
+    """A question about "Tom at Acme" is answered by a sentence that only says "Tom"."""
+    people = [
+        page for pages in named.values() for page in pages if page.type == "person" and page.id in about
+    ]
+    return {fact.object for page in people for fact in inquiry.brain.memory.outgoing(page, limit=20)}
+
+
+def events_of(inquiry: Inquiry, fact: Fact) -> list[Event]:
+    """Read afresh. A fact keeps one date at most, and most of a long chat's sentences have no fact."""
+    sentences = parse(fact.quote, setting_for(inquiry.brain, fact.said.date()))
+    return [event for sentence in sentences for event in events_in(sentence)]
+
+
+def event_meant(inquiry: Inquiry, events: Sequence[Event]) -> Event | None:
+    asked = set(terms(inquiry.question.text))
+    return max(events, key=lambda one: len(one.terms & asked), default=None)
+
+
+def day_told(inquiry: Inquiry, sentence: Candidate) -> When | None:
+    """By its own words, or else the day on which it was said."""
+    fact = sentence.fact
+    if not sentence.tells_of_its_day:
+        return fact.when
+    dated = [one for one in events_of(inquiry, fact) if one.when]
+    if (meant := event_meant(inquiry, dated)) and (dated[1:] or not fact.when):
+        return meant.when
+    return fact.when or When(fact.said.date())
+
+
+class Topic:
+    def __init__(self, brain: Brain, words: Sequence[Word]) -> None:
+        self.words = [(word, own) for word in words if (own := set(telling_terms(word.text)))]
+        rare = rarity(brain, [term for _, own in self.words for term in own] + ["\0"])
+        # Nouns say what is asked about. Verbs are what people most often put in other words.
+        self._weights = [
+            math.sqrt(max(0.3, *(rare[term] for term in own))) * (0.6 if word.tag == "verb" else 1)
+            for word, own in self.words
+        ]
+        self.in_the_brain = {term for term, idf in rare.items() if idf < rare["\0"] - ABSENT_IDF}
+
+    @property
+    def weights(self) -> dict[str, float]:
+        return {word.text: weight for (word, _), weight in zip(self.words, self._weights, strict=True)}
+
+    def share_in(self, among: set[str]) -> float:
+        shares = (found(wanted, among) for _, wanted in self.words)
+        weighted = sum(weight * share for weight, share in zip(self._weights, shares, strict=True))
+        return weighted / sum(self._weights) if self._weights else 1.0
+
+
+def found(wanted: set[str], among: set[str]) -> float:
+    """Chinese words that share a character are often related, which counts for half."""
+    characters = {character for term in wanted if is_han(term) for character in term}
+    return max(len(wanted & among) / len(wanted), len(characters & among) / (2 * len(characters) or 1))
+
+
+def telling_terms(text: str) -> list[str]:
+    """For a Chinese word, its pairs of characters: a single one matches too much."""
+    own = terms(text)
+    return [term for term in own if len(term) > 1 or not is_han(term)] if 1 < len(text) < 12 else own

@@ -1,0 +1,224 @@
+"""How likely each sentence is to answer the question, so that "none of them" can be the verdict.
+
+Those that pass the hard tests go to a small logistic model over the signals named here.
+"""
+
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+from core.answer.evidence import Candidate
+from core.answer.filler import Remark, is_only_framing
+from core.answer.inquiry import Inquiry, Named
+from core.answer.relevance.chances import BY_MODELS, BY_WORDS, chance, cosines, relevances
+from core.answer.relevance.eligibility import Topic, found, left_to_judge, may_be_meant, telling_terms
+from core.answer.relevance.expected_values import (
+    is_about_another,
+    lacks_a_phone_number,
+    lacks_an_email_address,
+    made_particular,
+    names_the_attribute,
+    offers,
+    only_describes,
+    rival_modifiers,
+)
+from core.answer.relevance.ownership import Deed, is_somebody_elses
+from core.answer.relevance.structure import Lookup, may_be_synonyms
+from core.errors import Unavailable
+from core.facts.claims import SHORT
+from core.folding import fold, words
+from core.language.words.terms import terms
+from core.language.words.units import Word
+from core.ports.models import Embedder, Reranker
+
+EMBEDDED, RERANKED = 32, 8  # how many sentences each model reads
+COMPARED = 24  # words of a sentence, each embedded alone
+
+
+@dataclass(eq=False, slots=True)
+class Scored:
+    candidate: Candidate
+    signals: dict[str, float] = field(default_factory=dict)
+    chance: float = 0.0
+    remark: Remark | None = None  # in a conversation, all that is quoted with the sentence
+
+    @property
+    def cover(self) -> float:
+        """The share of the question's topic that the sentence has word for word."""
+        return self.signals["cover"]
+
+
+def score(
+    inquiry: Inquiry, candidates: Sequence[Candidate], named: Named, topic: Sequence[Word]
+) -> list[Scored]:
+    """Best first, and only sentences that are about everything that the question names."""
+    if not candidates:
+        return []
+    lookup, deed = Lookup(inquiry, topic), Deed(inquiry)
+    fitting = [
+        one
+        for one in may_be_meant(inquiry, candidates, named, topic)
+        if not (is_only_framing(one, inquiry.question) or lookup.rules_out(one) or deed.is_anothers(one))
+    ]
+    return [
+        one for one in _ranked(inquiry, fitting, named, topic) if not lookup.has_another_key(one.candidate)
+    ]
+
+
+def score_as_written(
+    inquiry: Inquiry, candidates: Sequence[Candidate], named: Named, topic: Sequence[Word]
+) -> list[Scored]:
+    """For pointing at a sentence. A heading can be meant, and lends no words to the lines under it."""
+    bare = (replace(one, line=None) for one in candidates)
+    return _ranked(inquiry, may_be_meant(inquiry, bare, named, topic), named, topic)
+
+
+def _ranked(
+    inquiry: Inquiry, candidates: Sequence[Candidate], named: Named, topic: Sequence[Word]
+) -> list[Scored]:
+    brain, scorer = inquiry.brain, _Scorer(inquiry, named, topic)
+    scored = _without_others(inquiry, [Scored(one, scorer.by_words(one)) for one in candidates])
+    scored.sort(
+        key=lambda one: one.cover + 0.3 * one.signals["context"] - 0.04 * one.candidate.rank, reverse=True
+    )
+    weights = BY_WORDS
+    if scored and brain.embedder and brain.reranker and inquiry.is_legible:
+        with suppress(Unavailable):
+            scored, weights = scorer.by_models(scored[:EMBEDDED], brain.embedder, brain.reranker), BY_MODELS
+    for one in scored:  # the slowest of the signals, so it comes after the models have narrowed the field
+        one.signals["misfit"] = float(not scorer.has_wanted_kind(one.candidate, one.signals))
+        one.chance = chance(one.signals, weights)
+    return best_first(scored)
+
+
+def best_first(scored: Iterable[Scored]) -> list[Scored]:
+    return sorted(scored, key=lambda one: (round(one.chance, 3), one.candidate.fact.said), reverse=True)
+
+
+def with_unsaid_names(text: str, named: Named) -> str:
+    """The text with the question's names: for its nicknames, or else in front, for its pronouns."""
+    unsaid = []
+    for name, pages in named.items():
+        if not set(telling_terms(name)) <= set(telling_terms(text)):
+            others = (alias for page in pages for alias in page.aliases)
+            nickname = next(
+                (one for alias in others if (one := re.search(rf"\b{re.escape(alias)}\b", text))), None
+            )
+            if nickname:
+                text = text[: nickname.start()] + name + text[nickname.end() :]
+            else:
+                unsaid.append(name)
+    return f"{', '.join(unsaid)}: {text}" if unsaid else text
+
+
+def nameless(text: str, names: Collection[str]) -> str:
+    def unless_name(word: re.Match[str]) -> str:
+        return "" if fold(word[0]).removesuffix("'s") in names else word[0]
+
+    return re.sub(r"\w+(?:['’]s)?", unless_name, text).strip() or text
+
+
+def _without_others(inquiry: Inquiry, scored: Sequence[Scored]) -> list[Scored]:
+    """Nor the sentences beside somebody else's, which would borrow its words."""
+    others = [one for one in scored if is_somebody_elses(inquiry, one.candidate)]
+    lenders = {one.candidate.source.id for one in others if one.cover}
+    return [
+        one for one in scored if one not in others and (one.cover or one.candidate.source.id not in lenders)
+    ]
+
+
+class _Scorer:
+    def __init__(self, inquiry: Inquiry, named: Named, topic: Sequence[Word]) -> None:
+        self.inquiry, self.question, self.named = inquiry, inquiry.question, named
+        self.topic = Topic(inquiry.brain, topic)
+        titles = [page.title for pages in named.values() for page in pages]
+        # In "why not Adyen?" the name is all the topic that there is.
+        set_aside = [name for name, pages in named.items() if pages or self.question.wants != "reason"]
+        self.names = {word for name in [*set_aside, *titles] for word in words(name)}
+        self.asked = set(terms(" ".join([self.question.text, *titles])))
+
+    def by_words(self, candidate: Candidate) -> dict[str, float]:
+        title = "" if candidate.page.titled_by and candidate.page.type == "note" else candidate.page.title
+        instances = made_particular(self.question, candidate.fact.quote)
+        own = set(terms(f"{candidate.prompt} {candidate.in_full}")) | instances
+        near = own | set(terms(f"{candidate.before} {candidate.after[:120]} {title}"))
+        # In a document or a long chat, a word that a sentence lacks is no sign of another subject.
+        nouns = self.topic.words if len(candidate.source.text) <= SHORT or candidate.headings else []
+        lacking = [(word, wanted) for word, wanted in nouns if word.tag != "verb" and not wanted & near]
+        cover = self.topic.share_in(own)
+        return {
+            "cover": cover,
+            "context": self.topic.share_in(near),
+            # It has the question's words but for one: the north pond, where the south pond was asked about.
+            "near_miss": cover * any(not self.names_the_kind(word) for word, _ in lacking),
+            "short_of": cover * bool(lacking),
+            "lacks": float(any(not found(wanted, near) for _, wanted in lacking)),
+            "elsewhere": float(any(wanted <= self.topic.in_the_brain for _, wanted in lacking)),
+            "named": float(bool(self.names)),
+            "instance": float(bool(instances)),
+        }
+
+    def names_the_kind(self, noun: Word) -> bool:
+        """An answer to "which provider?" needn't say "provider". One to "who is treasurer?" has to."""
+        question = self.question
+        return question.is_focus(noun) and not (question.wants == "person" and question.says("who_is"))
+
+    def has_wanted_kind(self, candidate: Candidate, signals: Mapping[str, float]) -> bool:
+        wanted, cover = self.question.wants, signals["cover"]
+        is_its_title = candidate.page.type == "meeting" and not candidate.before and bool(candidate.after)
+        if (
+            candidate.page.type == "meeting" and wanted == "time" and not self.topic.words
+        ):  # "when was the kickoff?"
+            return is_its_title
+        is_a_heading = candidate.turn and not candidate.turn.speaker and not words(candidate.before)
+        if is_its_title or is_a_heading or is_about_another(self.question, candidate.fact.quote):
+            return False
+        if not names_the_attribute(self.question, f"{candidate.before[-80:]} {candidate.in_full}"):
+            return False
+        if not signals["context"] and self.opens_something_else(candidate):
+            return False
+        if lacks_a_phone_number(self.question, candidate.wording) or self.is_of_another_sort(candidate):
+            return False
+        if lacks_an_email_address(self.question, candidate.in_full):
+            return False
+        asks_when = wanted == "time" and self.question.is_past and candidate.tells_of_its_day
+        if asks_when and (cover == 1 or (cover > 0.6 and not only_describes(candidate.fact.quote))):
+            return True  # the note's own date says when
+        asked_about = {id for pages in self.named.values() for page in pages for id in page.ids}
+        if wanted == "person" and candidate.about - asked_about - {self.inquiry.asker}:
+            return True
+        return offers(wanted, candidate.fact.quote, self.asked, self.inquiry.today)
+
+    def is_of_another_sort(self, candidate: Candidate) -> bool:
+        """The office door, where the garage door was asked about."""
+        said = set(terms(f"{candidate.page.title} {candidate.before} {candidate.in_full} {candidate.after}"))
+        rivals = rival_modifiers(self.question, candidate.in_full, said)
+        return any(not may_be_synonyms(self.inquiry, [asked], others) for asked, others in rivals.items())
+
+    def opens_something_else(self, candidate: Candidate) -> bool:
+        """The gym's code is not the garage's, though a bike's is a bicycle's."""
+        nouns = [word for word, _ in self.topic.words if word.tag == "noun"]
+        things = [word.text for word in nouns if not word.has("attribute")]
+        if len(things) in (0, len(nouns)):
+            return False
+        said = (word for word in words(f"{candidate.before[-80:]} {candidate.in_full}") if terms(word))
+        return not may_be_synonyms(self.inquiry, things, list(islice(said, COMPARED)))
+
+    def by_models(self, scored: list[Scored], embedder: Embedder, reranker: Reranker) -> list[Scored]:
+        # With the names taken out, being about the right person earns nothing. That has been checked already.
+        asked = {one: left_to_judge(self.inquiry, one.candidate) for one in scored}
+        pairs = [
+            (nameless(asked[one], self.names), nameless(one.candidate.in_full, self.names)) for one in scored
+        ]
+        for one, cosine in zip(scored, cosines(embedder, pairs), strict=True):
+            one.signals["meaning"] = cosine
+        best = sorted(
+            scored, key=lambda one: one.signals["meaning"] + 0.4 * one.signals["context"], reverse=True
+        )
+        best = best[:RERANKED]
+        pairs = [(asked[one], with_unsaid_names(one.candidate.in_full, self.named)) for one in best]
+        for one, relevance in zip(best, relevances(reranker, pairs), strict=True):
+            one.signals["rerank"] = relevance
+        return best

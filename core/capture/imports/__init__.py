@@ -1,0 +1,1 @@
+"""Files, chat histories, bookmarks and feeds."""

@@ -1,0 +1,150 @@
+"""Bringing in what is new in a brain's feeds: a mail folder, or a subscribed calendar."""
+
+import logging
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+
+from core.brain import Brain
+from core.capture.imports.files import content_of, keep_document, origin_id
+from core.capture.imports.importer import File, finish, save_file
+from core.capture.provenance import slug_in
+from core.capture.saving import queue_steps
+from core.capture.spending import OverBudget
+from core.capture.steps import BATCH, QUICK_STEPS
+from core.capture.transcriptions import Pieces, Unfinished
+from core.errors import BadInput, Unavailable
+from core.memory.change import retrying
+from core.ports.documents import Reader
+from core.ports.feeds import Arrival, Arrivals, Feed, Listing
+
+POLL_SECONDS = 240  # shared among the feeds, which leaves the hour's other work time on Lambda
+MAX_TRIES = 6  # polls for which a scan or a recording that fails may hold up its folder
+
+log = logging.getLogger(__name__)
+
+_GONE = "\n\nCancelled: it is no longer in the calendar."
+
+
+def poll_feeds(brain: Brain, feeds: Sequence[Feed], reader: Reader, now: datetime) -> tuple[int, int]:
+    """How many mails and events were kept, and how many wait for the next poll.
+
+    A feed that fails stops no other. Once all have had their turn, Unavailable names those that did.
+    """
+    polls = [_Poll(brain, feed, reader, now) for feed in feeds]
+    failures = []
+    for poll in polls:
+        try:
+            poll.run(POLL_SECONDS / len(feeds), [feed.id for feed in feeds])
+        except (BadInput, Unavailable) as error:
+            failures.append(f"I couldn't read {poll.feed.name}: {error}")
+    if failures:
+        raise Unavailable(" ".join(failures))
+    return sum(poll.kept for poll in polls), sum(poll.waiting for poll in polls)
+
+
+class _Poll:
+    def __init__(self, brain: Brain, feed: Feed, reader: Reader, now: datetime) -> None:
+        self.brain, self.feed, self.reader, self.now = brain, feed, reader, now
+        self.state = f"folder-{feed.id}"
+        self.kept = self.waiting = 0
+        self.deadline = 0.0
+
+    def run(self, seconds: float, subscribed: Sequence[str]) -> None:
+        position = self.brain.memory.state(self.state).get("position", "")
+        with self.feed.open(position, self.now) as news:
+            self.deadline = time.monotonic() + seconds
+            match news:
+                case Arrivals():
+                    self.take_files(news.files)
+                case Listing():
+                    subscription = Subscription(self.brain, self.feed.id, subscribed, self.now)
+                    self.kept, self.waiting = subscription.follow(news, self.is_late)
+
+    def is_late(self) -> bool:
+        return time.monotonic() >= self.deadline
+
+    def take_files(self, files: Sequence[Arrival]) -> None:
+        memory, self.waiting = self.brain.memory, len(files)
+        for arrival in files:
+            try:
+                self.take_file(arrival)
+            except (Unfinished, OverBudget):
+                return
+            except Unavailable:
+                state = memory.state(self.state)
+                memory.set_state(self.state, state | {"failures": state.get("failures", 0) + 1})
+                raise
+            except BadInput as error:
+                log.warning("Skipped mail %s in %s: %s", arrival.position, self.feed.name, error)
+            memory.set_state(self.state, {"position": arrival.position})
+            self.waiting -= 1
+            if self.is_late():
+                return
+
+    def take_file(self, arrival: Arrival) -> None:
+        if data := arrival.read():
+            file = File("", "", f"{self.feed.id}/{arrival.position}", lambda: data)
+            failures = self.brain.memory.state(self.state).get("failures", 0)
+            pieces = Pieces(self.brain, self.is_late, last_try=failures + 1 >= MAX_TRIES)
+            imported, sources = save_file(self.brain, self.reader, file, self.now, pieces)
+            finish(self.brain, sources)
+            self.kept += bool(imported.slugs)
+
+
+@dataclass(frozen=True, slots=True)
+class Subscription:
+    brain: Brain
+    id: str
+    subscribed: Sequence[str]  # the ids of all the brain's feeds
+    now: datetime
+
+    def follow(self, listing: Listing, is_late: Callable[[], bool]) -> tuple[int, int]:
+        """How many events were new, changed or called off, and how many there was no time for."""
+        brain, known = self.brain, self._known(self.id)
+        listed = {origin_id(brain, event.key): event for event in listing.events}
+        contents = {origin: content_of(event) for origin, event in listed.items()}
+        changed = [origin for origin in listed if known.get(origin) != contents[origin]]
+        count = self._call_off(known.keys() - listed.keys()) if listing.whole else 0
+        known = {origin: content for origin, content in known.items() if origin in listed}
+        while changed:
+            batch, changed, sources = changed[:BATCH], changed[BATCH:], list[str]()
+            for origin in batch:
+                event, known[origin] = listed[origin], contents[origin]
+                _, kept = keep_document(brain, slug_in(brain, "", event), event, self.now, "", latest=True)
+                sources += kept
+            finish(brain, sources)
+            count += len(batch)
+            if is_late():
+                break
+        brain.memory.set_state(_state_of(self.id), known)
+        return count, len(changed)
+
+    def _known(self, feed: str) -> dict[str, str]:
+        """A fingerprint of each event as that feed last listed it, by origin."""
+        return dict(self.brain.memory.state(_state_of(feed)))
+
+    def _call_off(self, missing: Iterable[str]) -> int:
+        """An invitation is in two calendars, and one moved between them is in the other."""
+        elsewhere = {origin for feed in self.subscribed if feed != self.id for origin in self._known(feed)}
+        cancelled = (retrying(partial(self._cancel, origin)) for origin in set(missing) - elsewhere)
+        sources = [id for id in cancelled if id]
+        finish(self.brain, sources)
+        return len(sources)
+
+    def _cancel(self, origin: str) -> str:
+        """One that is past has only dropped out of the feed's range."""
+        memory = self.brain.memory
+        old = memory.read_from(origin)
+        if not (old and old.live and old.ends and old.said > self.now) or old.cancelled:
+            return ""
+        # Without its fingerprint, the event counts as changed if it comes back.
+        new = old.but(text=old.text + _GONE, cancelled=True, awaited=False, content="")
+        queue_steps(self.brain, memory.change().replace(old, new), old.id, QUICK_STEPS).commit()
+        return old.id
+
+
+def _state_of(feed: str) -> str:
+    return f"calendar-{feed}"

@@ -1,0 +1,1 @@
+"""Meetings, from calendars, transcripts and pasted minutes."""

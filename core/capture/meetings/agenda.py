@@ -1,0 +1,64 @@
+"""What the calendar holds for a day, and its meetings once they have taken place."""
+
+import re
+from dataclasses import dataclass
+from datetime import date, datetime, time
+
+from core.brain import Brain
+from core.capture.meetings.attendance import attend
+from core.capture.meetings.meeting import records_of
+from core.capture.steps import BATCH, QUICK_STEPS, run_steps
+from core.facts import parties
+from core.memory.records import OWNER, Page, Source
+from core.ports.documents import Party
+
+_UNNAMED = re.compile(r"^Also invited: (.*)", re.MULTILINE)
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    page: Page
+    start: datetime  # in the brain's zone, as is the end
+    end: datetime
+    all_day: bool
+    attendees: list[Page]  # less the owner
+
+
+def events_on(brain: Brain, day: date) -> list[Event]:
+    """Those that begin on that day in the brain's zone and aren't cancelled, earliest first."""
+    events = [
+        _event(brain, page, source, source.ends)
+        for page in brain.memory.held_on(day)
+        for source in records_of(brain, page)
+        if source.ends and not source.cancelled
+    ]
+    return sorted((one for one in events if one.start.date() == day), key=lambda one: one.start)
+
+
+def mark_attended(brain: Brain, now: datetime) -> int:
+    """Those who were invited to a meeting that has begun have attended it. Gives the number of meetings."""
+    count = 0
+    while begun := attend(brain, brain.memory.awaited(BATCH), now):
+        run_steps(brain, begun, QUICK_STEPS)
+        count += len(begun)
+    return count
+
+
+def _event(brain: Brain, page: Page, source: Source, ends: datetime) -> Event:
+    start = source.said.astimezone(brain.zone)
+    if source.all_day:
+        start = datetime.combine(source.said, time(), brain.zone)
+    return Event(page, start, ends.astimezone(brain.zone), source.all_day, _attendees(brain, source))
+
+
+def _attendees(brain: Brain, source: Source) -> list[Page]:
+    """An address that meant nobody when the event came may be known by now."""
+    ids = list(source.meant.values())
+    for addresses in _UNNAMED.findall(source.visible)[:1]:
+        found = (parties.by_address(brain, Party(addresses=(one,))) for one in addresses.split(", ")[:50])
+        ids += [page.id for page in found if page]
+    if not ids and not source.all_day:  # "Lunch with Ana Ruiz" invites nobody
+        titled = (fact for fact in brain.memory.facts_of(source.id) if fact.quote.startswith("What:"))
+        ids = [id for fact in titled if not fact.hidden_by for id in fact.about]
+    people = {page.id: page for page in brain.memory.pages(ids).values() if page.type == "person"}
+    return [page for id, page in people.items() if id != OWNER]

@@ -1,0 +1,69 @@
+"""Keeping the owner's page named by what they have said of their own name.
+
+The names are worked out again from the notes that give them, so a name goes when its note does.
+"""
+
+from collections.abc import Sequence
+
+from core.brain import Brain
+from core.facts.pages import MAX_ALIASES, owner_page
+from core.folding import fold
+from core.language.names.handles import handle
+from core.language.requests.introductions import OwnName, own_names
+from core.memory.records import OWNER, UNNAMED_OWNER, Fact, Page, Source, blank
+from core.values import Span
+
+STATE = "introductions"  # ids of sources, and no words
+KEPT = 20
+
+
+def names_given(source: Source, hidden_too: bool = False) -> list[OwnName]:
+    """None in a forward, a file or an agent's note, whose "me" is somebody else."""
+    if source.kind != "note" or source.from_outside or source.private:
+        return []
+    if hidden_too:
+        return own_names(blank(source.text, [Span(0, source.start)]))
+    return own_names(source.visible) if source.live else []
+
+
+def introductions(brain: Brain) -> list[Source]:
+    """The owner's, oldest first."""
+    sources = brain.memory.get_many(Source, brain.memory.state(STATE).get("sources", []))
+    return sorted(sources.values(), key=lambda source: source.said)
+
+
+def facts_naming_owner(brain: Brain) -> list[Fact]:
+    """Those of the sentences that give a name, newest first."""
+    return [
+        fact
+        for source in reversed(introductions(brain))
+        for fact in brain.memory.facts_of(source.id)
+        if not fact.hidden_by and any(fold(name.text) in fold(fact.quote) for name in names_given(source))
+    ]
+
+
+def take_own_name(brain: Brain, source: Source) -> None:
+    if source.author or not names_given(source, hidden_too=True):
+        return
+    sources = [*(one for one in introductions(brain) if one.id != source.id), source]
+    sources = sorted(sources, key=lambda one: one.said)[-KEPT:]
+    brain.memory.set_state(STATE, {"sources": [one.id for one in sources]})
+    ever = {name.text for one in sources for name in names_given(one, hidden_too=True)}
+    current = _current([name for one in sources for name in names_given(one)])
+
+    def named(page: Page) -> Page:
+        otherwise = UNNAMED_OWNER if page.title in ever else page.title
+        title = brain.owner_name or next(iter(current), otherwise)
+        others = dict.fromkeys([*(alias for alias in page.aliases if alias not in ever), *current])
+        return page.but(title=title, aliases=tuple(one for one in others if one != title)[-MAX_ALIASES:])
+
+    owner_page(brain, source.learned)
+    brain.memory.update(Page, OWNER, named)
+
+
+def _current(names: Sequence[OwnName]) -> list[str]:
+    """The newest name, and then the nicknames. "I'm Sam" doesn't replace "Sam Ortiz"."""
+    full = ""
+    for name in (name.text for name in names if not name.is_nickname):
+        full = full if set(handle(name).split()) < set(handle(full).split()) else name
+    return [name for name in [full, *(name.text for name in reversed(names) if name.is_nickname)] if name]

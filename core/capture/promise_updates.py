@@ -1,0 +1,215 @@
+"""Noticing that a sentence keeps, drops or moves an open promise."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from core.facts.pages import MAX_ABOUT
+from core.language.grammar.clauses import Clause
+from core.language.grammar.parser import Sentence
+from core.language.requests.instructions import ticks_off
+from core.language.requests.segments import Phrasing
+from core.language.text.sentences import sentences
+from core.language.words.terms import Deed, keys_of, read_deed
+from core.language.words.units import Name, word_at
+from core.memory.records import PROMISE, Fact, Page, Source
+from core.memory.repository import Memory
+from core.values import When
+
+Outcome = Literal["done", "dropped", "moved"]
+PageOf = Callable[[Name], Page | None]
+
+PARTIES = 6  # the people in a note whose promises it is compared with
+COMPARED = 30  # open promises: the newest, the newest with each of those people, and the likest in wording
+NAMED, HINTED = 1.0, 0.5  # a sentence names the thing promised, or only says "it" of the right person
+_SUM = re.compile(r"[$£€¥](\d+(?:,\d{3})*)(?![\dkK])")
+_NUMBERED = re.compile(r"([^\W\d_]{2,}) ?#?(\d+)\b")
+_MONEY = frozenset(keys_of("money pay repay dollars euros pounds quid bucks 块钱"))
+
+
+@dataclass(frozen=True, slots=True)
+class Update:
+    promise: Fact
+    deed: Deed
+    outcome: Outcome
+    strength: float
+    due: When | None = None
+    restated_by: Fact | None = None  # the same promise made again, which is not a second one
+
+    def as_fact(self, sentence: Fact) -> Fact:
+        about = tuple(dict.fromkeys([*sentence.about, *self.promise.about]))[:MAX_ABOUT]
+        return sentence.but(target=self.promise.id, value=self.outcome, when=self.due, about=about)
+
+    def outdoes(self, other: "Update") -> bool:
+        """One "sent the quote" keeps one of two promised quotes; and neither, if it could be either."""
+        same_thing = self is not other and self.deed.thing[-1:] == other.deed.thing[-1:]
+        toss_up = self.strength == other.strength and self.promise.object != other.promise.object
+        return same_thing and (self.strength > other.strength or toss_up)
+
+
+def refresh_promise(memory: Memory, id: str) -> None:
+    """Its latest update decides whether it is still open."""
+    latest = max(memory.updates_of(id), key=lambda update: update.said, default=None)
+    settled = latest is not None and latest.value != "moved"
+    memory.update(Fact, id, lambda promise: promise.but(updated=latest is not None, settled=settled))
+
+
+def promises_before(
+    memory: Memory, source: Source, source_facts: Sequence[Fact], named: Sequence[Page]
+) -> list[Fact]:
+    """Those that a source can update: open ones made earlier, and those that it updated when last read."""
+    updated = memory.get_many(Fact, [fact.target for fact in source_facts]).values()
+    theirs = (one for page in named[:PARTIES] for one in memory.open_promises(page, COMPARED))
+    newest = memory.open_promises(limit=COMPARED)
+    wordings = [span.of(source.text) for span in sentences(source.visible)[:COMPARED]]
+    alike = (one for text in wordings if len(newest) == COMPARED for one in memory.open_like(text, COMPARED))
+    promises = {one.id: one for one in [*updated, *theirs, *newest, *alike]}.values()
+    return [
+        one for one in promises if one.source != source.id and one.said <= source.said and not one.hidden_by
+    ]
+
+
+def promise_updates(
+    memory: Memory,
+    sentence: Sentence,
+    promises: Sequence[Fact],
+    page_of: PageOf,
+    made: Sequence[Fact],
+    source: Source,
+) -> list[Update]:
+    """`made` holds the facts that the sentence gave."""
+    # What a forward, a file or an agent says is never a command.
+    may_command = bool(promises) and source.kind == "note" and not source.provenance
+    ticks = may_command and ticks_off(Phrasing(sentence.span.of(sentence.source)))
+    if (sentence.is_question and not ticks) or not promises:
+        return []
+    matcher = _Matcher(sentence, page_of, made, ticks)
+    possible = [promise for promise in promises if matcher.may_concern(promise)]
+    pages = memory.pages(id for promise in possible for id in (promise.subject, promise.object))
+    found = [update for promise in possible if (update := matcher.update(promise, pages))]
+    # "Sent the deck and the quote" keeps two promises. "Sent it", with two open, keeps neither.
+    named = [update for update in found if update.strength >= NAMED]
+    if not named:
+        return found if len(found) == 1 else []
+    return [update for update in named if not any(other.outdoes(update) for other in named)]
+
+
+def _differ_in_sum(promised: str, told: str) -> bool:
+    """A deposit of £150 is not the one of £500."""
+    due, paid = ({figure.replace(",", "") for figure in _SUM.findall(text)} for text in (promised, told))
+    return bool(due and paid) and due.isdisjoint(paid)
+
+
+def _differ_in_number(promised: str, told: str) -> bool:
+    """Invoice 2041 is not invoice 2042. A number after "by" or "for" is a day or a quantity."""
+    theirs = _NUMBERED.findall(told.casefold())
+    for noun, number in _NUMBERED.findall(promised.casefold()):
+        is_named = any(keys_of(other) == keys_of(noun) != () for other, _ in theirs)
+        if is_named and number not in re.findall(r"\d+", told):
+            return True
+    return False
+
+
+class _Matcher:
+    def __init__(self, sentence: Sentence, page_of: PageOf, made: Sequence[Fact], ticks: bool) -> None:
+        self.sentence, self.made, self.ticks = sentence, made, ticks
+        self.ids = {
+            name: set(page.ids) for name in [*sentence.names, sentence.speaker] if (page := page_of(name))
+        }
+        self.people = [name for name in self.ids if not name.is_owner and name.seems("person")]
+        self.names = frozenset(key for name in self.ids for key in keys_of(name.text))
+        self.keys = set(keys_of(sentence.span.of(sentence.source)))
+
+    def may_concern(self, promise: Fact) -> bool:
+        if _differ_in_number(promise.value, self.sentence.span.of(self.sentence.source)):
+            return False
+        if not self.people:
+            return not self.keys.isdisjoint(keys_of(promise.value))
+        return any(self.ids[name] & {promise.subject, promise.object, *promise.about} for name in self.people)
+
+    def update(self, promise: Fact, pages: Mapping[str, Page]) -> Update | None:
+        parties = [pages[id] for id in (promise.subject, promise.object) if id in pages]
+        deed = read_deed(promise.value, self.names.union(*(keys_of(page.title) for page in parties)))
+        if not (strength := self.overlap(deed)):
+            return None
+        if self.ticks and strength >= NAMED:
+            return Update(promise, deed, "done", strength)
+        if again := next((new for new in self.made if self.restates(new, promise, deed, strength)), None):
+            return Update(promise, deed, "moved", strength, again.when or promise.when, again)
+        if self.sentence.says("cancel") and (strength >= NAMED or len(self.people) == 1):
+            return Update(promise, deed, "dropped", strength)
+        is_kept = any(self.fulfils(clause, promise, deed, strength) for clause in self.sentence.clauses)
+        if is_kept and not _differ_in_sum(promise.value, self.sentence.span.of(self.sentence.source)):
+            return Update(promise, deed, "done", strength)
+        due = self.new_date() if self.sentence.says("postpone") else None
+        return Update(promise, deed, "moved", strength, due) if due else None
+
+    def overlap(self, deed: Deed) -> float:
+        shared = deed.keys & self.keys
+        beyond_verb = shared - ({deed.verb} - set(deed.thing))
+        names_thing = bool(
+            set(deed.thing[-1:]) & shared or (beyond_verb and 2 * len(shared) > len(deed.keys))
+        )
+        nouns = (
+            word
+            for word in self.sentence.words
+            if word.tag == "noun" and word.has("deed_noun") and self.people
+        )
+        # "made the intro"
+        names_thing = names_thing or any(keys_of(word.text) == (deed.verb,) for word in nouns)
+        if names_thing or (shared and not deed.thing and self.people):  # the last: "call Ana", "called Ana"
+            return NAMED + len(shared) / len(deed.keys) + bool(self.people)
+        language = self.sentence.language
+        is_debt = any(
+            key[0].isdigit() or key in _MONEY or "money_unit" in language.classes(key[-1])
+            for key in deed.keys
+        )
+        points_back = self.sentence.says("leans_back", "more_time") or (
+            is_debt and self.sentence.says("repay")
+        )
+        return HINTED if self.people and (beyond_verb or points_back) else 0
+
+    def restates(self, new: Fact, promise: Fact, deed: Deed, strength: float) -> bool:
+        other_creditor = new.object and promise.object and new.object != promise.object
+        if new.predicate != PROMISE or new.subject != promise.subject or other_creditor:
+            return False
+        old_thing, new_thing = set(deed.thing), set(read_deed(new.value, self.names).thing)
+        if not new_thing and old_thing:  # "I'll send it on Monday"
+            return new.when is not None
+        return strength >= NAMED and (new_thing <= old_thing or old_thing <= new_thing)
+
+    def fulfils(self, clause: Clause, promise: Fact, deed: Deed, strength: float) -> bool:
+        verb = clause.verb
+        if (
+            clause.negated
+            or clause.unsure
+            or clause.link == "infinitive"
+            or clause.tense in ("future", "command")
+        ):
+            return False
+        if verb.has("be") or clause.passive:  # "the contract is signed"
+            states = [w for i, w in enumerate(clause.rest[:2]) if word_at(clause.rest, i + 1).tag != "noun"]
+            is_done = any(word.has("done") for word in states) or (
+                clause.passive and verb.has("deliver", "done")
+            )
+            return is_done and strength >= NAMED
+        if clause.tense != "past" or verb.has("postpone", "report", "commit", "request", "remind"):
+            return False
+        doers = {id for name in clause.doers for id in self.ids.get(name, ())}
+        if promise.subject in doers:
+            only_prepares = verb.has("prepare") and deed.hands_over  # drafting a contract isn't sending it
+            completes = verb.has("deliver", "done", "arrive", "finish") and not only_prepares
+            return completes or keys_of(verb.text)[:1] == (deed.verb,)
+        if promise.object in doers:
+            return verb.has("receive")
+        happens = verb.has("arrive", "done", "hand_over", "receive") or keys_of(verb.text)[:1] == (deed.verb,)
+        is_clear = strength >= NAMED or self.sentence.says("repay")
+        return not doers and is_clear and happens  # "the contract came", "passport renewed"
+
+    def new_date(self) -> When | None:
+        words = self.sentence.words
+        dates = (
+            w.date for i, w in enumerate(words) if not word_at(words, i - 1).has("from", "of", "negation")
+        )
+        return max((date.read("future") for date in dates if date), default=None)

@@ -1,0 +1,277 @@
+"""Turning what the rules find in a source into stored facts. Running it again changes nothing that is
+still right.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date
+from functools import cached_property
+
+from core.brain import Brain
+from core.capture.owner import names_given, take_own_name
+from core.capture.people import Cast
+from core.capture.promise_updates import PARTIES, promise_updates, promises_before, refresh_promise
+from core.facts.claims import SHORT, identified, sentence_fact
+from core.facts.pages import MAX_ABOUT, titled_by
+from core.facts.setting import name_of, setting_of
+from core.facts.tags import retag
+from core.facts.visibility import as_its_author_sees, list_as_changed, unseen
+from core.language.grammar.clauses import date_told
+from core.language.grammar.parser import Sentence, parse
+from core.language.speakers.turns import is_only_a_time
+from core.language.statements.events import MET
+from core.language.statements.minutes import ATTENDED
+from core.language.statements.rules import read
+from core.language.text.sentences import sentences, trimmed
+from core.language.words.terms import keys_of, read_deed
+from core.language.words.tokens import URL, opening
+from core.language.words.units import Claim, Name, Word
+from core.memory.records import OWNER, PROMISE, Fact, Page, Source, blank
+from core.memory.repository import Memory
+from core.values import Span
+
+READ_LIMIT = 300_000  # characters of a source that are read for facts; all of it is searchable
+MESSAGE_TOKENS = 15_000  # of a message, whose sender is waiting: an hour and a half of speech
+MAX_FACTS = 2000
+MAX_LOOSE = 8
+MAX_VALUE = 500
+LATER = 20  # later notes that are checked against a promise which arrives out of order
+
+
+def understand(brain: Brain, source: Source, look_ahead: bool = True) -> None:
+    memory = brain.memory
+    if not (home := memory.get(Page, source.page)):
+        return
+    take_own_name(brain, source)  # first, so that the name is read as theirs
+    existing = memory.facts_of(source.id)
+    view = as_its_author_sees(brain, source)
+    facts = list(_Understanding(view, source, home, existing).facts()) if source.live else []
+    wanted = {fact.id for fact in facts}
+    kept = {fact.id for fact in existing if fact.hidden_by or (fact.pinned and not source.replaced_by)}
+    stale = [fact for fact in existing if fact.id not in wanted | kept]
+    unveiled = [] if source.private else unseen(brain, {id for fact in facts for id in fact.about})
+    memory.add_missing(Fact, facts)
+    for id in unveiled:  # to an agent it is new
+        list_as_changed(brain, id)
+    memory.flag_for_review(source.id)
+    for fact in stale:
+        memory.delete(Fact, fact.id)
+    for promise in {
+        fact.target or fact.id for fact in [*facts, *stale] if fact.target or fact.predicate == PROMISE
+    }:
+        refresh_promise(memory, promise)
+    if (current := memory.get(Source, source.id)) and current.hidden != source.hidden:
+        understand(brain, current, look_ahead=False)  # something was forgotten meanwhile
+    if look_ahead and (promises := [fact for fact in facts if fact.predicate == PROMISE]):
+        _revisit_later_notes(brain, source, promises)
+
+
+def is_read_in_part(memory: Memory, source: Source) -> bool:
+    """Whether some of it lies past the limits for facts. All of it can still be searched and quoted."""
+    if len(source.text) <= SHORT or source.found_at:
+        return False
+    return len(_part_to_read(source)) < len(source.text) or memory.has_facts(source.id, MAX_FACTS)
+
+
+def _part_to_read(source: Source) -> str:
+    """Reading costs by the token, and Chinese or punctuation has five times as many to the character."""
+    text = source.text[:READ_LIMIT]
+    if source.kind not in ("note", "forward") or len(part := opening(text, MESSAGE_TOKENS)) == len(text):
+        return text
+    return part[: max((span.start for span in sentences(part)), default=0)]  # half a sentence may mislead
+
+
+def _is_a_joiner(word: Word, text: str) -> bool:
+    is_a_sign = word.norm == "+" and text[word.span.end : word.span.end + 1].isdigit()  # +44 20 7946 0958
+    return (word.has("and") or word.norm == "or") and not is_a_sign
+
+
+def _revisit_later_notes(brain: Brain, source: Source, promises: list[Fact]) -> None:
+    """The note that keeps a promise may have been saved before the note that makes it."""
+    memory = brain.memory
+    parties = memory.pages({id for fact in promises for id in (fact.subject, fact.object)} - {OWNER}).values()
+    near = [fact for page in parties for fact in memory.timeline(page, LATER)]
+    near += memory.between(source.said.date(), date.max, LATER)
+    keys = {
+        key for promise in promises for key in read_deed(promise.value).thing[-1:] or keys_of(promise.value)
+    }
+    related = {
+        fact.source for fact in near if fact.said > source.said and keys.intersection(keys_of(fact.quote))
+    }
+    for later in memory.get_many(Source, related).values():
+        if len(later.text) <= SHORT:
+            understand(brain, later, look_ahead=False)
+
+
+class _Understanding:
+    def __init__(self, brain: Brain, source: Source, home: Page, existing: list[Fact]) -> None:
+        self.brain, self.source, self.home, self.existing = brain, source, home, existing
+        self.is_own_note = len(source.text) <= SHORT and source.kind != "web"
+        setting = setting_of(brain, source)
+        if source.author:  # in a room, the name on their account stays the title
+            setting.speaker.aliases += [name.text for name in names_given(source)]
+        if home.handles and source.kind == "file":
+            setting = replace(setting, earlier=[name_of(home)])
+        # Hidden words are read too, since a later "she" may need them. No fact is made of them.
+        parsed = parse(blank(_part_to_read(source), [Span(0, source.start), *source.requests]), setting)
+        self.cast = Cast(brain, source, home, parsed, {id for fact in existing for id in fact.about})
+        self.cast.type_links()
+        self.reading = read(parsed, setting)
+        self.topic: tuple[str, ...] = ()
+        self.updated: set[str] = set()
+
+    def facts(self) -> Iterator[Fact]:
+        self.become_meeting()
+        retag(self.brain, self.home, self.source, self.reading.sentences)
+        made = 0
+        for sentence in self.reading.sentences:
+            is_read = made < MAX_FACTS and not is_only_a_time(self.source.text, sentence.span)
+            for span in self.visible_parts(sentence) if is_read else ():
+                facts = self.facts_in(sentence, span)
+                yield from map(identified, facts)
+                made += len(facts)
+
+    def become_meeting(self) -> None:
+        brain, source, minutes = self.brain, self.source, self.reading.minutes
+        if (
+            minutes.attendees
+            and self.home.type == "note"
+            and self.home.titled_by == source.id
+            and not source.hidden
+        ):
+            self.home = (
+                brain.memory.update(
+                    Page,
+                    self.home.id,
+                    lambda old: titled_by(brain, old.but(type="meeting"), source, minutes.title),
+                )
+                or self.home
+            )
+
+    def visible_parts(self, sentence: Sentence) -> Iterator[Span]:
+        text, (start, end) = self.source.text, sentence.span
+        cuts = sorted(hidden.span for hidden in self.source.hidden if hidden.span.overlaps(sentence.span))
+        links = [word.span for word in sentence.words if _is_a_joiner(word, text)] if cuts else []
+        for cut in [*cuts, Span(end, end)]:
+            joiners = (span.end for span in links if 0 <= span.start - start < 3)
+            start = next(joiners, start) if start > sentence.span.start else start
+            part = trimmed(text, Span(start, max(start, cut.start)), ",;，" if cuts else "")
+            is_only_a_label = cuts and part.of(text).rstrip("*").endswith((":", "："))
+            if any(character.isalnum() for character in URL.sub("", part.of(text))) and not is_only_a_label:
+                yield part
+            start = max(start, cut.end)
+
+    def facts_in(self, sentence: Sentence, span: Span) -> list[Fact]:
+        gone = self.struck_out(sentence)
+        claims = [
+            one for one in sentence.claims if self.is_kept(one, sentence, span) and one.subject not in gone
+        ]
+        names = [name for name in self.names_in(sentence, span, claims) if name not in gone]
+        plain = self.plain_fact(sentence, span, names)
+        typed = [fact for claim in claims if (fact := self.typed_fact(plain, claim))]
+        typed += self.attendance(sentence, span, plain)
+        if self.is_own_note and span == sentence.span:
+            typed = self.with_updates(sentence, plain, typed)
+        speaker = self.cast.page(sentence.speaker)
+        names_somebody = plain.candidates or set(plain.about) - {speaker and speaker.id}
+        return typed or ([plain] if self.is_own_note or names_somebody else [])
+
+    def struck_out(self, sentence: Sentence) -> set[Name]:
+        """Mia, once her name alone has been forgotten in "Mia and Leo have diabetes"."""
+        cuts = [one.span for one in self.source.hidden if one.span.overlaps(sentence.span)]
+        shown = (word for word in sentence.words if cuts and not any(cut.overlaps(word.span) for cut in cuts))
+        named = {name for word in shown for name in word.refers}
+        groups = (set(clause.doers) for clause in sentence.clauses if named.intersection(clause.doers))
+        return {name for doers in groups for name in doers - named}
+
+    def is_kept(self, claim: Claim, sentence: Sentence, span: Span) -> bool:
+        visible = {name for word in sentence.words if span.overlaps(word.span) for name in word.refers}
+        partly_hidden = claim.span.end > span.end and (claim.value or claim.object not in visible)
+        if not claim.span.overlaps(span) or partly_hidden:
+            return False
+        if claim.predicate != PROMISE:
+            return claim.predicate != MET or self.source.kind != "web"
+        # In an old document "I'll try that" is talk. A promise takes a date, a list or the word itself.
+        firm = claim.when or sentence in self.reading.minutes.actions or sentence.says("promising")
+        trusted = self.source.kind in ("note", "forward") or (self.source.kind == "file" and bool(firm))
+        return trusted and claim.span.start >= span.start
+
+    def names_in(self, sentence: Sentence, span: Span, claims: list[Claim]) -> list[Name]:
+        names = [name for word in sentence.words if span.overlaps(word.span) for name in word.refers]
+        names += [
+            name for clause in sentence.clauses if span.overlaps(clause.verb.span) for name in clause.doers
+        ]
+        names += [name for claim in claims for name in (claim.subject, claim.object) if name]
+        return [name for name in dict.fromkeys([*names, sentence.speaker]) if not name.is_owner][:MAX_ABOUT]
+
+    def plain_fact(self, sentence: Sentence, span: Span, names: list[Name]) -> Fact:
+        options = {name: self.cast.options(name) for name in names}
+        about = [pages[0].id for pages in options.values() if len(pages) == 1]
+        unclear = [page.id for pages in options.values() if len(pages) > 1 for page in pages]
+        loose = [
+            name.handle
+            for name, pages in options.items()
+            if not pages and (self.is_own_note or not name.weak)
+        ]
+        if self.is_own_note and "\n" not in self.source.text.strip():
+            # "Dinner with Nadia. The budget is frozen." is about Nadia throughout.
+            new_topic = unclear or any(name.seems("person") for name in names if name is not sentence.speaker)
+            about += [] if new_topic else self.topic
+            self.topic = tuple(about)
+        about += [self.home.id] if self.home.handles else []
+        about += [self.source.filed] if self.source.filed else []
+        return sentence_fact(self.source, span).but(
+            about=tuple(dict.fromkeys(about))[:MAX_ABOUT],
+            loose=tuple(filter(None, loose))[:MAX_LOOSE],
+            candidates=tuple(unclear[:MAX_ABOUT]),
+            when=date_told(sentence.clauses, [word for word in sentence.words if span.overlaps(word.span)]),
+        )
+
+    def typed_fact(self, plain: Fact, claim: Claim) -> Fact | None:
+        # In a shared room nobody is the owner, so nothing is owed to one.
+        in_a_room = self.source.kind == "note" and bool(self.source.author)
+        other = None if in_a_room and claim.object and claim.object.is_owner else claim.object
+        subject, target = self.cast.page(claim.subject), self.cast.page(other)
+        lacks_object = claim.object and not target and claim.predicate != PROMISE
+        if not subject or lacks_object or subject == target:
+            return None
+        of_the_owner = OWNER in (subject.id, target and target.id) and claim.predicate not in (PROMISE, MET)
+        return plain.but(
+            predicate=claim.predicate,
+            subject=subject.id,
+            object=target.id if target else "",
+            value=claim.value[:MAX_VALUE],
+            when=claim.when or (plain.when if claim.predicate == MET else None),
+            phase=claim.phase,
+            alongside=claim.alongside,
+            about=plain.about + ((OWNER,) if of_the_owner else ()),
+        )
+
+    def attendance(self, sentence: Sentence, span: Span, plain: Fact) -> list[Fact]:
+        """A meeting's page says who was there in a list, or else by linking to them."""
+        listed = self.reading.minutes.attendees
+        if self.home.type != "meeting":
+            return []
+        people = listed.get(sentence, []) if listed else [name for name in sentence.names if name.link]
+        visible = {name for word in sentence.words if span.overlaps(word.span) for name in word.refers}
+        pages = [page for name in people if name in visible and (page := self.cast.page(name))]
+        return [
+            plain.but(predicate=ATTENDED, subject=p.id, object=self.home.id)
+            for p in pages
+            if p.type == "person"
+        ]
+
+    @cached_property
+    def earlier_promises(self) -> list[Fact]:
+        names = (name for one in self.reading.sentences for word in one.words for name in word.refers)
+        named = {page.id: page for name in names for page in name.pages[-PARTIES:] if page.id != OWNER}
+        return promises_before(self.brain.memory, self.source, self.existing, list(named.values()))
+
+    def with_updates(self, sentence: Sentence, plain: Fact, typed: list[Fact]) -> list[Fact]:
+        promises = [promise for promise in self.earlier_promises if promise.id not in self.updated]
+        updates = promise_updates(self.brain.memory, sentence, promises, self.cast.page, typed, self.source)
+        self.updated |= {update.promise.id for update in updates}
+        restated = [update.restated_by for update in updates]
+        return [fact for fact in typed if fact not in restated] + [
+            update.as_fact(plain) for update in updates
+        ]

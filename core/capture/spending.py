@@ -1,0 +1,140 @@
+"""The daily cap on paid calls that nobody is waiting for.
+
+The most that a call can cost is set aside before it is made, in a guarded commit, so neither a race nor a
+crash can overspend. What it didn't use is given back.
+"""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+from math import ceil
+from typing import Any
+
+from core.brain import Brain
+from core.errors import Unavailable
+from core.memory.change import retrying
+from core.memory.records import State
+from core.ports.models import MAX_OUTPUT_TOKENS, Draft, Embedder, LanguageModel, NotServed, Reranker, Vectors
+
+MILLION = 1_000_000  # sums are kept in millionths of a dollar, which add up exactly
+BYTES_A_TOKEN = 3  # about right for Chinese, and too many tokens for English
+TEXTS_A_RERANKING = 100
+
+
+class OverBudget(Unavailable):
+    """The call was not made. It is no failure: the work waits for another day."""
+
+
+def spent(brain: Brain, day: date) -> float:
+    """In dollars, on that day in the owner's zone."""
+    return int(brain.memory.state(_state(day)).get("microdollars", 0)) / MILLION
+
+
+def metered(brain: Brain, now: datetime) -> Brain:
+    """The same brain, whose paid models raise OverBudget past the day's budget. It expands no query."""
+    meter, prices = Meter(brain, now), brain.prices
+    model, embedder, reranker = brain.model, brain.embedder, brain.reranker
+    if model and (prices.read or prices.written) and not isinstance(model, _Model):
+        model = _Model(model, meter)
+    if embedder and prices.embedded and not isinstance(embedder, _Embedder):
+        embedder = _Embedder(embedder, meter)
+    if reranker and prices.reranked and not isinstance(reranker, _Reranker):
+        reranker = _Reranker(reranker, meter)
+    return replace(brain, model=model, embedder=embedder, reranker=reranker, quick_model=None)
+
+
+@dataclass(frozen=True, slots=True)
+class Meter:
+    brain: Brain
+    now: datetime
+
+    @contextmanager
+    def paying(self, dollars: float, free: tuple[type[Exception], ...] = (NotServed,)) -> Iterator[None]:
+        """Around one call. One that broke off stays paid for, since the service may have done the work."""
+        self._add(round(dollars * MILLION))
+        try:
+            yield
+        except free:
+            self.refund(dollars)
+            raise
+
+    def refund(self, dollars: float) -> None:
+        self._add(-round(dollars * MILLION))
+
+    def _add(self, amount: int) -> None:
+        memory, budget = self.brain.memory, self.brain.daily_budget
+        name = _state(self.now.astimezone(self.brain.zone).date())
+
+        def attempt() -> None:
+            old = memory.get(State, name)
+            total = (old.value["microdollars"] if old else 0) + amount
+            if amount > 0 and total > budget * MILLION + 0.5:
+                raise OverBudget(
+                    f"The day's budget of ${budget:.2f} doesn't cover it, so it waits for tomorrow. "
+                    "FARLEY_DAILY_BUDGET sets the amount."
+                )
+            new = State(id=name, value={"microdollars": total})
+            (memory.change().replace(old, new) if old else memory.change().add(new)).commit()
+
+        if amount:
+            retrying(attempt)
+
+
+def _state(day: date) -> str:
+    return f"spent-{day.isoformat()}"
+
+
+def _tokens(*texts: str) -> int:
+    return ceil(sum(len(text.encode(errors="replace")) for text in texts) / BYTES_A_TOKEN)
+
+
+@dataclass(frozen=True, slots=True)
+class _Model:
+    model: LanguageModel
+    meter: Meter
+
+    def extract(self, instructions: str, text: str, schema: Mapping[str, Any]) -> Mapping[str, Any]:
+        with self.meter.paying(self._most(instructions, text, json.dumps(schema))):
+            answer = self.model.extract(instructions, text, schema)
+        self._settle(json.dumps(answer, ensure_ascii=False))
+        return answer
+
+    def answer(self, instructions: str, question: str, documents: Sequence[tuple[str, str]]) -> Draft:
+        with self.meter.paying(self._most(instructions, question, *map(" ".join, documents))):
+            draft = self.model.answer(instructions, question, documents)
+        self._settle(draft.text)
+        return draft
+
+    def _most(self, *read: str) -> float:
+        prices = self.meter.brain.prices
+        return (_tokens(*read) * prices.read + MAX_OUTPUT_TOKENS * prices.written) / MILLION
+
+    def _settle(self, written: str) -> None:
+        unused = max(0, MAX_OUTPUT_TOKENS - _tokens(written))
+        self.meter.refund(unused * self.meter.brain.prices.written / MILLION)
+
+
+@dataclass(frozen=True, slots=True)
+class _Embedder:
+    embedder: Embedder
+    meter: Meter
+
+    @property
+    def space(self) -> str:
+        return self.embedder.space
+
+    def embed(self, texts: Sequence[str], *, query: bool = False) -> Vectors:
+        with self.meter.paying(_tokens(*texts) * self.meter.brain.prices.embedded / MILLION):
+            return self.embedder.embed(texts, query=query)
+
+
+@dataclass(frozen=True, slots=True)
+class _Reranker:
+    reranker: Reranker
+    meter: Meter
+
+    def relevance(self, question: str, texts: Sequence[str]) -> list[float]:
+        with self.meter.paying(ceil(len(texts) / TEXTS_A_RERANKING) * self.meter.brain.prices.reranked):
+            return self.reranker.relevance(question, texts)

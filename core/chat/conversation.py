@@ -1,0 +1,162 @@
+"""One message from a chat or a phone, from the queue to its reply."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from core.answer.inquiry import inquire
+from core.answer.routes import ask
+from core.brain import Brain
+from core.capture.steps import QUICK_STEPS
+from core.chat.access.admission import welcome
+from core.chat.access.invitations import manage_access
+from core.chat.dialogue.bundles import announced, arrived
+from core.chat.dialogue.router import handle
+from core.chat.focus import Focus, Step, focus_at, last_step, refocus, words_of
+from core.chat.messages.bursts import extend_burst, join_burst
+from core.chat.messages.edits import Follower
+from core.chat.messages.overheard import queue_overheard, switch_listening
+from core.chat.messages.threads import Keeper, asks_to_keep
+from core.chat.messages.traces import leave_trace, traces_of
+from core.chat.outbox import Outbox
+from core.chat.phone import dictation
+from core.chat.phone.calls import PHONE
+from core.chat.wording import line
+from core.language.requests.intents import classify
+from core.language.voice import voice_for
+from core.memory.directory import Directory
+from core.memory.records import Receipt, Source, derived_id
+from core.replies import Reply
+from core.signals import MAX_PARTS, Errand, Job, Message, encode
+
+
+def answered(brain: Brain, message: Message) -> Receipt:
+    """Stored once the reply is out, so that a second delivery gets no second reply."""
+    return Receipt(id=derived_id(brain.id, message.id, "answered"))
+
+
+@dataclass(frozen=True, slots=True)
+class Conversation:
+    directory: Directory
+    open_brain: Callable[[str], Brain]
+    outbox: Outbox
+
+    def receive(self, message: Message) -> None:
+        origin = message.origin
+        if not welcome(self.directory, message):  # they may have been removed since it was queued
+            return
+        if message.action == "move":
+            self.directory.move_room(origin.channel, origin.room, message.text)
+        elif message.action in ("edit", "delete"):
+            self._follow(message)
+        elif complete := self.outbox.channel(origin.channel).complete(message):
+            if complete.action == "overhear":
+                queue_overheard(self.outbox, complete)
+            else:
+                self._converse(complete)
+
+    def respond(self, brain: Brain, message: Message, compose: Callable[[Brain, Message], Reply]) -> None:
+        """Has the reply composed in the light of whatever the message answers, and sends it."""
+        focus = self._focus(brain, message)
+        if focus:
+            refocus(brain, message, focus)
+        before = last_step(brain, message)
+        reply = compose(brain, message)
+        own: Step = ("note", derived_id(brain.id, message.id))
+        after = last_step(brain, message)
+        acted = reply.intent != "undo" and (after != before or after == own)
+        if after == own and message.action == "say" and not asks_to_keep(message):
+            leave_trace(self.directory, message, brain.id, own[1])
+        earlier = focus.step if focus else None
+        self.outbox.answer(brain, message, reply, after if acted else earlier, undoable=acted)
+
+    def _converse(self, message: Message) -> None:
+        if message.action == "press":
+            message = self._in_its_room(message)
+        access = manage_access(self.directory, self.open_brain, message)
+        if not self.directory.admits(message.origin.channel, message.speaker.id):
+            return  # somebody else used the code first
+        brain = self.open_brain(self.directory.brain_for(message))
+        if brain.memory.get(Receipt, answered(brain, message).id):
+            return
+        self.outbox.channel(message.origin.channel).acknowledge(message)
+        self.outbox.note_home(message)
+        if message.attachments:
+            message = announced(brain, message)
+        if access:
+            self.outbox.tell(message, access)
+        elif message.text.strip() or _keeps_words(message):
+            self.respond(brain, message.but(attachments=()), self._reply)
+            if message.attachments and brain.memory.get(Source, caption := derived_id(brain.id, message.id)):
+                arrived(brain, message, [caption])
+        if message.left_out:
+            self.outbox.tell(message, line("left_out", limit=MAX_PARTS, count=message.left_out))
+        for number, attachment in enumerate(message.attachments):
+            part = message.but(id=f"{message.id}:{number}", text="", links=(), attachments=(attachment,))
+            self.outbox.jobs.send(encode(Errand(message=part)), group=part.id, key=part.id)
+        brain.memory.add_missing(Receipt, [answered(brain, message)])
+
+    def _reply(self, brain: Brain, message: Message) -> Reply:
+        if message.origin.channel == PHONE:
+            return (dictation.answer_aloud if message.origin.callback else dictation.take_text)(
+                brain, message
+            )
+        if message.action == "press":
+            focus = self._focus(brain, message)
+            if not (words := focus and words_of(brain, focus, message)):
+                return Reply(intent="chat", text=line("stale_button"))
+            return handle(brain, message.but(text=words), QUICK_STEPS)
+        if not message.forward and classify(message.text).kind == "home" and self.outbox.choose_home(message):
+            return Reply(intent="setting", text=voice_for(message.text)("home_set"))
+        if switched := switch_listening(self.directory, brain, message):
+            return switched
+        if asks_to_keep(message):
+            return Keeper(self.directory, brain, self.outbox.channel(message.origin.channel)).keep(message)
+        return self.reply_to_words(brain, message)
+
+    def reply_to_words(self, brain: Brain, message: Message) -> Reply:
+        joined = join_burst(brain, message)
+        reply = handle(brain, joined or message, QUICK_STEPS)
+        if source := brain.memory.get(Source, derived_id(brain.id, message.id)):
+            extend_burst(brain, message, source)
+        if reply.intent in ("ask", "brief") and (team := self.directory.also_readable(message)):
+            return with_team_answer(self.open_brain(team), message, reply)
+        return reply.led_by(f"{line('joined')}\n") if joined else reply
+
+    def _focus(self, brain: Brain, message: Message) -> Focus | None:
+        focus = focus_at(self.directory, message.origin, message.reply_to)
+        return focus if focus and focus.brain == brain.id else None
+
+    def _in_its_room(self, press: Message) -> Message:
+        """A reply that only the presser can see may be about a room's brain or about their own."""
+        focus = focus_at(self.directory, press.origin, press.reply_to)
+        return press.but(shared=focus.shared, workspace=focus.workspace) if focus else press
+
+    def _follow(self, change: Message) -> None:
+        for trace in traces_of(self.directory, change):
+            brain = self.open_brain(trace.brain)
+            follower = Follower(self.directory, brain, self.outbox.channel(change.origin.channel))
+            if (pending := follower.follow(change, trace)) is None:
+                continue
+            self.outbox.queue(Job(brain=brain.id, source=""), pending, change)
+            if trace.how == "said":
+                self.outbox.tell(change, line("edited"))
+
+
+def _keeps_words(message: Message) -> bool:
+    """A shortcut on a bare file has none to keep."""
+    quotes = message.quoted.quotes if message.quoted else ()
+    return message.action == "keep" and (not message.attachments or any(quote.text for quote in quotes))
+
+
+def with_team_answer(team: Brain, message: Message, own: Reply) -> Reply:
+    """Each brain answers on its own and with its own citations, so nothing of one is written to the other."""
+    question = classify(message.text).body.of(message.text)
+    theirs = ask(inquire(team, question, message.at, message.speaker.name)).reply
+    if not theirs.found:
+        return own
+    theirs = theirs.led_by(f"{line('from_team')}\n")
+    if not own.found:
+        return theirs
+    both = theirs.led_by(f"{own.text}\n\n")
+    joined = {"text": both.text, "sources": own.sources + both.sources, "marks": own.marks + both.marks}
+    return own.model_copy(update=joined)

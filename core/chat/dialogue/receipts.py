@@ -1,0 +1,247 @@
+"""Saving a message, or the part of a question that tells something, and the receipt that says what was
+understood.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from core.answer.citations import entity
+from core.answer.gaps import ambiguity
+from core.answer.inquiry import Inquiry
+from core.answer.kinds.promise_lists import Promise, as_they_stand
+from core.brain import Brain
+from core.capture.meetings.attendance import join_meeting
+from core.capture.owner import names_given
+from core.capture.rule_facts import is_read_in_part
+from core.capture.saving import COMMENT, Saved, save, source_from
+from core.capture.steps import Progress, run_steps
+from core.chat.dialogue.turn import Turn
+from core.facts.setting import partial_namesakes
+from core.language.requests.instructions import ticks_off
+from core.language.requests.segments import Phrasing
+from core.language.statements.events import MET
+from core.language.statements.minutes import ATTENDED
+from core.language.voice import Voice, clipped
+from core.language.words.terms import terms
+from core.language.words.units import Word
+from core.memory.records import OWNER, PROMISE, Fact, Page, Source
+from core.replies import Gap, Reply
+from core.upkeep.notices.reminders import MORNING, reminder_time
+from core.values import Span
+
+NAMES, RELATIONS, PROMISES = 5, 2, 4  # the most that a receipt shows
+
+_REQUEST_TALK = ("may_ask", "look_up", "brief", "brief_talk", "promises", "happened", "period_talk", "filler")
+
+
+def note(turn: Turn, start: int = 0, requests: Sequence[Span] = ()) -> Reply:
+    """`requests` are the parts of the message that only ask."""
+    source = source_from(turn.brain, turn.message, start, turn.intent.private, turn.thread.about)
+    return receipt(turn, save(turn.brain, source.but(requests=tuple(requests)), turn.message.links))
+
+
+def set_aside(turn: Turn, reply: Reply) -> Reply:
+    """Keeps a message that seems to be only a request. It can be searched, and is in no brief or answer."""
+    source = source_from(turn.brain, turn.message, private=turn.intent.private)
+    saved = save(turn.brain, source.but(requests=(Span(0, len(source.text)),)))
+    run_steps(turn.brain, [saved.source], turn.steps)
+    _note_kept(turn, saved)
+    lines = [turn.voice("set_aside"), *([turn.voice("saved_private")] if source.private else [])]
+    return reply.followed_by("", *lines)
+
+
+def receipt(turn: Turn, saved: Saved) -> Reply:
+    """Runs the turn's steps for what was saved, and says what came of them."""
+    progress = run_steps(turn.brain, [saved.source, *saved.articles], turn.steps)
+    join_meeting(turn.brain, saved.source)
+    understood = _Understood(turn, saved)
+    gaps = understood.question()
+    lines = [link_line(turn.brain, turn.voice, id, progress[id]) for id in saved.articles]
+    lines += [*understood.lines(), *(gap.text for gap in gaps)]
+    if error := progress[saved.source].error:
+        lines.append(turn.voice("pending", reason=error))
+    _note_kept(turn, saved)
+    turn.thread.about = [page.id for page in understood.pages[:4]] or turn.thread.about
+    return Reply(
+        intent="remember",
+        text="\n".join(lines) or turn.voice("saved"),
+        entities=[entity(page) for page in understood.pages],
+        commitments=[one.commitment for one in understood.promises],
+        gaps=gaps,
+        pending=list(dict.fromkeys(step for one in progress.values() for step in one.pending)),
+        unfinished=[id for id, one in progress.items() if one.pending],
+    )
+
+
+def _note_kept(turn: Turn, saved: Saved) -> None:
+    """A repetition is what "that" means, and yet is nothing to undo."""
+    turn.kept = saved.source
+    if saved.repeated:
+        turn.thread.repeated, turn.thread.shown, turn.thread.files = saved.source, [], ""
+    else:
+        turn.did("note", saved.source)
+
+
+def link_line(brain: Brain, voice: Voice, article: str, progress: Progress) -> str:
+    source = brain.memory.get(Source, article)
+    page = brain.memory.page(source.page) if source else None
+    if progress.refusal or "fetch" in progress.pending or not (source and page and source.live):
+        reason = (progress.refusal or progress.error).rstrip(".")
+        line = "link_unread" if progress.refusal else "link_later" if reason else "link_saved"
+        return voice(line, reason=f"{reason}.")
+    byline = voice("link_by", author=clipped(source.author, 80)) if source.author else ""
+    byline += voice("link_dated", date=voice.date(source.said.date())) if source.dated else ""
+    title, summary = clipped(page.title, 120), clipped(page.summary, 240)
+    return voice("link_read", title=title, byline=byline, summary=summary).strip()
+
+
+class _Understood:
+    def __init__(self, turn: Turn, saved: Saved) -> None:
+        self.turn, self.saved, self.voice, self.memory = turn, saved, turn.voice, turn.brain.memory
+        self.source = self.memory.get(Source, saved.source)
+        self.facts = [fact for fact in self.memory.facts_of(saved.source) if not fact.hidden_by]
+        self.by_id = self.memory.pages(id for fact in self.facts for id in fact.about)
+        others = (page for page in self.by_id.values() if page.id != OWNER and not page.titled_by)
+        self.pages = list({page.id: page for page in others}.values())
+        updated = self.memory.get_many(Fact, [fact.target for fact in self.facts]).values()
+        self.promises = as_they_stand(self.memory, [*self.facts, *updated])
+
+    def lines(self) -> Iterator[str]:
+        is_comment = self.saved.articles and self.source and len(self.source.text) <= COMMENT
+        if self.saved.repeated:
+            yield self.voice("repeated")
+        elif self.pages or not is_comment:
+            yield self.headline()
+        if names := [name.text for name in names_given(self.source)] if self.source else []:
+            yield self.voice("known_as", names=self.voice.listed(names))
+        yield from map(self.promise_line, self.promises[:PROMISES])
+        if self.promises[PROMISES:]:
+            yield self.voice("more", count=len(self.promises) - PROMISES)
+        message = self.turn.message
+        if not (self.promises or self.saved.repeated or message.forward) and ticks_off(
+            Phrasing(message.text)
+        ):
+            yield self.voice("nothing_to_tick")
+        if self.source and is_read_in_part(self.memory, self.source):
+            yield self.voice("read_in_part")
+        if self.source and self.source.private:
+            yield self.voice("saved_private")
+
+    def headline(self) -> str:
+        voice, home = self.voice, self.memory.page(self.source.page) if self.source else None
+        present = (self.by_id.get(fact.subject) for fact in self.facts if fact.predicate == ATTENDED)
+        people = [page.title for page in present if page and page.id != OWNER]
+        if home and home.type == "meeting" and people:
+            return voice("saved_meeting", title=home.title, names=voice.listed(people[:NAMES]))
+        relations = [fact for fact in self.facts if self.is_worth_telling(fact)][:RELATIONS]
+        told = {self.by_id[id].id for fact in relations for id in (fact.subject, fact.object)}
+        others = [page.title for page in self.pages if page.id not in told and page.type != "place"]
+        opening = voice("saved_about", names=voice.listed(others[:NAMES])) if others else voice("saved")
+        return voice("space").join([opening, *map(self.relation, relations)])
+
+    def is_worth_telling(self, fact: Fact) -> bool:
+        between_others = {fact.subject, fact.object} <= self.by_id.keys() - {OWNER}
+        return between_others and fact.predicate not in (MET, PROMISE) and fact.phase != "denied"
+
+    def relation(self, fact: Fact) -> str:
+        voice, predicate = self.voice, self.turn.brain.schema.predicates[fact.predicate]
+        if fact.phase in ("ends", "ended") and predicate.past_label:
+            label = voice.line(f"{fact.predicate}_past") or predicate.past_label
+        else:
+            label = voice.line(fact.predicate) or predicate.label
+        subject, target = self.by_id[fact.subject].title, self.by_id[fact.object].title
+        role = voice("role", role=clipped(fact.value, 40)) if fact.value else ""
+        return voice("relation", subject=subject, label=label, object=target, role=role)
+
+    def promise_line(self, promise: Promise) -> str:
+        voice, what = self.voice, clipped(promise.fact.value, 100)
+        if promise.status != "open":
+            return voice(promise.status, what=what)
+        if promise.fact.source != self.saved.source and promise.due:
+            return voice("moved", what=what, date=voice.date(promise.due))
+        now, zone = self.turn.message.at, self.turn.brain.zone
+        line = promise.line(voice, now.astimezone(zone).date(), OWNER)
+        at = reminder_time(promise, zone)
+        is_timed = at and at > now and at.time() != MORNING
+        return line + voice("at_time", time=f"{at:%H:%M}") if is_timed else line
+
+    def question(self) -> list[Gap]:
+        """At most one: which of two people a name means, or whether a new page is somebody already known."""
+        thread, unclear = (
+            self.turn.thread,
+            next((fact.candidates for fact in self.facts if fact.candidates), ()),
+        )
+        if options := list(self.memory.pages(unclear).values()):
+            thread.asked_which = self.saved.source
+            return [ambiguity(self.memory, self.voice, options)]
+        for known, new in self.possible_duplicates(self.pages):
+            thread.asked_same = [known.id, new.id]
+            return [Gap(kind="ambiguous", text=self.voice("same_person", one=known.title, other=new.title))]
+        return []
+
+    def possible_duplicates(self, pages: Sequence[Page]) -> Iterator[tuple[Page, Page]]:
+        for new in (page for page in pages if page.type == "person" and page.created == self.turn.message.at):
+            for known in partial_namesakes(self.turn.brain, new.handles[0]) if new.handles else ():
+                if known.id not in new.distinct_from and new.id not in known.distinct_from:
+                    yield known, new
+
+
+def with_its_news_kept(turn: Turn, inquiry: Inquiry, answer: Reply) -> Reply:
+    """The answer, after the receipt for whatever had to be kept."""
+    intent, text = turn.intent, turn.message.text
+    if not (intent.also_tells or intent.tentative):
+        return answer
+    is_answered = answer.found or not any(gap.kind == "missing" for gap in answer.gaps)
+    if [span.of(text) for span in intent.requests] == [text.strip()]:
+        return answer if is_answered and not intent.also_tells else set_aside(turn, answer)
+    if intent.also_tells:
+        return _after(note(turn, requests=intent.requests), answer)
+    if not is_answered:
+        return _after(note(turn), answer) if _is_asked(turn, inquiry) else note(turn)
+    new = _words_of_its_own(inquiry, answer)
+    if new and _states_something(inquiry, new):
+        return _after(note(turn).followed_by(turn.voice("if_only_asked")), answer)
+    return set_aside(turn, answer) if new or _may_be_a_chore(inquiry) else answer
+
+
+def _after(receipt: Reply, answer: Reply) -> Reply:
+    both = {"pending": receipt.pending, "unfinished": receipt.unfinished, "gaps": receipt.gaps + answer.gaps}
+    return answer.led_by(f"{receipt.text}\n\n").model_copy(update=both)
+
+
+def _is_asked(turn: Turn, inquiry: Inquiry) -> bool:
+    """Whether "I don't know" is owed. It isn't for "Met Nina, a good hire?"."""
+    sentences = inquiry.question.sentences
+    is_rhetorical = inquiry.question.says("breaks_news") or any(one.afterthought for one in sentences)
+    return turn.message.text.rstrip().endswith(("?", "？")) and not is_rhetorical
+
+
+def _words_of_its_own(inquiry: Inquiry, answer: Reply) -> list[Word]:
+    """Those that the answer doesn't hold, and that would be lost."""
+    known = set(terms(" ".join([answer.text, *(one.title for one in answer.sources)])))
+    question = inquiry.question
+    said = [*question.topic(*_REQUEST_TALK), *(word for word in question.words if word.name or word.date)]
+    is_of_a_period = question.says("happened", "promises")
+    return [
+        word for word in said if not (known.issuperset(terms(word.text)) or (word.date and is_of_a_period))
+    ]
+
+
+def _states_something(inquiry: Inquiry, new: list[Word]) -> bool:
+    """ "Passport in safe" does. A row of nouns, such as "Bruno number", is a search."""
+    words = inquiry.question.words
+    if words[0].has("may_ask", "look_up"):
+        return len(new) > 1 or any(word.date for word in new)
+    links = any(
+        word.tag in ("verb", "number", "date") or word.has("preposition", "negation") for word in words
+    )
+    return links or _may_be_a_chore(inquiry) or len(new) > 2
+
+
+def _may_be_a_chore(inquiry: Inquiry) -> bool:
+    """ "Find the spare key", "call Mum"."""
+    words = inquiry.question.words
+    return (
+        len(words) > 1
+        and words[0].tag == "verb"
+        and not inquiry.question.says("promises", "happened", "brief")
+    )

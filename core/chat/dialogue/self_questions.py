@@ -1,0 +1,79 @@
+"""Questions about whoever is asking: their name, and what is known of them."""
+
+from itertools import islice
+
+from core.answer.briefs.brief import who_they_are
+from core.answer.citations import Citations, distinct, entity
+from core.answer.gaps import missing
+from core.answer.inquiry import Inquiry
+from core.capture.owner import facts_naming_owner
+from core.chat.dialogue.turn import Turn
+from core.facts.truth import outdated
+from core.folding import fold
+from core.language.requests.introductions import own_names
+from core.language.requests.segments import Phrasing
+from core.language.statements.events import MET
+from core.memory.records import OWNER, PROMISE, Fact, Source
+from core.replies import Reply
+
+READ = 300  # the newest facts
+SHOWN, LINE = 10, 160
+
+
+def show_name(turn: Turn) -> Reply:
+    voice, inquiry = turn.voice, turn.inquiry("")
+    if not (heading := _called(turn, inquiry)):
+        return missing(voice("no_own_name")).reply
+    return _answer(turn, inquiry, heading, _introducing(turn, inquiry)[:2])
+
+
+def show_self(turn: Turn) -> Reply:
+    inquiry = turn.inquiry("")
+    page = turn.brain.memory.page(inquiry.asker)
+    facts = [*(who_they_are(inquiry, page) if page else []), *_said_of_self(inquiry)]
+    facts = distinct([*facts, *_introducing(turn, inquiry)])[:SHOWN]
+    if not ((heading := _called(turn, inquiry)) or facts):
+        return missing(turn.voice("nothing_on_you")).reply
+    return _answer(turn, inquiry, heading, facts)
+
+
+def _called(turn: Turn, inquiry: Inquiry) -> str:
+    if inquiry.author is None:
+        name, *others = turn.brain.owner_names
+    else:
+        page = turn.brain.memory.page(inquiry.asker)
+        name, *others = (page.title, *page.aliases) if page else (inquiry.author,)
+    line = "you_are_also" if others else "you_are"
+    return turn.voice(line, name=name, others=turn.voice.listed(others)) if name else ""
+
+
+def _introducing(turn: Turn, inquiry: Inquiry) -> list[Fact]:
+    """The sentences that give a name which the owner still has, newest first."""
+    names = [fold(name) for name in turn.brain.owner_names if name]
+    facts = facts_naming_owner(turn.brain) if inquiry.author is None else []
+    return distinct(fact for fact in facts if any(name in fold(fact.quote) for name in names))
+
+
+def _said_of_self(inquiry: Inquiry) -> list[Fact]:
+    """Their relations, and their own sentences in the first person that are no promise and no meeting."""
+    memory = inquiry.brain.memory
+    page = memory.page(inquiry.asker)
+    filed = memory.timeline(page, READ) if page else []
+    newest = list(islice(memory.newest(Fact), READ)) if inquiry.asker == OWNER else []
+    sources = memory.get_many(Source, {fact.source for fact in newest}).values()
+    own = {
+        one.id for one in sources if one.live and one.kind == "note" and not (one.author or one.from_outside)
+    }
+    told = (fact for fact in newest if fact.source in own and not own_names(fact.quote))
+    facts = [*filed, *(fact for fact in told if Phrasing(fact.quote).says("speaker"))]
+    over = outdated(inquiry.brain, facts, inquiry.today)
+    errands = {(f.source, f.span) for f in [*filed, *newest] if f.predicate in (PROMISE, MET) or f.target}
+    return [f for f in facts if not (f.hidden_by or f.id in over or (f.source, f.span) in errands)]
+
+
+def _answer(turn: Turn, inquiry: Inquiry, heading: str, facts: list[Fact]) -> Reply:
+    citations, page = Citations(turn.brain.memory, turn.voice), turn.brain.memory.page(inquiry.asker)
+    lines = [heading, *(f"• {citations.quoted(fact, LINE)}" for fact in facts)]
+    turn.thread.shown = [fact.id for fact in facts]
+    known = {"found": True, "entities": [entity(page)] if page else []}  # a name may come from a setting
+    return citations.answer("ask", lines).reply.model_copy(update=known)

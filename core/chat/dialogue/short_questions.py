@@ -1,0 +1,84 @@
+"""Questions that lean on the one before: "and Desmond's?", "what about in April?", "and before that?".
+
+The last question is kept for this, as the text `before` its `name` and `after` it, with any later `aside`.
+Any forgetting drops it.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from core.answer.inquiry import Inquiry
+from core.chat.dialogue.turn import Turn
+from core.language.questions.ellipsis import of_any_sort, with_another_thing
+from core.language.questions.question import Question
+from core.language.words.units import Word, extent, phrases
+from core.memory.records import Tombstone
+from core.repair.hiding import LAST_QUESTIONS
+
+KEPT = 50  # conversations
+
+
+def completed(turn: Turn) -> Inquiry:
+    """The question, with what it leaves unsaid filled in from the previous one."""
+    inquiry = turn.inquiry()
+    whole = inquiry.question if turn.body == turn.message.text else turn.inquiry(turn.message.text).question
+    opening = next(phrases(whole.language, whole.words, "follow_up"), None)
+    opens = opening.stop if opening and not opening.start else 0
+    if not (opens or whole.leans_back) or not (
+        last := turn.brain.memory.state(LAST_QUESTIONS).get(turn.conversation)
+    ):
+        return inquiry
+    if turn.thread.shown and (
+        again := _for_another_answer(turn, inquiry.question, last.get("aside") or _text_of(last))
+    ):
+        return replace(turn.inquiry(again), besides=turn.thread.shown)
+    added = [word for word in whole.words[opens:] if word.tag != "mark" and not word.has("genitive")]
+    if not opens or any(word.has("wh") for word in added):
+        return inquiry
+    if last["name"] and not whole.topic("earlier", "follow_up"):
+        return turn.inquiry(_of_another_name(whole, added, last))
+    if not turn.thread.shown:
+        return inquiry
+    swapped = with_another_thing(turn.inquiry(_text_of(last)).question, whole, added)
+    return turn.inquiry(swapped) if swapped else inquiry
+
+
+def _for_another_answer(turn: Turn, question: Question, latest: str) -> str:
+    """The latest question again, for "who else?", "the other one?" and "what was it before?"."""
+    if question.is_only("asks_for_more"):
+        return latest
+    if question.is_only("asks_for_the_other"):
+        return of_any_sort(turn.inquiry(latest).question)
+    earlier = question.language.find(question.words, "earlier")
+    is_of_somebody = any(word.name or word.has("male", "female") for word in question.words)
+    if not earlier or is_of_somebody or question.topic("earlier"):
+        return ""
+    return f"{latest} {extent(question.words[earlier.start : earlier.stop]).of(question.text)}"
+
+
+def _of_another_name(question: Question, added: Sequence[Word], last: Mapping[str, str]) -> str:
+    named = [word for word in added if word.name]
+    if question.other_names:
+        return f"{last['before']}{extent(added).of(question.text)}{last['after']}"
+    more = " ".join(word.text for word in added if not (word.name or word.has("leans_back")))
+    return f"{last['before']}{named[0].text if named else last['name']}{last['after']} {more}"
+
+
+def _text_of(last: Mapping[str, str]) -> str:
+    return f"{last['before']}{last['name']}{last['after']}"
+
+
+def keep(turn: Turn, inquiry: Inquiry, found: bool) -> None:
+    memory, question = turn.brain.memory, inquiry.question
+    named = next((word for word in question.words if word.name in inquiry.named), None)
+    before, text = memory.state(LAST_QUESTIONS), question.text.rstrip(" ?？")
+    kept = {name: last for name, last in before.items() if name != turn.conversation}
+    # A question with no answer may repeat the very words that were erased.
+    if not named and question.leans_back:  # "and when is that due?" is an aside
+        if not (found and turn.conversation in before):
+            return
+        kept[turn.conversation] = before[turn.conversation] | {"aside": text}
+    elif found or (named and not memory.has_any(Tombstone)):
+        start, end = named.span if named else (len(text), len(text))
+        kept[turn.conversation] = {"before": text[:start], "name": text[start:end], "after": text[end:]}
+    memory.set_state(LAST_QUESTIONS, dict(list(kept.items())[-KEPT:]))

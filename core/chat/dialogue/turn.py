@@ -1,0 +1,161 @@
+"""One message being handled, and what the conversation remembers between messages.
+
+What it remembers is ids and times. It holds no words, so forgetting has nothing to chase here.
+"""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from typing import Literal
+
+from pydantic import AwareDatetime, BaseModel
+
+from core.answer.inquiry import Inquiry, inquire
+from core.brain import Brain
+from core.language.requests.intents import Intent
+from core.language.voice import Voice
+from core.memory.records import Repair, Source, Step, derived_id
+from core.replies import Intent as ReplyIntent
+from core.replies import Reply
+from core.signals import Message
+from core.values import Span
+
+ATTENTION = timedelta(hours=12)  # how long "she" and "that" can point back
+ONE_BREATH = timedelta(seconds=2)  # between messages sent together; chats stamp them to the second
+UNDO_DEPTH = 20
+
+Done = tuple[Literal["note", "repair"], str]  # a source or a repair, by id
+
+
+class Option(BaseModel):
+    """One thing that an offer would change."""
+
+    spans: list[tuple[str, Span]] = []
+    page: str = ""
+    repairs: list[str] = []  # forgettings, to be erased or undone
+
+
+class Offer(BaseModel):
+    """A repair that has been shown, and waits one message for a yes or a choice."""
+
+    id: str
+    kind: Literal["forget", "erase", "correct", "restore"]
+    options: list[Option]
+    note: str = ""  # the message that asked, if it was kept as a note in case it was one
+
+
+class Thread(BaseModel):
+    at: AwareDatetime | None = None
+    spoke: AwareDatetime | None = None  # when the person last did
+    about: list[str] = []  # pages, the most prominent first
+    shown: list[str] = []  # the facts in the last reply, if it was an answer
+    done: list[Done] = []  # oldest first
+    asked_which: str = ""  # the source with a name that the bot has asked about
+    asked_same: list[str] = []  # two pages that the bot has offered to merge
+    asked: str = ""  # a pending question that the bot has put
+    reminded: str = ""  # the promise in the reminder that it has just sent
+    offer: Offer | None = None
+    answered: tuple[str, Offer] | None = None  # the last message that answered one, in case it comes again
+    files: str = ""  # the bundle of files that came last, until something else is saved
+    repeated: str = ""  # the earlier note that the last message only said again
+    next_is_private: bool = False  # a mark of privacy came ahead of its note
+    marked_private: AwareDatetime | None = None  # when the last private message came
+
+    def offer_for(self, message: Message) -> Offer | None:
+        """A second delivery answers what the first one did, and never the offer that it brought itself."""
+        if self.answered and self.answered[0] == message.id:
+            return self.answered[1]
+        return self.offer if self.offer and self.offer.id != offer_id(message) else None
+
+    def keeps_private(self, message: Message) -> bool:
+        """A comment and the forwards that go with it arrive as separate messages."""
+        is_close = self.marked_private is not None and abs(message.at - self.marked_private) <= ONE_BREATH
+        return self.next_is_private or (is_close and bool(message.forward or message.album))
+
+
+@dataclass(slots=True)
+class Turn:
+    brain: Brain
+    message: Message
+    intent: Intent
+    voice: Voice
+    thread: Thread
+    steps: Collection[Step]  # those that are run before replying
+    kept: str = ""  # the source that holds the message's words, once they are saved
+
+    @property
+    def body(self) -> str:
+        return self.intent.body.of(self.message.text)
+
+    @property
+    def conversation(self) -> str:
+        return _name(self.message)
+
+    @property
+    def last_note(self) -> Source | None:
+        """What "that" means."""
+        return next(self._recent_notes(), None)
+
+    @property
+    def last_told(self) -> Source | None:
+        """The last note that wasn't set aside, which is what a correction is likeliest to be of."""
+        return next((source for source in self._recent_notes() if source.told.strip()), None)
+
+    def _recent_notes(self) -> Iterator[Source]:
+        ids = [id for kind, id in reversed(self.thread.done) if kind == "note"][:3]
+        sources = self.brain.memory.get_many(Source, [self.thread.repeated, *ids])
+        return (source for source in sources.values() if source.live)
+
+    @property
+    def last_repair(self) -> Repair | None:
+        """Only if nothing has been saved since."""
+        ids = [id for kind, id in self.thread.done[-1:] if kind == "repair" and not self.thread.repeated]
+        return next(iter(self.brain.memory.get_many(Repair, ids).values()), None)
+
+    def inquiry(self, text: str | None = None) -> Inquiry:
+        author = self.message.speaker.name if self.message.shared else None
+        said, thread = self.body if text is None else text, self.thread
+        inquiry = inquire(self.brain, said, self.message.at, author, thread.about, thread.shown)
+        return replace(inquiry, own_source=derived_id(self.brain.id, self.message.id))
+
+    def repair(self, kind: Literal["forget", "correct", "merge", "split", "rename", "withhold"]) -> Repair:
+        """Its id comes from the message, so a second delivery finds the repair that the first one made."""
+        return Repair(id=derived_id(self.brain.id, self.message.id, "repair"), kind=kind, at=self.message.at)
+
+    def did(self, kind: Literal["note", "repair"], id: str) -> None:
+        self.thread.done = [*(step for step in self.thread.done if step != (kind, id)), (kind, id)][
+            -UNDO_DEPTH:
+        ]
+        self.thread.shown, self.thread.files, self.thread.repeated = [], "", ""
+        self.thread.next_is_private &= kind != "note"
+
+    def reply(self, intent: ReplyIntent, line: str, /, **values: object) -> Reply:
+        return Reply(intent=intent, text=self.voice(line, **values))
+
+
+def offer_id(message: Message) -> str:
+    return derived_id(message.id, "offer")
+
+
+def _name(message: Message) -> str:
+    return f"thread-{derived_id(message.origin.channel, message.origin.room, message.speaker.id)}"
+
+
+def load_thread(brain: Brain, message: Message) -> Thread:
+    thread = Thread.model_validate(brain.memory.state(_name(message)))
+    if thread.at and abs(message.at - thread.at) > ATTENTION:
+        thread.about, thread.shown, thread.asked, thread.reminded = [], [], "", ""
+        thread.offer, thread.next_is_private = None, False
+    return thread
+
+
+def save_thread(brain: Brain, message: Message, thread: Thread) -> None:
+    brain.memory.set_state(
+        _name(message), thread.model_copy(update={"at": message.at}).model_dump(mode="json")
+    )
+
+
+def in_order(at: datetime, thread: Thread) -> datetime:
+    """Chats stamp messages to the second. Of two with one stamp, the second must still count as later."""
+    tied = thread.at is not None and timedelta(0) <= thread.at - at < timedelta(seconds=1)
+    return (thread.at + timedelta(microseconds=1)).astimezone(at.tzinfo) if tied and thread.at else at

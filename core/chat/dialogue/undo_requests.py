@@ -1,0 +1,111 @@
+"""Undoing. A bare "undo" takes back the last note or repair; "bring back ..." looks among the forgotten."""
+
+from core.chat.dialogue.forget_requests import described, requests_in
+from core.chat.dialogue.offers import listed, offer
+from core.chat.dialogue.receipts import note
+from core.chat.dialogue.turn import Done, Offer, Option, Turn
+from core.folding import words
+from core.memory.records import Receipt, Repair, Source, derived_id
+from core.repair.forgetting import whole, whole_note
+from core.repair.hiding import GRACE, hide
+from core.repair.retraction import reverse, undoable
+from core.replies import Reply
+from core.values import Span
+
+_NAMED_KINDS = {"merge": "merge", "split": "split", "rename": "rename", "correction": "correct"}
+
+
+def undo(turn: Turn) -> Reply | None:
+    """None for a message that may be a chore, and fits nothing that was forgotten."""
+    memory = turn.brain.memory
+    # A second delivery must undo the same thing, and not the one before it.
+    step = _meant(turn)
+    if earlier := memory.get(Receipt, _marker(turn)):
+        step = ("repair", earlier.repair) if earlier.repair else ("note", "")
+    if step:
+        return _undone(turn, step)
+    if not (turn.intent.tentative or _kind_named(turn)):
+        return turn.reply("undo", "nothing_to_undo")
+    near = described(turn, undoable(turn.brain, turn.message.at))
+    return offer(turn, "restore", [Option(repairs=[near[0].id])], note(turn)) if near else None
+
+
+def restore_as_offered(turn: Turn, pending: Offer, option: Option) -> Reply:
+    request = turn.repair("forget").but(spans=tuple(requests_in(turn, pending)))
+    turn.brain.memory.add_missing(Repair, [request])
+    hide(turn.brain, request)
+    reply = _undone(turn, ("repair", option.repairs[0]))
+    return reply.followed_by(turn.voice("undid_note", what=listed(turn, request.spans, [request.id])))
+
+
+def _marker(turn: Turn) -> str:
+    return derived_id(turn.brain.id, turn.message.id, "undo")
+
+
+def _undone(turn: Turn, step: Done) -> Reply:
+    memory, (kind, id) = turn.brain.memory, step
+    memory.add_missing(Receipt, [Receipt(id=_marker(turn), repair=id if kind == "repair" else "")])
+    turn.thread.done = [other for other in turn.thread.done if other != step]
+    if kind == "note":
+        return _take_back(turn, id)
+    if not (repair := memory.get(Repair, id)):
+        return turn.reply("undo", "nothing_to_undo")
+    expired = repair.hides and turn.message.at - repair.at > GRACE
+    return turn.reply("undo", "too_late") if expired or repair.state == "erased" else _reverse(turn, repair)
+
+
+def _meant(turn: Turn) -> Done | None:
+    done, intent = turn.thread.done, turn.intent
+    if kind := _kind_named(turn):  # "undo the merge" is a chore, unless there was one
+        repairs = turn.brain.memory.get_many(Repair, [id for what, id in reversed(done) if what == "repair"])
+        return next((("repair", id) for id, one in repairs.items() if one.kind == kind), None)
+    if intent.kind == "undo":
+        return None if intent.tentative else next(reversed(done), None)
+    hiding = undoable(turn.brain, turn.message.at)
+    if turn.body:  # a possible chore is obeyed only if it has no word of its own
+        found = described(turn, hiding, 1 if intent.tentative else 0.5)
+    else:
+        found = [one for one in hiding if one.kind == "forget"][:1]
+    fallback = None if intent.tentative else turn.last_repair
+    return next((("repair", one.id) for one in [*found, fallback] if one), None)
+
+
+def _kind_named(turn: Turn) -> str:
+    named = (_NAMED_KINDS.get(word) for word in words(turn.body) if turn.intent.kind == "undo")
+    return next(filter(None, named), "")
+
+
+def _reverse(turn: Turn, repair: Repair) -> Reply:
+    memory, voice = turn.brain.memory, turn.voice
+    added = listed(turn, [whole(one) for one in memory.get_many(Source, [repair.added]).values()])
+    reverse(turn.brain, repair, turn.message.at)
+    if repair.kind == "withhold":
+        shown = memory.get_many(Source, repair.reassigned).values()
+        return turn.reply("undo", "made_public", what=listed(turn, [whole(one) for one in shown]))
+    if not repair.hides:
+        return turn.reply("undo", "undid_pages")
+    turn.thread.done = [step for step in turn.thread.done if step != ("note", repair.added)]
+    places = [(id, span) for id, span in repair.spans if id != repair.added]
+    sources = memory.get_many(Source, [id for id, _ in places])
+    back = [(id, span) for id, span in places if id in sources and span.of(sources[id].visible).strip()]
+    lines = [voice(f"undid_{repair.kind}", what=listed(turn, back))] if back or not places else []
+    lines += (
+        [voice("still_forgotten")] if any(_is_hidden(sources.get(id), span) for id, span in places) else []
+    )
+    lines += [voice("no_longer", what=added)] if added else []
+    return Reply(intent="undo", text="\n".join(lines))
+
+
+def _is_hidden(source: Source | None, span: Span) -> bool:
+    return source is None or any(one.span.overlaps(span) for one in source.hidden)
+
+
+def _take_back(turn: Turn, source_id: str) -> Reply:
+    """A note that is taken back is forgotten, and so is erased in its turn."""
+    brain, repair = turn.brain, turn.repair("forget")
+    if source := brain.memory.get(Source, source_id):
+        brain.memory.add_missing(Repair, [repair.but(spans=whole_note(brain, source).spans)])
+    if not (stored := brain.memory.get(Repair, repair.id)):
+        return turn.reply("undo", "nothing_to_undo")
+    hide(brain, stored)
+    return turn.reply("undo", "undid_note", what=listed(turn, stored.spans, [stored.id]))

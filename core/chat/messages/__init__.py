@@ -1,0 +1,1 @@
+"""What chats deliver beside plain text: files, edits, threads, bursts of forwards and overheard talk."""

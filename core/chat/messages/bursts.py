@@ -1,0 +1,43 @@
+"""A comment and the forwards sent with it, or an album, arrive as separate messages. They share one page."""
+
+from pydantic import AwareDatetime, BaseModel
+
+from core.brain import Brain
+from core.capture.saving import source_from
+from core.chat.dialogue.router import MAX_MESSAGE
+from core.chat.dialogue.turn import ONE_BREATH, load_thread
+from core.memory.records import Source, derived_id
+from core.repair.revisions import place
+from core.signals import Message
+
+
+class Burst(BaseModel):
+    page: str = ""
+    album: str = ""
+    at: AwareDatetime | None = None
+
+
+def join_burst(brain: Brain, message: Message) -> Message | None:
+    """Saves the message on the page of the one before, if it continues that. Gives it as it was saved."""
+    burst = Burst.model_validate(brain.memory.state(_name(message)))
+    follows = (
+        message.forward is not None and burst.at is not None and abs(message.at - burst.at) <= ONE_BREATH
+    )
+    continues = follows or (bool(message.album) and message.album == burst.album)
+    page = brain.memory.page(burst.page) if continues and len(message.text) <= MAX_MESSAGE else None
+    if not page or page.type != "note":  # a link's page is only for comments on that link
+        return None
+    # Away from its link's page, a hidden address would be lost unless it is spelt out.
+    message = message.but(text="\n".join([message.text, *message.links]))
+    is_private = load_thread(brain, message).keeps_private(message)
+    place(brain, source_from(brain, message, private=is_private).but(page=page.id))
+    return message
+
+
+def extend_burst(brain: Brain, message: Message, source: Source) -> None:
+    burst = Burst(page=source.page, album=message.album, at=message.at)
+    brain.memory.set_state(_name(message), burst.model_dump(mode="json"))
+
+
+def _name(message: Message) -> str:
+    return f"burst-{derived_id(message.origin.channel, message.origin.room, message.speaker.id)}"

@@ -1,0 +1,89 @@
+"""Saving what somebody points at: another person's message, or a whole thread."""
+
+from dataclasses import dataclass
+
+from core.brain import Brain
+from core.capture.saving import source_from
+from core.capture.steps import QUICK_STEPS
+from core.chat.dialogue.router import MAX_MESSAGE, handle
+from core.chat.messages.traces import How, Trace, trace_name
+from core.chat.wording import line
+from core.facts.pages import titled_by
+from core.language.requests.intents import classify
+from core.language.requests.privacy_marks import privacy_marks
+from core.memory.directory import Directory
+from core.memory.records import Page, Source, derived_id
+from core.ports.channel import Channel
+from core.repair.revisions import place, revise
+from core.replies import Reply
+from core.signals import Excerpt, Forward, Message, Quote
+
+
+def asks_to_keep(message: Message) -> bool:
+    """A reaction or a shortcut does, and so does a bare "remember this" in answer to something."""
+    answers = bool(message.reply_to) and not (message.forward or message.attachments)
+    return message.action == "keep" or (answers and _is_bare_request(message.text))
+
+
+@dataclass(frozen=True, slots=True)
+class Keeper:
+    directory: Directory
+    brain: Brain
+    channel: Channel
+
+    def keep(self, request: Message) -> Reply:
+        how: How = "quote" if request.quoted or request.action == "keep" else "thread"
+        trace = Trace(brain=self.brain.id, how=how, id=request.reply_to, until=request.at)
+        excerpt = request.quoted or self.look_up(request, trace)
+        if not excerpt or not (quotes := worth_keeping(excerpt, trace)):
+            return Reply(intent="chat", text=line("nothing_to_keep"))
+        message, name = as_message(request, quotes), trace_name(request.origin, how, trace.id)
+        source, earlier = source_from(self.brain, message), self.directory.get(Trace, name)
+        is_cut = excerpt.cut or len(_words(quotes)) > MAX_MESSAGE
+        in_part = line("kept_in_part") if is_cut else ""
+        old = self.brain.memory.get(Source, earlier.source) if earlier else None
+        if old and old.live and old.id != source.id:
+            pending = revise(self.brain, old, source)
+            self.directory.update(
+                Trace, name, lambda _: trace.but(source=(old if pending is None else source).id)
+            )
+            return Reply(intent="remember", text=in_part or line("kept_again"), unfinished=pending or [])
+        self._save(source, excerpt.url)
+        self.directory.update(Trace, name, lambda _: trace.but(source=source.id))
+        reply = handle(self.brain, message, QUICK_STEPS)
+        opening = in_part or (line("kept_thread", count=len(quotes)) if len(quotes) > 1 else "")
+        return reply.model_copy(update={"text": "\n".join([opening, reply.text, excerpt.url]).strip()})
+
+    def look_up(self, message: Message, trace: Trace) -> Excerpt | None:
+        return self.channel.excerpt(message.origin.room, trace.id, whole_thread=trace.how == "thread")
+
+    def _save(self, source: Source, url: str) -> None:
+        page = Page(
+            id=derived_id(source.id, "page"), slug="", title="", type="note", created=source.learned, url=url
+        )
+        self.brain.memory.add_missing(Page, [titled_by(self.brain, page, source)])
+        place(self.brain, source.but(page=page.id))
+
+
+def worth_keeping(excerpt: Excerpt, trace: Trace) -> list[Quote]:
+    asked_for = (quote for quote in excerpt.quotes if not trace.until or quote.at <= trace.until)
+    return [quote for quote in asked_for if quote.text.strip() and not _is_bare_request(quote.text)]
+
+
+def as_message(request: Message, quotes: list[Quote]) -> Message:
+    """A forward, so that it is content."""
+    forward = Forward(author=quotes[0].author if len(quotes) == 1 else "", at=quotes[0].at)
+    is_private = request.private or bool(privacy_marks(request.text))
+    return request.but(text=_words(quotes)[:MAX_MESSAGE], forward=forward, private=is_private)
+
+
+def _words(quotes: list[Quote]) -> str:
+    """Each message of several takes one line, so none can pose as another."""
+    if len(quotes) == 1:
+        return quotes[0].text
+    return "\n".join(f"{quote.author}: {' '.join(quote.text.split())}" for quote in quotes)
+
+
+def _is_bare_request(text: str) -> bool:
+    intent = classify(text)
+    return bool(text.strip()) and intent.kind == "remember" and not intent.body.of(text).strip()

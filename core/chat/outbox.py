@@ -1,0 +1,170 @@
+"""Sending a reply where it belongs, with its buttons, and queueing the slow work that it promises."""
+
+import logging
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from core.brain import Brain
+from core.chat.access.passes import Bearer
+from core.chat.access.source_links import with_links
+from core.chat.dialogue.echoes import note_reply
+from core.chat.focus import (
+    Step,
+    buttons_for,
+    file_focus,
+    focus_after,
+    focus_at,
+    focus_of,
+    refocus,
+    steer,
+    token_for,
+)
+from core.chat.phone.calls import PHONE
+from core.errors import BadInput, FarleyError
+from core.language.voice import voice_for
+from core.memory.directory import Directory, Entry
+from core.memory.records import new_id
+from core.ports.channel import Channel
+from core.ports.queue import Queue
+from core.replies import Reply
+from core.signals import Address, Job, Message, Speaker, encode
+from core.upkeep.notices.notice import Notice
+
+log = logging.getLogger(__name__)
+
+
+class Home(Entry):
+    """The private chat that a person last wrote from. Receipts for their calls go there."""
+
+    channel: str
+    room: str
+    speaker: str
+
+
+class ChosenHome(Home):
+    """The private chat where a person has asked to hear from the bot."""
+
+
+@dataclass(frozen=True, slots=True)
+class Outbox:
+    directory: Directory
+    channels: Mapping[str, Channel]
+    jobs: Queue
+
+    def channel(self, name: str) -> Channel:
+        if name not in self.channels:
+            raise BadInput(f"The {name} channel has no credentials. Run `farley setup`.")
+        return self.channels[name]
+
+    def note_home(self, message: Message) -> None:
+        self._file_home(Home, message)
+
+    def choose_home(self, message: Message) -> bool:
+        """False where the message didn't come from a private chat."""
+        return self._file_home(ChosenHome, message)
+
+    def reaches(self, holder: str) -> bool:
+        """A room's brain has no holder, so nothing unprompted is ever said from it, or in a room."""
+        return bool(holder and self._homes(holder, ChosenHome, Home))
+
+    def announce(self, brain: Brain, holder: str, notice: Notice, now: datetime) -> bool:
+        """Sends what nobody has asked for to the holder's private chat. False if none takes it."""
+        focus, token = focus_of(brain, notice), new_id()
+        reply = notice.reply.model_copy(update={"buttons": buttons_for(brain, focus, token, undoable=False)})
+        for home in self._homes(holder, ChosenHome, Home):
+            to = Address(channel=home.channel, room=home.room)
+            if (sent := self.send(to, self._linked(brain, reply, home.channel, home.speaker, now))) is None:
+                continue
+            with suppress(FarleyError):  # it is out, so it must not be taken for unsent
+                file_focus(self.directory, focus, to, [token, *sent[-20:]])
+                note_reply(brain, reply)
+                steer(
+                    brain,
+                    Message(id=token, text="", at=now, speaker=Speaker(id=home.speaker), origin=to),
+                    focus,
+                )
+            return True
+        return False
+
+    def answer(
+        self,
+        brain: Brain,
+        message: Message,
+        reply: Reply,
+        step: Step | None = None,
+        *,
+        undoable: bool = False,
+    ) -> None:
+        """`step` is what an answer to this reply will refer to."""
+        token, focus = token_for(message), focus_after(brain, message, reply, step)
+        reply = reply.model_copy(update={"buttons": buttons_for(brain, focus, token, undoable=undoable)})
+        for place in self._places(message):
+            to = place.origin
+            # A link's life counts from now, however long its message has waited.
+            linked = self._linked(brain, reply, to.channel, place.speaker.id, datetime.now(UTC))
+            if (sent := self.send(to, linked)) is not None:
+                file_focus(self.directory, focus, to, [token, *sent[-20:], to.message, to.thread])
+                if place is not message:
+                    refocus(brain, place, focus)
+                break
+        job = Job(brain=brain.id, source="", reply_to=to, language=voice_for(message.text).code, focus=token)
+        self.queue(job, reply.unfinished, message)
+
+    def tell(self, message: Message, text: str) -> None:
+        """For words that refer to no note."""
+        for place in self._places(message):
+            if self.send(place.origin, Reply(intent="chat", text=text)) is not None:
+                break
+
+    def follow_up(self, job: Job, text: str) -> None:
+        if to := job.reply_to:
+            sent = self.send(to, Reply(intent="remember", text=text))
+            if sent and (focus := focus_at(self.directory, to, job.focus)):
+                file_focus(self.directory, focus, to, sent)
+
+    def queue(self, job: Job, sources: Iterable[str], cause: Message) -> None:
+        """Slow work has a queue of its own, so that no question waits behind it."""
+        for source in sources:
+            body = encode(job.model_copy(update={"source": source}))
+            self.jobs.send(body, group=source, key=f"{cause.id}:{source}")
+
+    def send(self, to: Address, reply: Reply) -> list[str] | None:
+        """None if it can never be delivered, which is no reason to handle the message again."""
+        try:
+            return self.channel(to.channel).send(to, reply)
+        except BadInput as error:
+            log.warning("A reply was not delivered: %s", error)
+            return None
+
+    def _linked(self, brain: Brain, reply: Reply, channel: str, speaker: str, now: datetime) -> Reply:
+        linkable = reply.sources and brain.site_url and channel != PHONE
+        if not (linkable and (holder := self.directory.holder(channel, speaker))):
+            return reply
+        return with_links(self.directory, reply, brain.site_url, Bearer(holder, channel, speaker), now)
+
+    def _places(self, message: Message) -> list[Message]:
+        """A recording is answered in the caller's chat, or failing that by text."""
+        holder = message.origin.channel == PHONE and self.directory.holder(PHONE, message.speaker.id)
+        homes = self._homes(holder, Home) if holder and message.attachments else []
+        if not homes:
+            return [message]
+        home = homes[0]
+        origin = Address(channel=home.channel, room=home.room)
+        return [message.but(origin=origin, speaker=Speaker(id=home.speaker)), message]
+
+    def _file_home(self, kind: type[Home], message: Message) -> bool:
+        origin = message.origin
+        private = not (message.shared or origin.callback or origin.channel == PHONE)
+        if not (private and (holder := self.directory.holder(origin.channel, message.speaker.id))):
+            return False
+        home = kind(channel=origin.channel, room=origin.room, speaker=message.speaker.id)
+        self.directory.update(kind, (holder,), lambda _: home)
+        return True
+
+    def _homes(self, holder: str, *kinds: type[Home]) -> list[Home]:
+        """Only those whose account is still the holder's."""
+        filed = (self.directory.get(kind, (holder,)) for kind in kinds)
+        homes = {(home.channel, home.room): home for home in filed if home}.values()
+        return [home for home in homes if self.directory.holder(home.channel, home.speaker) == holder]

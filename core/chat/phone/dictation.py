@@ -1,0 +1,131 @@
+"""What a caller may do, and the names in speech.
+
+A phone's number can be forged, so a caller adds notes freely and asks only after the PIN. Known names are
+given to the transcriber as hints, and a new name that sounds like a known one is asked about.
+"""
+
+import re
+from collections.abc import Sequence
+from datetime import timedelta
+from itertools import islice
+
+from core.answer.inquiry import inquire
+from core.answer.routes import ask
+from core.brain import Brain
+from core.capture.steps import QUICK_STEPS
+from core.chat.dialogue.router import handle
+from core.chat.dialogue.turn import load_thread, save_thread
+from core.chat.wording import line
+from core.facts.pages import adopt_mentions, handles_for, slug_for
+from core.folding import words
+from core.language.names.handles import likeness
+from core.language.requests.intents import classify
+from core.language.voice import voice_for
+from core.language.words.tokens import URL
+from core.memory.records import OWNER_SLUG, Page, derived_id
+from core.replies import Gap, Reply
+from core.signals import Message
+
+SPOKEN = 450  # characters, or about half a minute
+AS_A_NOTE = "Remember this: "
+
+_UNSPOKEN = re.compile(r"^[•*-] ", re.MULTILINE)
+
+RECENT = timedelta(days=90)
+RECENT_FACTS = 200
+LISTED = 1000  # of each type
+
+
+def take_text(brain: Brain, message: Message) -> Reply:
+    intent = classify(message.text)
+    asks = intent.kind == "help" or (intent.kind == "ask" and not (intent.tentative or intent.also_tells))
+    return Reply(intent="chat", text=line("text_only")) if asks else take_note(brain, message)
+
+
+def take_note(brain: Brain, message: Message) -> Reply:
+    """Whatever the words say, they forget, correct and settle nothing."""
+    thread = load_thread(brain, message)
+    thread.asked_which, thread.asked_same, thread.offer = "", [], None
+    save_thread(brain, message, thread)
+    intent = classify(message.text)
+    is_note = intent.kind == "remember" or (intent.kind == "hide_note" and not intent.body.of(message.text))
+    return handle(brain, message if is_note else message.but(text=AS_A_NOTE + message.text), QUICK_STEPS)
+
+
+def answer_aloud(brain: Brain, message: Message) -> Reply:
+    thread, intent = load_thread(brain, message), classify(message.text)
+    question = intent.body.of(message.text) if intent.kind == "ask" else message.text
+    answer = ask(inquire(brain, question, message.at, None, thread.about))
+    thread.about = list(dict.fromkeys(answer.about))[:4] or thread.about
+    save_thread(brain, message, thread)
+    text = answer.reply.text
+    for mark in reversed(answer.reply.marks):
+        text = text[: mark.start].rstrip(" ") + text[mark.end :]
+    body = text.partition(f"\n{voice_for(message.text)('sources')}\n")[0]
+    return answer.reply.model_copy(update={"text": _for_the_ear(body), "marks": []})
+
+
+def _for_the_ear(text: str) -> str:
+    """Whole lines, without bullets and addresses, for as long as they fit."""
+    spoken = ""
+    for part in filter(None, (one.strip() for one in _UNSPOKEN.sub("", URL.sub("", text)).splitlines())):
+        sentence = part if part[-1] in ".?!:。" else f"{part}."
+        if len(spoken) + len(sentence) > SPOKEN:
+            return spoken.strip() or sentence[:SPOKEN].rpartition(" ")[0] or sentence[:SPOKEN]
+        spoken += f"{sentence} "
+    return spoken.strip()
+
+
+def known_names(brain: Brain, message: Message) -> list[str]:
+    """People and companies, those lately spoken of first."""
+    memory, today, types = brain.memory, message.at.astimezone(brain.zone).date(), ("person", "company")
+    facts = memory.between(today - RECENT, today, RECENT_FACTS)
+    recent = memory.pages(id for fact in facts for id in fact.about).values()
+    names = [page.title for page in recent if page.type in types and page.slug != OWNER_SLUG]
+    listed = (entry for type in types for entry in islice(memory.listing(type), LISTED))
+    return list(dict.fromkeys([*names, *(entry["title"] for entry in listed if entry["slug"] != OWNER_SLUG)]))
+
+
+def with_match_offered(brain: Brain, message: Message, reply: Reply, known: Sequence[str]) -> Reply:
+    """Likeness alone never merges two pages, so the speaker is asked."""
+    if reply.intent != "remember" or reply.gaps:
+        return reply
+    for name in _new_names(brain, message, reply, known):
+        if other := _sound_alike(brain, name, known):
+            page = _page_for(brain, message, name)
+            thread = load_thread(brain, message)
+            thread.asked_same = [other.id, page.id]
+            save_thread(brain, message, thread)
+            question = voice_for(message.text)("same_person", one=page.title, other=other.title)
+            gaps = [Gap(kind="ambiguous", text=question)]
+            return reply.model_copy(update={"text": f"{reply.text}\n{question}", "gaps": gaps})
+    return reply
+
+
+def _new_names(brain: Brain, message: Message, reply: Reply, known: Sequence[str]) -> list[str]:
+    """A misheard name often looks like nobody's, and then the note gave it no page."""
+    facts = brain.memory.facts_of(derived_id(brain.id, message.id))
+    titles = [entity.title for entity in reply.entities if entity.title not in known]
+    return [*titles, *(name.title() for fact in facts for name in fact.loose)]
+
+
+def _page_for(brain: Brain, message: Message, name: str) -> Page:
+    handles = handles_for(name, "person")
+    if pages := brain.memory.named(handles[:1]).get(handles[0]):
+        return pages[-1]
+    id, slug = derived_id(brain.id, message.id, name), slug_for(brain, "person", name)
+    page = Page(id=id, slug=slug, title=name, type="person", created=message.at, handles=handles)
+    brain.memory.add_missing(Page, [page])
+    adopt_mentions(brain, page)
+    return page
+
+
+def _sound_alike(brain: Brain, name: str, known: Sequence[str]) -> Page | None:
+    heard = words(name)
+    alike = [" ".join(one) for one in map(words, known) if one != heard and _sounds_like(heard, one)]
+    pages = (page for group in brain.memory.named(alike).values() for page in group)
+    return next((page for page in pages if page.type == "person"), None)
+
+
+def _sounds_like(heard: Sequence[str], name: Sequence[str]) -> bool:
+    return len(heard) == len(name) and all(a == b or likeness(a, b) for a, b in zip(heard, name, strict=True))

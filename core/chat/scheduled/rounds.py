@@ -1,0 +1,145 @@
+"""One brain's scheduled work (a tick every few minutes, a round every hour, the night), and sending the
+notices that fall due.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
+from functools import cached_property, partial
+from itertools import islice
+
+from core.answer.inquiry import Inquiry, inquire
+from core.brain import Brain
+from core.capture.imports.polls import poll_feeds
+from core.capture.meetings.agenda import mark_attended
+from core.capture.spending import metered
+from core.chat.conversation import Conversation
+from core.chat.outbox import Outbox
+from core.errors import Conflict
+from core.language.voice import voice_for
+from core.memory.directory import OWNER
+from core.memory.heartbeats import beat
+from core.memory.records import Receipt, derived_id
+from core.ports.feeds import Feed
+from core.replies import Reply
+from core.search.indexing import catch_up
+from core.signals import Upkeep
+from core.upkeep.enrichment.lookup_rounds import enrich
+from core.upkeep.health import diagnose
+from core.upkeep.night.routine import finish_pending, run_night
+from core.upkeep.notices.meeting_notices import briefs, prompts
+from core.upkeep.notices.morning_digest import digests
+from core.upkeep.notices.notice import Notice, Occasion
+from core.upkeep.notices.reminders import reminders
+from core.upkeep.notices.weekly import syntheses
+from core.upkeep.phases import Counts, Job, attempt
+from core.upkeep.preferences import Switch, switched_on
+
+REVIEWING = 600  # seconds, which leaves the rest of the night a third of what Lambda allows
+
+FOLLOWERS = 2  # the most notices that come on the heels of another
+SENDING = timedelta(minutes=3)  # longer than a send takes, and shorter than the time between ticks on AWS
+RECENT = 10  # sentences, whose language the notices take
+
+
+@dataclass(frozen=True, slots=True)
+class Rounds:
+    conversation: Conversation
+    feeds: Callable[[], Sequence[Feed]]
+
+    def run(self, upkeep: Upkeep) -> None:
+        brain, now = self.conversation.open_brain(upkeep.brain), upkeep.now()
+        announcer = Announcer(self.conversation.outbox, brain, upkeep.holder, now)
+        if upkeep.work == "night":
+            run_night(brain, now, seconds=REVIEWING)
+        else:
+            is_tick = upkeep.work == "tick"
+            jobs = _tick(announcer) if is_tick else self._hourly(metered(brain, now), upkeep.holder, now)
+            beat(brain.memory, upkeep.work, [attempt(name, job) for name, job in jobs.items()], now)
+        # Every loop watches the others, since any of them may be the one that has stopped.
+        if upkeep.holder == OWNER:
+            attempt("alerts", partial(announcer.announce, "alerts"))
+
+    def _hourly(self, brain: Brain, holder: str, now: datetime) -> dict[str, Job]:
+        jobs: dict[str, Job] = {}
+        if holder == OWNER:  # the settings name the owner's mail and calendars
+            jobs["feeds"] = lambda: poll_feeds(brain, self.feeds(), brain.reader(), now)
+        jobs["index"] = lambda: (catch_up(brain), 0)
+        return jobs | {"pending": partial(finish_pending, brain, now), "lookups": partial(enrich, brain, now)}
+
+
+@dataclass(frozen=True)
+class Announcer:
+    outbox: Outbox
+    brain: Brain
+    holder: str
+    now: datetime
+
+    def announce(self, kind: Switch) -> Counts:
+        if kind not in self._wanted:
+            return 0, 0
+        sent = 0
+        for occasion in self._unclaimed(OCCASIONS[kind](self._inquiry)):
+            sent += self._take_up(occasion)
+            sent += sum(map(self._take_up, islice(self._unclaimed(occasion.followers()), FOLLOWERS)))
+        return sent, 0
+
+    def _unclaimed(self, occasions: Iterable[Occasion]) -> Iterator[Occasion]:
+        listed = {self._receipt(occasion).id: occasion for occasion in occasions}
+        claimed = self.brain.memory.get_many(Receipt, listed)
+        return (occasion for id, occasion in listed.items() if self._is_free(claimed.get(id)))
+
+    def _is_free(self, receipt: Receipt | None) -> bool:
+        return receipt is None or (receipt.held_until is not None and receipt.held_until <= self.now)
+
+    def _take_up(self, occasion: Occasion) -> bool:
+        """The claim keeps a rival from sending it too. It lapses, since a repeat is better than a loss."""
+        memory, notice, receipt = self.brain.memory, occasion.write(), self._receipt(occasion)
+        old, claim = memory.get(Receipt, receipt.id), receipt.but(held_until=self.now + SENDING)
+        if not self._is_free(old):
+            return False
+        try:
+            (memory.change().replace(old, claim) if old else memory.change().add(claim)).commit()
+        except Conflict:
+            return False
+        try:
+            sent = notice is not None and self.outbox.announce(self.brain, self.holder, notice, self.now)
+        except Exception:
+            memory.delete(Receipt, receipt.id)
+            raise
+        memory.update(Receipt, receipt.id, lambda held: held.but(held_until=None))
+        return sent
+
+    def _receipt(self, occasion: Occasion) -> Receipt:
+        return Receipt(id=derived_id("notice", occasion.key))
+
+    @cached_property
+    def _wanted(self) -> set[Switch]:
+        return switched_on(self.brain) if self.outbox.reaches(self.holder) else set()
+
+    @cached_property
+    def _inquiry(self) -> Inquiry:
+        facts = self.brain.memory.between(date.min, self.now.date(), RECENT)
+        return replace(
+            inquire(self.brain, "", self.now), voice=voice_for(" ".join(fact.quote for fact in facts))
+        )
+
+
+def _tick(announcer: Announcer) -> dict[str, Job]:
+    jobs: dict[str, Job] = {kind: partial(announcer.announce, kind) for kind in OCCASIONS if kind != "alerts"}
+    return jobs | {"meetings": lambda: (mark_attended(announcer.brain, announcer.now), 0)}
+
+
+def _alerts(inquiry: Inquiry) -> Iterator[Occasion]:
+    for trouble in diagnose(inquiry.brain, inquiry.now, inquiry.voice):
+        yield Occasion(f"alert {trouble.key}", partial(Notice, Reply(intent="status", text=trouble.text)))
+
+
+OCCASIONS: dict[Switch, Callable[[Inquiry], Iterable[Occasion]]] = {
+    "briefs": briefs,
+    "reminders": reminders,
+    "prompts": prompts,
+    "digest": digests,
+    "weekly": syntheses,
+    "alerts": _alerts,
+}

@@ -1,0 +1,23 @@
+"""Turning a tick of the clock into a job for each brain."""
+
+from datetime import UTC, datetime
+
+from core.chat.access.codes import Code
+from core.chat.access.passes import PASSES
+from core.chat.phone.calls import Call
+from core.memory.directory import Directory
+from core.ports.queue import Queue
+from core.signals import Upkeep, Work, encode
+
+
+def schedule(directory: Directory, queue: Queue, work: Work, now: datetime) -> int:
+    """Gives the number of brains. A tick that is delivered twice within the minute counts once."""
+    brains = directory.holders()
+    for brain, holder in brains.items():
+        body = encode(Upkeep(brain=brain, holder=holder, work=work, at=now, queued=datetime.now(UTC)))
+        group = f"{'tick' if work == 'tick' else 'upkeep'}:{brain}"  # a reminder never waits for the night
+        queue.send(body, group=group, key=f"{work}:{brain}:{now.astimezone(UTC):%F %R}")
+    if work == "night":
+        for kind in (Call, Code, *PASSES):
+            directory.sweep(kind, now)
+    return len(brains)

@@ -1,1 +1,0 @@
-"""One message in, one reply out: routing, receipts, and repairs asked for in words."""

@@ -1,0 +1,148 @@
+"""The fact that a sentence was said, and facts as they are listed one by one."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from itertools import islice
+
+from core.brain import Brain
+from core.errors import Unavailable
+from core.facts.truth import outdated
+from core.folding import fold
+from core.language.words.terms import terms
+from core.memory.records import PROMISE, Category, Fact, Page, Source, derived_id
+from core.memory.repository import Memory
+from core.values import Span
+
+SHORT = 4000  # characters; every sentence of a text this short is a fact, whether it names anybody or not
+
+BATCH = 100
+ALIKE, MOST_TERMS = 20, 64
+_EVENTS = ("met", "attended")
+
+
+def sentence_fact(source: Source, span: Span) -> Fact:
+    """The bare fact that a source says these words."""
+    patch = source.patch
+    return Fact(
+        id="",
+        source=source.id,
+        span=span,
+        quote=span.of(source.text),
+        corrected_by=patch.words if patch and patch.span.overlaps(span) else "",
+        said=source.said,
+        learned=source.learned,
+        origin="fetched" if source.kind == "web" else "said",
+        visibility="private" if source.private else "world",
+    )
+
+
+def identified(fact: Fact) -> Fact:
+    """The id follows from what the fact says, so the rules and a model that agree make one fact."""
+    relation = (fact.predicate, fact.subject, fact.object, fact.phase, fact.target)
+    wording = fact.value if fact.predicate == PROMISE or fact.target else ""
+    filing = () if fact.predicate else (sorted(fact.about), fact.candidates)
+    return fact.but(id=derived_id(fact.source, fact.span, relation, wording, filing))
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    facts: tuple[Fact, ...]
+    source: Source
+    home: Page  # the page that says it
+    about: tuple[Page, ...]  # the likeliest subject first
+
+    @property
+    def id(self) -> str:
+        return self.source.id if self.source.category else min(fact.id for fact in self.facts)
+
+    @property
+    def place(self) -> tuple[str, Span | None]:
+        return self.source.id, None if self.source.category else self.facts[0].span
+
+    @property
+    def text(self) -> str:
+        source = self.source
+        if not source.category:
+            return self.facts[0].quote
+        return source.text if source.text == source.visible else " ".join(source.visible.split())
+
+    @property
+    def day(self) -> date:
+        return self.facts[0].day
+
+    @property
+    def began(self) -> datetime:
+        """When it became true, or else when it was said."""
+        said = self.source.said
+        return said if self.day == said.date() else datetime.combine(self.day, time(), said.tzinfo)
+
+    @property
+    def category(self) -> Category:
+        if self.source.category:
+            return self.source.category
+        if any(fact.predicate == PROMISE for fact in self.facts):
+            return "commitment"
+        return "event" if any(fact.predicate in _EVENTS or fact.when for fact in self.facts) else "fact"
+
+    @property
+    def provenance(self) -> str:
+        source = self.source
+        return source.provenance or f"{source.channel} {source.said.date()}: {self.home.slug}"
+
+
+def claims_from(memory: Memory, facts: Iterable[Fact]) -> list[Claim]:
+    """In the order given. Only those whose words are still there to be seen."""
+    facts = [fact for fact in facts if not fact.hidden_by]
+    sources = memory.get_many(Source, {fact.source for fact in facts})
+    texts = {id: source.visible for id, source in sources.items() if not source.replaced_by}
+    groups: dict[tuple[str, Span | None], list[Fact]] = {}
+    for fact in facts:
+        if fact.span.of(texts.get(fact.source, "")) == fact.quote:
+            sentence = None if sources[fact.source].category else fact.span
+            groups.setdefault((fact.source, sentence), []).append(fact)
+    named = {id for fact in facts for id in fact.about}
+    pages = memory.pages(named | {source.page for source in sources.values()})
+    return [
+        Claim(tuple(own), sources[id], pages[sources[id].page], _subjects(sources[id], own, pages))
+        for (id, _), own in groups.items()
+        if sources[id].page in pages
+    ]
+
+
+def claims_in_turn(memory: Memory, facts: Iterable[Fact]) -> Iterator[list[Claim]]:
+    """A few at a time, for a reader who may stop early."""
+    facts, seen = iter(facts), set[object]()
+    while batch := list(islice(facts, BATCH)):
+        claims = {claim.place: claim for claim in claims_from(memory, batch) if claim.place not in seen}
+        seen.update(claims)
+        yield list(claims.values())
+
+
+def claims_like(brain: Brain, text: str) -> list[Claim]:
+    """Those in the passages that share most words with the text. None while the index is unavailable."""
+    wanted = dict.fromkeys(list(dict.fromkeys(terms(text)))[:MOST_TERMS], 1.0)
+    try:
+        places = brain.index.by_words(brain.id, wanted, ALIKE)
+    except Unavailable:
+        return []
+    facts = {id: brain.memory.facts_of(id) for id in {place.source for place in places}}
+    within = (one for id, start, end in places for one in facts[id] if one.span.overlaps(Span(start, end)))
+    return claims_from(brain.memory, within)
+
+
+def superseded(brain: Brain, claims: list[Claim], now: datetime) -> set[str]:
+    """The ids of those of which nothing holds any more."""
+    today = now.astimezone(brain.zone).date()
+    over = outdated(brain, (fact for claim in claims for fact in claim.facts), today)
+    return {claim.id for claim in claims if all(fact.id in over for fact in claim.facts)}
+
+
+def wording(text: str) -> str:
+    """What two sayings of one sentence share."""
+    return fold(" ".join(text.split())).rstrip(".! ")
+
+
+def _subjects(source: Source, facts: list[Fact], pages: dict[str, Page]) -> tuple[Page, ...]:
+    ids = [source.filed, *(id for fact in facts for id in fact.about)]
+    return tuple({pages[id].id: pages[id] for id in ids if id in pages}.values())

@@ -1,0 +1,118 @@
+"""What a brain knows of names when it reads a text, and how it tells apart people who share one."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+
+from core.brain import Brain
+from core.facts.parties import find
+from core.language.grammar.parser import Sentence, Setting, parse
+from core.language.names.handles import handle
+from core.language.speakers.turns import labels_for
+from core.language.words.dictionary import given_names
+from core.language.words.terms import terms
+from core.language.words.units import Name
+from core.language.words.vocabulary import vocabulary
+from core.memory.records import OWNER, Page, Source
+from core.ports.documents import SENT_TO, Party
+from core.values import Span
+
+FARTHEST = 100_000  # characters into a source; further in, a sentence is repaired only as a whole
+
+CLUES = 30  # facts on each candidate that are compared with the text
+_ROLES = ("works_at", "is", "family")
+
+
+def setting_for(brain: Brain, today: date, author: str | None = None, context: Sequence[str] = ()) -> Setting:
+    """`author` is None for the brain's owner, and empty where nobody knows who wrote the text."""
+    name, *aliases = brain.owner_names
+    owner = Name(name, handle(name), "person", is_owner=True, aliases=aliases)
+    speaker = (
+        owner if author is None or (author and handle(author) == owner.handle) else person(brain, author)
+    )
+    earlier = [name_of(page) for page in brain.memory.pages(context).values() if page.id != OWNER]
+    return Setting(today, vocabulary(brain.schema), brain.memory.named, speaker, owner, earlier)
+
+
+def setting_of(brain: Brain, source: Source) -> Setting:
+    own = source.kind in ("note", "file") and not source.author
+    setting = setting_for(brain, source.said.date(), None if own else source.author, source.context)
+    if source.form in ("chat", "transcript"):
+        return replace(setting, cast=frozenset(source.meant))
+    return replace(setting, audience=_recipients(brain, source)) if source.form == "mail" else setting
+
+
+def _recipients(brain: Brain, mail: Source) -> list[Name]:
+    """Those of a forwarded mail, unless the owner is among them."""
+    header = mail.text[:FARTHEST].partition("\n\n")[0].split("\n")
+    listed = "".join(line.partition(": ")[2] for line in header if line.startswith(f"{SENT_TO}: "))
+    entries = (entry.rstrip(">").partition(" <") for entry in listed.split(", ") if entry)
+    parties = [Party("", (name,)) if "@" in name else Party(name, (address,)) for name, _, address in entries]
+    pages = [find(brain, party) for party in parties]
+    own = labels_for(*brain.owner_names)
+    if any(page and page.id == OWNER for page in pages) or any(handle(one.name) in own for one in parties):
+        return []
+    return [
+        name_of(page) if page else person(brain, party.name)
+        for party, page in zip(parties, pages, strict=True)
+    ]
+
+
+def sentence_at(brain: Brain, source: Source, span: Span) -> Sentence | None:
+    """One sentence, parsed where it stands, so that its spans are offsets in the source."""
+    if span.start > FARTHEST:
+        return None
+    return next(iter(parse(" " * span.start + span.of(source.text), setting_of(brain, source))), None)
+
+
+def person(brain: Brain, name: str) -> Name:
+    key = handle(name)
+    pages = tuple(brain.memory.named([key]).get(key, ())) if key else ()
+    return Name(name, key, (pages[0].type if len(pages) == 1 else "person") if key else "", pages=pages)
+
+
+def name_of(page: Page) -> Name:
+    key = page.handles[0] if page.handles else ""
+    usual = given_names().get(key.partition(" ")[0], "") if page.type == "person" else ""
+    return Name(page.title, key, page.type, gender=page.pronoun or usual, pages=(page,))
+
+
+def narrowed(brain: Brain, name: Name, sentences: Sequence[Sentence]) -> list[Page]:
+    """The pages that a name may mean, given the pronouns, the other names and the roles in its text."""
+    pages = [page for page in name.pages if name.kind in ("", page.type)]
+    if len(pages) < 2:
+        return pages
+    exact = [page for page in pages if page.handles[:1] == (name.handle,)]
+    # A page called just "Teo" has no better claim to that name than Teo Marchetti, until somebody says so.
+    if len(exact) == 1 and (" " in name.handle or exact[0].distinct_from or exact[0].type != "person"):
+        return exact
+    if name.gender and not given_names().get(name.handle):
+        pages = [page for page in pages if name_of(page).gender in ("", name.gender)] or pages
+    named = {page.id for one in sentences for other in one.names if other is not name for page in other.pages}
+    words = {term for one in sentences for word in one.words if not word.name for term in terms(word.text)}
+    loose = {other.handle for one in sentences for other in one.names if not other.pages}
+    scores = [_clues(brain, page, (named | loose) - {page.id for page in pages}, words) for page in pages]
+    return [page for page, score in zip(pages, scores, strict=True) if score == max(scores)]
+
+
+def _clues(brain: Brain, page: Page, named: set[str], words: set[str]) -> int:
+    facts = brain.memory.timeline(page, CLUES)
+    roles = " ".join(fact.value for fact in facts if fact.subject in page.ids and fact.predicate in _ROLES)
+    linked = {id for fact in facts for id in (*fact.about, *fact.loose)}
+    # "The Amara at Beacon" gives only a part of "Beacon Hill Search".
+    others = brain.memory.pages({fact.object for fact in facts if fact.object} - set(page.ids)).values()
+    linked |= {other.handles[0].split()[0] for other in others if other.type == "company" and other.handles}
+    return 2 * len(named & linked) + len(words.intersection(terms(roles)))
+
+
+def partial_namesakes(brain: Brain, full_handle: str) -> list[Page]:
+    """People known only by the first or the last word of this name."""
+    parts = full_handle.split()
+    found = brain.memory.named({parts[0], parts[-1]}) if len(parts) > 1 and full_handle.isascii() else {}
+    people = ((part, page) for part, pages in found.items() for page in pages if page.type == "person")
+    return [page for part, page in people if page.handles[0] == part]
+
+
+def employers(brain: Brain, page: Page) -> set[str]:
+    facts = brain.memory.outgoing(page, "works_at", CLUES) + brain.memory.outgoing(page, "founded", CLUES)
+    return {fact.object for fact in facts if fact.object}

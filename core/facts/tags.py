@@ -1,0 +1,65 @@
+"""Topic tags: those that a note's words suggest, and one tag standing for another."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from core.brain import Brain
+from core.language.grammar.parser import Sentence
+from core.language.text.labels import tags_from
+from core.language.words.dictionary import lemmas
+from core.language.words.terms import terms
+from core.language.words.units import Word
+from core.memory.records import Page, Source
+
+ALIASES = "tag-aliases"
+TOPICS = 3
+
+
+def canonical_tags(brain: Brain, tags: Iterable[str]) -> tuple[str, ...]:
+    aliases = brain.memory.state(ALIASES) if (tags := list(tags)) else {}
+    return tags_from(aliases.get(tag, tag) for tag in tags)
+
+
+def alias_tag(brain: Brain, alias: str, tag: str) -> None:
+    memory, aliases = brain.memory, brain.memory.state(ALIASES)
+    if (tag := aliases.get(tag, tag)) == alias:
+        return
+    memory.set_state(
+        ALIASES, {old: tag if new == alias else new for old, new in aliases.items()} | {alias: tag}
+    )
+    for page in memory.tagged(alias):
+        _set_tags(brain, page, page.topics)
+
+
+def retag(brain: Brain, page: Page, source: Source, sentences: Sequence[Sentence]) -> None:
+    is_comment = bool(page.url) and source.kind in ("note", "forward")
+    if page.type not in ("person", "company") and not is_comment:
+        whole = [
+            one for one in sentences if not any(hidden.span.overlaps(one.span) for hidden in source.hidden)
+        ]
+        _set_tags(brain, page, tags_from(_topics(whole)))
+
+
+def _set_tags(brain: Brain, page: Page, topics: Iterable[str]) -> None:
+    tags = {"tags": canonical_tags(brain, page.tags), "topics": canonical_tags(brain, topics)}
+    if page.but(**tags) != page:
+        brain.memory.update(Page, page.id, lambda old: old.but(**tags))
+
+
+def _topics(sentences: Iterable[Sentence]) -> list[str]:
+    """Nouns that a text returns to, its compound nouns, and its names that got no page."""
+    counts: Counter[str] = Counter()
+    for sentence in sentences:
+        for is_noun, run in groupby(sentence.words, _is_topical_noun):
+            nouns = [lemmas(word.norm)["NOUN"] for word in run][-2:] if is_noun else []
+            counts[" ".join(nouns)] += len(nouns)
+        for name in (name for name in sentence.names if not (name.kind or name.weak or name.guess)):
+            counts[name.text] += 2
+    return [topic for topic, count in counts.most_common(TOPICS) if count > 1]
+
+
+def _is_topical_noun(word: Word) -> bool:
+    parts = lemmas(word.norm)
+    is_noun = word.tag == "noun" and "NOUN" in parts and "ADJ" not in parts
+    return is_noun and bool(terms(word.text)) and not word.has("contact_noun", "time_word", "unit", "number")

@@ -1,0 +1,93 @@
+"""Times of day as people write them: "at 3", "7:30pm", "下午三点半", "in 20 minutes"."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import time, timedelta
+
+from core.language.words.lexicon import Language, Normed, language_of
+
+FIRST_WORKING_HOUR = 7  # a bare "at 3" is in the afternoon, and "at 8" in the morning
+_CLOCK = re.compile(r"([0-9]{1,2})(?:[:.]([0-5][0-9]))?(am|pm)?")
+
+
+def time_in(text: str) -> time | None:
+    """The first time that is stated, or else the usual hour of a part of the day."""
+    language = language_of(text)
+    tokens = language.tokens(text)
+    stated = (at for at, _ in clock_times(tokens, language))
+    named = (language.value(tokens, i, "named_time")[1] for i in range(len(tokens)))
+    return next(stated, None) or next((time(hour) for hour in named if hour), None)
+
+
+def delay_in(text: str) -> timedelta | None:
+    language = language_of(text)
+    return next((delay for delay, _ in _delays(language.tokens(text), language)), None)
+
+
+def time_phrases(tokens: Sequence[Normed], language: Language) -> Iterator[range]:
+    """Where each time or delay stands, with the word that leads to it."""
+    for _, found in (*clock_times(tokens, language), *_delays(tokens, language)):
+        yield range(found.start - language.at(tokens, found.start - 1, "before_clock"), found.stop)
+    for i in range(len(tokens)):
+        yield range(i, i + language.at(tokens, i, "named_time"))
+
+
+def _delays(tokens: Sequence[Normed], language: Language) -> Iterator[tuple[timedelta, range]]:
+    """ "in 20 minutes", "半小时后"."""
+    for i in range(len(tokens)):
+        length, count = _number(tokens, i, language)
+        unit, minutes = language.value(tokens, i + length, "clock_unit") if length else (0, 0)
+        if half := language.at(tokens, i, "half_hour"):
+            length, unit, count, minutes = half, 0, 1, 30
+        end = i + length + unit
+        before, after = language.at(tokens, i - 1, "hence_before"), language.at(tokens, end, "hence_after")
+        if minutes and (before or after) and count < 1000:
+            yield timedelta(minutes=count * minutes), range(i - before, end + after)
+
+
+def clock_times(
+    tokens: Sequence[Normed], language: Language, bare: bool = False, morning: bool = False
+) -> Iterator[tuple[time, range]]:
+    """With `bare`, any number may be an hour; otherwise something must mark it as one."""
+    for i in range(len(tokens)):
+        hour, minute, half, end = _reading(tokens, i, language)
+        if end == i:
+            continue
+        if mark := language.at(tokens, end, "clock_mark"):
+            past = language.at(tokens, end + mark, "half_past")
+            length, count = _number(tokens, end + mark, language)
+            minute, end = 30 if past else count or minute, end + mark + (past or length)
+        after, later = language.value(tokens, end, "half_day")
+        before, earlier = language.value(tokens, i - 2, "half_day") if mark else (0, None)
+        half = next((one for one in (half, later, earlier) if one is not None), None)
+        # "at 12 Elm Street" and "by 5 points" go on to say what they count.
+        stands_alone = (
+            end == len(tokens) or not tokens[end].norm.isalnum() or _is_grammar(tokens[end], language)
+        )
+        led = language.at(tokens, i - 1, "before_clock") and (stands_alone or ":" in tokens[i].norm)
+        if not (bare or mark or led or half is not None) or hour > 23 or minute > 59:
+            continue
+        if half is not None:
+            hour = hour % 12 + half
+        elif 0 < hour < FIRST_WORKING_HOUR and not morning and tokens[i].norm[0] != "0":
+            hour += 12
+        yield time(hour, minute), range(i - before, end + after)
+
+
+def _is_grammar(token: Normed, language: Language) -> bool:
+    return bool(language.classes(token.norm) & {"grammar_words", "named_day", "weekday", "shift"})
+
+
+def _reading(tokens: Sequence[Normed], i: int, language: Language) -> tuple[int, int, int | None, int]:
+    """The hour, the minute, 0 or 12 where it says which half of the day, and where it ends."""
+    if found := _CLOCK.fullmatch(tokens[i].norm):
+        return int(found[1]), int(found[2] or 0), {"am": 0, "pm": 12}.get(found[3]), i + 1
+    length, hour = (0, 0) if language.at(tokens, i, "determiner") else _number(tokens, i, language)
+    return hour, 0, None, i + length
+
+
+def _number(tokens: Sequence[Normed], i: int, language: Language) -> tuple[int, int]:
+    if i < len(tokens) and tokens[i].norm.isdecimal() and len(tokens[i].norm) < 5:
+        return 1, int(tokens[i].norm)
+    length, number = language.value(tokens, i, "number")
+    return length, number or 0

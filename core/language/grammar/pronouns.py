@@ -1,0 +1,124 @@
+"""Working out whom each pronoun means."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from core.language.words.tokens import is_han
+from core.language.words.units import Name, Word, word_at
+
+
+class Topic(NamedTuple):
+    name: Name | None = None
+    is_local: bool = False  # named in this text, and not just earlier in the conversation
+    company: Name | None = None  # the one that this text named last
+
+
+class Discourse:
+    """Who has been talked about so far in one text, the most prominent first."""
+
+    def __init__(self, speaker: Name, listener: Name | None, earlier: Sequence[Name]) -> None:
+        self.speaker, self.listener = speaker, listener
+        self.recent = list(earlier)
+        self.group: list[Name] = []  # the people named together in the last sentence that had any
+        self._named_here: set[Name] = set()
+        self._employers: set[Name] = set()  # names of no known type that stand where a company would
+
+    @property
+    def topic(self) -> Topic:
+        name = next(iter(self.recent), None)
+        companies = (one for one in self.recent if one in self._named_here and one.seems("company"))
+        return Topic(name, name in self._named_here, next(companies, None))
+
+    def return_to(self, names: Sequence[Name]) -> None:
+        self.recent = list(dict.fromkeys([*names, *self.recent]))
+
+    def resolve(self, words: Sequence[Word]) -> None:
+        here: list[Name] = []
+        subject = None
+        for i, word in enumerate(words):
+            # "a different Tom, this one is a vet"
+            if word.norm == "one" and word_at(words, i - 1).norm == "this":
+                word.refers = [
+                    name for name in [*here, *self.recent] if name.seems("person") and not name.is_owner
+                ][:1]
+            elif word.has("pronoun", "possessive", "there"):
+                word.refers = self._meaning(word, here, subject if _is_object(words, i) else None)
+            elif word.name and _stands_as_an_employer(word_at(words, i - 1)):
+                self._employers.add(word.name)
+            following = word_at(words, i + 1 + word_at(words, i + 1).has("adverb"))
+            if word.refers and (
+                word.has("nominative") or following.tag == "verb" or following.has("be", "have", "modal")
+            ):
+                subject = word.refers[0]
+                here = (
+                    [*word.refers, *here]
+                    if word.name and not word.name.seems("company") and len(here) < 2
+                    else here
+                )
+            here += word.refers
+        here = [name for name in dict.fromkeys(here) if name is not self.speaker and not name.is_owner]
+        here.sort(key=_only_relatives(words).__contains__)
+        self._named_here.update(here)
+        self.recent = list(dict.fromkeys([*here, *self.recent]))[:8]
+        self.group = [name for name in here if name.seems("person")] or self.group
+
+    def _meaning(self, word: Word, here: list[Name], subject: Name | None) -> list[Name]:
+        if word.has("speaker", "speakers"):
+            return [self.speaker]
+        if word.has("listener"):
+            return [self.listener] if self.listener else []
+        others = [
+            name
+            for name in [*here, *self.recent]
+            if name not in (self.speaker, subject) and not name.is_owner
+        ]
+        if word.has("male", "female"):
+            return self._person("male" if word.has("male") else "female", others)
+        companies = [
+            n for n in others if n.seems("company") or (n in self._employers and not (n.kind or n.guess))
+        ]
+        if word.has("plural"):
+            people = [
+                name for name in dict.fromkeys(here) if name.seems("person") and name in others
+            ] or self.group
+            return companies[:1] if companies and (len(people) < 2 or word.has("possessive")) else people
+        return companies[:1] if word.has("there", "possessive") else []
+
+    def _person(self, gender: str, names: list[Name]) -> list[Name]:
+        possible = [name for name in names if name.may_be("person") and name.gender in ("", gender)]
+        likely = [name for name in possible if name.seems("person")]
+        unknown = [
+            name
+            for name in possible
+            if not (name.guess or name.is_plain_words or any(map(str.isdigit, name.handle)))
+            and name not in self._employers
+        ]
+        # A name that could be anything wins only where it is the most prominent, and is spelled like a name.
+        first = [name for name in possible[:1] if name in unknown and not name.weak]
+        if not (chosen := next(iter(first + likely + unknown), None)):
+            return []
+        chosen.kind, chosen.gender = "person", gender
+        return [chosen]
+
+
+def _stands_as_an_employer(before: Word) -> bool:
+    return before.has("at", "from", "of") or (before.tag == "verb" and before.has("founding"))
+
+
+def _only_relatives(words: Sequence[Word]) -> set[Name]:
+    """After "Alex's mum is Ruth", "she" is Ruth."""
+    return {
+        word.refers[0]
+        for i, word in enumerate(words)
+        if word.name and word_at(words, i + 1).has("genitive") and word_at(words, i + 3).has("be")
+        if word_at(words, i + 4).name and word_at(words, i + 2).has("kinship", "person_noun", "tie")
+    }
+
+
+def _is_object(words: Sequence[Word], i: int) -> bool:
+    """ "told her", as against "her team" and "she told". Chinese shows it only by position."""
+    word, before = words[i], word_at(words, i - 1)
+    if is_han(word.norm):
+        return before.has("preposition") or (before.tag == "verb" and not before.has("report"))
+    owns = word.has("possessive") and word_at(words, i + 1).tag == "noun"
+    return word.has("pronoun") and not (word.has("nominative") or owns)

@@ -1,0 +1,204 @@
+"""What a question is about, and what kind of thing would answer it."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from itertools import pairwise
+from typing import Literal
+
+from core.folding import fold
+from core.language.dates.forms import period
+from core.language.dates.phrases import DateMention
+from core.language.dates.stretches import Stretch, stretch_in
+from core.language.grammar.parser import Sentence, Setting, parse
+from core.language.words.dictionary import lemmas
+from core.language.words.lexicon import Language, language_of, says
+from core.language.words.terms import terms
+from core.language.words.units import Name, Word, extent, phrases, word_at
+
+Wanted = Literal["person", "company", "place", "name", "time", "number", "count", "money", "reason", ""]
+
+_ASKED_OUTRIGHT: tuple[Wanted, ...] = ("time", "count", "number", "place")
+_PAGES: tuple[Wanted, ...] = ("person", "company", "place")
+_IMPLIED_BY_NOUN: tuple[Wanted, ...] = ("money", "number", "time", "place")
+_NAME_WITH_SUFFIX = re.compile(r"\b([A-Z]\w*)-([a-z]+)\b")
+_NO_TOPIC = ("wh", "empty", "asks", "wants_count", "wants_number", "wants_time", "wants_reason")
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    language: Language
+    sentences: list[Sentence]
+    words: list[Word]
+    speaker: Name
+    today: date
+
+    def says(self, *classes: str) -> bool:
+        return any(phrases(self.language, self.words, *classes))
+
+    def is_only(self, *classes: str) -> bool:
+        said = {i for found in phrases(self.language, self.words, *classes) for i in found}
+        return bool(said) and all(i in said or word.tag == "mark" for i, word in enumerate(self.words))
+
+    @property
+    def names(self) -> list[Name]:
+        """Those that it names or points to, apart from the asker. A mere unfamiliar word is not one."""
+        found = dict.fromkeys(name for word in self.words if not word.has("there") for name in word.refers)
+        return [name for name in found if name is not self.speaker and _is_surely_a_name(name)]
+
+    @property
+    def other_names(self) -> list[Name]:
+        """The Sam of "the other Sam"."""
+        return [two.name for one, two in pairwise(self.words) if one.has("another") and two.name]
+
+    @property
+    def date(self) -> DateMention | None:
+        return next((word.date for word in self.words if word.date), None)
+
+    @cached_property
+    def days(self) -> Stretch | None:
+        """Only those that have begun."""
+        days = stretch_in(self.language, self.words)
+        return (
+            days if days and days.first <= self.today and not (self.date and self.date.from_today) else None
+        )
+
+    def undated_for(self, sentence: str) -> str:
+        """A model can't tell that a sentence's "yesterday" was May 3, and would hold the date against it."""
+        if not (self.days and self.date) or fold(self.date.span.of(self.text)) in fold(sentence):
+            return self.text
+        rest = f"{self.text[: self.days.span.start].rstrip()}{self.text[self.days.span.end :]}".lstrip(", ")
+        return rest if any(map(str.isalnum, rest)) else self.text
+
+    @property
+    def period(self) -> DateMention | None:
+        """Its date, or else the present week for "my week". "The week before" is some other one."""
+        own = next(phrases(self.language, self.words, "own_period"), None)
+        if self.date or not own or word_at(self.words, own.stop).has("time_word"):
+            return self.date
+        _, unit = self.language.value(self.words, own.start, "own_period")
+        span = extent(self.words[own.start : own.stop])
+        return DateMention(span, own, (period(self.today, unit),), self.today)
+
+    @property
+    def leans_back(self) -> bool:
+        """It needs the last answer: "when does it renew?", "why?". The "this" of "this shop" doesn't."""
+        words = self.words
+        pointers = (
+            word_at(words, i + 1).tag != "noun" or word_at(words, i - 1).has("be", "do")
+            for i, word in enumerate(words)
+            if word.has("leans_back", "plural") and not word.has("wh")
+        )
+        return any(pointers) or not (self.topic() or self.names or (self.date and self.is_about_asker))
+
+    @property
+    def is_about_asker(self) -> bool:
+        """The "me" of "remind me" and "tell me" is only whom to tell."""
+        requests = {i for found in phrases(self.language, self.words, "asks") for i in found}
+        told = {i for i in requests if self.words[i].has("object_pronoun")}
+        return any(found.start not in told for found in phrases(self.language, self.words, "speaker"))
+
+    @property
+    def asks_of_self(self) -> bool:
+        """It says "I", and not only "me" or "my"."""
+        return any(word.has("speaker") and word.has("nominative") for word in self.words)
+
+    @property
+    def is_past(self) -> bool:
+        clauses = (clause for sentence in self.sentences for clause in sentence.clauses)
+        told = (one for one in clauses if not one.verb.has("describes"))  # "where is it based?"
+        return any(word.has("past") for word in self.words) or any(one.tense == "past" for one in told)
+
+    @property
+    def is_yes_or_no(self) -> bool:
+        opens_with_verb = word_at(self.words, 0).has("be", "do", "have", "modal")
+        # "Is Ana a morning person?" asks for nobody.
+        seeks = any(
+            w.has("any_person") and word_at(self.words, i - 1).tag != "noun" for i, w in enumerate(self.words)
+        )
+        return not (seeks or self.says("wh")) and (opens_with_verb or self.says("question_particle"))
+
+    @cached_property
+    def wants(self) -> Wanted:
+        language, words = self.language, self.words
+        opening = language.find(words, "wh", "any_person")
+        at = opening.start if opening else 0
+        if self.says("wants_reason"):
+            return "reason"
+        for wanted in _ASKED_OUTRIGHT:
+            if language.at(words, at, f"wants_{wanted}") or language.at(words, at - 1, f"wants_{wanted}"):
+                return "money" if wanted == "number" and self.says("money_noun", "money_verb") else wanted
+        kinds = (kind for word in words[at : at + 3] for kind in _PAGES if word.has(f"any_{kind}"))
+        if (kind := next(kinds, None)) and not (kind == "person" and self.is_yes_or_no):
+            return kind
+        if self.is_yes_or_no:
+            return ""
+        roles = {word for sentence in self.sentences for phrase in sentence.roles for word in phrase.title}
+        # "which of my candidates"
+        if word_at(words, at).norm == "which" and roles.intersection(words[at : at + 4]):
+            return "person"
+        nouns = [word for word in self.topic() if self.is_focus(word)]
+        implied = (wanted for wanted in _IMPLIED_BY_NOUN for word in nouns if word.has(f"{wanted}_noun"))
+        return next(implied, "name" if self.says("wants_name") else "")
+
+    def is_focus(self, noun: Word) -> bool:
+        """Whether it names what is asked for, and so needn't be in the answer: "which provider"."""
+        start = end = self.words.index(noun)
+        while (before := word_at(self.words, start - 1)).tag == "noun" and not before.has("wh"):
+            start -= 1
+        while word_at(self.words, end + 1).tag == "noun":
+            end += 1
+        lead = [w for w in self.words[:start] if w.has("wh") or not (w.nominal or w.has("be", "filler"))]
+        heads_phrase = self.words[end] is noun or word_at(self.words, start - 1).has("wh")
+        return (
+            heads_phrase
+            and not word_at(self.words, end + 1).has("object_pronoun")  # "what cost us the deal?"
+            and bool(lead)
+            and lead[-1].has("wh")
+            and lead[-1].norm not in ("where", "when", "why")
+        )
+
+    def topic(self, *without: str) -> list[Word]:
+        """The words that an answer has to deal with: no names, no grammar, no phrases of these classes."""
+        names = [*self.names, self.speaker]
+        skipped = {i for found in phrases(self.language, self.words, *_NO_TOPIC, *without) for i in found}
+        for i, word in enumerate(self.words):
+            is_content = (
+                word.tag in ("noun", "verb", "number", "name") and terms(word.text) and not word.has("be")
+            )
+            stands_for_anyone = word.has("any_person") and word_at(self.words, i + 1).tag != "noun"
+            picks_a_namesake = word.has("another") and word_at(self.words, i + 1).name
+            is_of_the_date = self.days and self.days.span.overlaps(word.span)
+            if (
+                not is_content
+                or is_of_the_date
+                or stands_for_anyone
+                or picks_a_namesake
+                or word.name in names
+            ):
+                skipped.add(i)
+        return [word for i, word in enumerate(self.words) if i not in skipped]
+
+
+def _is_surely_a_name(name: Name) -> bool:
+    abbreviation = name.text.removesuffix("s").isupper() and len(name.text) < 5
+    return bool(name.pages or name.guess) or not (name.weak or abbreviation)
+
+
+def _apart(compound: re.Match[str]) -> str:
+    """The name in "Tetris-inspired" is Tetris."""
+    name, suffix = compound.groups()
+    return f"{name} {suffix}" if says(suffix, "name_suffix") else compound[0]
+
+
+def read_question(text: str, setting: Setting) -> Question:
+    sentences = parse(_NAME_WITH_SUFFIX.sub(_apart, text), setting)
+    words = [word for sentence in sentences for word in sentence.words]
+    return Question(text, language_of(text), sentences, words, setting.speaker, setting.today)
+
+
+def forms(word: Word) -> set[str]:
+    """The word and each base form that it can have."""
+    return {word.norm, word.norm.removesuffix("s"), word.lemma, *lemmas(word.norm).values()} - {""}

@@ -1,0 +1,1 @@
+"""Who says what, in transcripts and quotations."""

@@ -1,0 +1,1 @@
+"""What a text tells: relations, promises, events and minutes."""

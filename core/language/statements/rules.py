@@ -1,0 +1,70 @@
+"""Runs every rule over one text, and gathers what they find: relations, promises, meetings and nicknames."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from core.language.grammar.clauses import heads
+from core.language.grammar.parser import Sentence, Setting
+from core.language.names.name_types import fill, type_the_rest
+from core.language.names.nicknames import take_nicknames
+from core.language.statements.events import MET, contacts
+from core.language.statements.minutes import Minutes, read_minutes, take_rosters
+from core.language.statements.promises import promises
+from core.language.statements.relations import relations
+from core.language.words.units import Claim, Name, phrases, word_at
+from core.language.words.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    sentences: list[Sentence]
+    minutes: Minutes
+
+
+def read(sentences: list[Sentence], setting: Setting) -> Reading:
+    """Gives each sentence its claims, and each name its type."""
+    minutes = read_minutes(sentences, setting.owner)
+    take_rosters(sentences)
+    for sentence in sentences:  # relations come first, because they give the surest types
+        take_nicknames(sentence)
+        sentence.claims = relations(sentence, setting.vocabulary)
+    for before, sentence in pairwise(sentences):
+        sentence.claims += echoes(sentence, before, setting.vocabulary)
+    for sentence in sentences:
+        present = [name for name in minutes.attendees.get(sentence, ()) if name is not sentence.speaker]
+        # In minutes, "Agreed to extend the pilot" is what the room decided.
+        subjects = [word for clause in sentence.clauses for word in clause.subject]
+        is_decision = bool(minutes.attendees) and all(word.has("speakers") for word in subjects)
+        sentence.claims += minutes.actions.get(sentence) or (
+            [] if is_decision else promises(sentence, setting.owner)
+        )
+        sentence.claims += contacts(sentence) + [
+            Claim(MET, sentence.speaker, one, sentence.span) for one in present
+        ]
+    type_the_rest(sentences)
+    return Reading(sentences, minutes)
+
+
+def echoes(sentence: Sentence, before: Sentence, vocabulary: Vocabulary) -> list[Claim]:
+    """Without the role or the date, which were the first one's."""
+    doers = [name for clause in before.clauses[-1:] for name in clause.doers]
+    return [
+        replace(claim, subject=name, span=sentence.span, value="", when=None)
+        for name in _others(sentence)
+        for claim in before.claims
+        if claim.subject in doers and claim.object and claim.object is not name
+        if not (predicate := vocabulary.predicates[claim.predicate]).mutual
+        if fill(predicate, name, claim.object)
+    ]
+
+
+def _others(sentence: Sentence) -> list[Name]:
+    words = sentence.words
+    if sentence.is_question or sentence.says("hedge", "condition", "negation"):
+        return []
+    opening = next(phrases(sentence.language, words, "so_did"), None)
+    if opening and not opening.start:
+        return heads(words[opening.stop :])
+    closing = next(phrases(sentence.language, words, "did_too"), None)
+    is_all_it_says = closing and closing.start == 1 and word_at(words, closing.stop).tag == "mark"
+    return heads(words[:1]) if is_all_it_says and words[0].name else []

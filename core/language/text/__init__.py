@@ -1,0 +1,1 @@
+"""A text's layout: sentences, passages, headings and titles."""

@@ -1,0 +1,40 @@
+"""Titles and tags made from text."""
+
+import re
+from collections.abc import Iterable
+
+from core.folding import slugify
+from core.language.text.sentences import sentences
+from core.language.words.terms import terms
+from core.language.words.tokens import URL
+
+TITLE = 60
+MAX_TAGS = 20
+_HASHTAG = re.compile(r"(?<![\w&/#(])#([^\W\d_][\w/-]{0,59})")
+
+
+def title_from(text: str) -> str:
+    """The first words, up to a pause where there is one."""
+    first = next(iter(sentences(text[:2000])), None)
+    line = " ".join((first.of(text) if first else text[:2000]).split()).rstrip(".。,，")
+    if len(line) <= TITLE:
+        return line
+    pause = max(line.rfind(mark, 20, TITLE) for mark in (", ", "，", "; "))
+    space = line.rfind(" ", 20, TITLE)
+    return line[:pause] if pause > 0 else line[: space if space > 0 else TITLE] + "…"
+
+
+def tag(text: str) -> str:
+    return slugify(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", "-", text))
+
+
+def hashtags(text: str) -> list[str]:
+    return _HASHTAG.findall(URL.sub(" ", text)) if "#" in text else []
+
+
+def tags_from(written: Iterable[str]) -> tuple[str, ...]:
+    """Normalised, and one for each topic however it is inflected."""
+    found: dict[tuple[str, ...], str] = {}
+    for one in filter(None, map(tag, written)):
+        found.setdefault(tuple(terms(one)) or (one,), one)
+    return tuple(found.values())[:MAX_TAGS]

@@ -1,0 +1,1 @@
+"""Single words: tokens, search terms, and the word lists."""

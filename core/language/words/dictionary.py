@@ -1,0 +1,124 @@
+"""What a word can be when it stands alone: an ordinary English word, a given name, a place."""
+
+import tomllib
+from collections.abc import Mapping
+from functools import cache, lru_cache
+from importlib.resources import files
+
+from core.language.words.lexicon import DATA, entries, key_of, language
+from core.language.words.word_table import base_forms
+
+_SUFFIXES = (
+    "s",
+    "al",
+    "ability",
+    "ity",
+    "ing",
+    "ed",
+    "ness",
+    "ly",
+    "able",
+    "ment",
+    "ive",
+    "ation",
+    "less",
+    "ful",
+    "ish",
+)
+_WORD_STARTS = ("un", "re", "non", "pre", "auto", "over", "under", "sub", "multi", "inter")
+_PREFIXES = ("co-", "co", "re-", "angel-")
+
+
+@lru_cache(maxsize=50_000)
+def lemmas(word: str) -> Mapping[str, str]:
+    """The word's base form as each part of speech that it can be. Empty for most names."""
+    if not (word.isascii() and word[:1].isalpha()):
+        return {}
+    found = base_forms(word)
+    if "VERB" not in found and (verb := _coined_verb(word)):
+        found["VERB"] = verb
+    if not found and "-" in word and all(base_forms(part) or len(part) < 3 for part in word.split("-")):
+        found["NOUN"] = word
+    return found
+
+
+@lru_cache(maxsize=50_000)
+def is_ordinary(word: str) -> bool:
+    """Whether it is in the dictionary, or is built from a word that is: "deliverability", "reseller"."""
+    if lemmas(word) or not word.isascii():
+        return bool(lemmas(word))
+    stems = [
+        word.removesuffix(end) + mended for end in _SUFFIXES if word.endswith(end) for mended in ("", "e")
+    ]
+    stems += [word.removeprefix(start) for start in _WORD_STARTS if word.startswith(start)]
+    return word not in given_names() and any(
+        len(stem) > 4 and stem != word and is_ordinary(stem) for stem in stems if len(stem) < len(word)
+    )
+
+
+def _coined_verb(word: str) -> str:
+    """Verbs that the dictionary lacks: "texted", "co-founded"."""
+    for stem in (word, word.removesuffix("ed"), word.removesuffix("ing"), word.removesuffix("s")):
+        if language().classes(stem) & {"deliver", "contact_verb"}:
+            return stem
+    stem = word.removesuffix("ed") if word.endswith("ed") else word.removesuffix("ing")
+    if stem != word and len(stem) > 2 and "jargon" in language().classes(stem):  # demoed, slacked
+        return stem
+    for prefix in _PREFIXES:
+        rest = word.removeprefix(prefix)
+        if rest != word and rest.endswith(("ed", "ing", "s")) and (len(rest) > 5 or "-" in prefix):
+            return base_forms(rest).get("VERB", "")
+    return ""
+
+
+@cache
+def _names() -> dict[str, str]:
+    return tomllib.loads((DATA / "names.toml").read_text("utf-8"))
+
+
+@cache
+def given_names() -> Mapping[str, str]:
+    """Each with its usual gender, or with "" where it has none."""
+    lists = {"female": "female", "male": "male", "either": ""}
+    return {name: gender for listed, gender in lists.items() for name in _names()[listed].split()}
+
+
+@cache
+def surnames() -> frozenset[str]:
+    return frozenset(_names()["surnames"].split())
+
+
+@cache
+def companies() -> frozenset[str]:
+    return frozenset(entries(_names()["companies"]))
+
+
+def employer_in(word: str) -> str:
+    """The "google" of "googlers". Empty for any other word."""
+    singular = word.removesuffix("s")
+    stems = (
+        singular.removesuffix(end) for end in entries(_names()["staff_endings"]) if singular.endswith(end)
+    )
+    return next((stem for stem in stems if stem in companies()), "")
+
+
+@cache
+def schools() -> frozenset[str]:
+    """Their names, and the words that mark a name as one's."""
+    return frozenset(entries(_names()["schools"]))
+
+
+def is_a_school(handle: str) -> bool:
+    return not schools().isdisjoint([handle, *handle.split()])
+
+
+@cache
+def places() -> frozenset[str]:
+    zones = files("tzdata")
+    cities = [zone.rpartition("/")[2] for zone in (zones / "zones").read_text().split() if "/" in zone]
+    table = (zones / "zoneinfo" / "iso3166.tab").read_text("utf-8").splitlines()
+    countries = [line.split("\t")[1].partition(" (")[0] for line in table if not line.startswith("#")]
+    named = (
+        {key_of(name.replace("_", " ")) for name in cities + countries} - given_names().keys() - surnames()
+    )
+    return frozenset(named | set(entries(_names()["places"])))

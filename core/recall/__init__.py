@@ -1,1 +1,0 @@
-"""Search, the graph, briefs, answers and what is missing from them."""

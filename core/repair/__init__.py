@@ -1,0 +1,1 @@
+"""Putting a brain right: forgetting, correcting, merging, undoing and erasing."""

@@ -1,0 +1,114 @@
+"""Deleting what repairs have hidden, down to the bytes. Only the tombstones stay."""
+
+from collections.abc import Iterable
+
+from core.brain import Brain
+from core.capture.transcriptions import discard_all
+from core.folding import fold
+from core.memory.records import Dossier, Fact, Lookup, Page, Repair, Source, State, Summary, Task, blank
+from core.repair.hiding import LAST_QUESTIONS
+from core.search.indexing import unindex
+
+
+def erase(brain: Brain, repairs: Iterable[Repair]) -> None:
+    for repair in repairs:
+        _erase(brain, repair)
+    brain.memory.delete(State, LAST_QUESTIONS)
+    discard_all(brain.memory)
+    brain.memory.scrub()
+    brain.index.scrub()
+
+
+def _erase(brain: Brain, repair: Repair) -> None:
+    memory = brain.memory
+    for other in _holding_the_same(brain, repair):
+        _erase(brain, other)
+    for fact in memory.hidden_by(repair.id, Fact):
+        _delete_fact(brain, fact)
+    for source in memory.hidden_by(repair.id, Source):
+        _erase_spans(brain, source, repair.id)
+    pages = [page for page in memory.hidden_by(repair.id, Page) if not _passed_on(brain, page, repair)]
+    _delete_pages(brain, {id for page in pages for id in page.ids})
+    memory.update(Repair, repair.id, lambda old: old.but(state="erased", before=(), aliases={}))
+
+
+def _passed_on(brain: Brain, page: Page, repair: Repair) -> bool:
+    """A note's page stays, hidden, while other words of it can still be brought back."""
+    marks = (mark for source in brain.memory.sources_of(page.id) for mark in source.hidden)
+    if page.id == repair.page or not (
+        other := next((one.repair for one in marks if one.repair != repair.id), "")
+    ):
+        return False
+    brain.memory.update(Page, page.id, lambda old: old.but(hidden_by=other))
+    return True
+
+
+def _holding_the_same(brain: Brain, repair: Repair) -> list[Repair]:
+    """Earlier repairs may hold a sentence as it was before its correction, or more on the same person."""
+    memory, sources = brain.memory, {source for source, _ in repair.spans}
+
+    def is_about_the_page(other: Repair) -> bool:
+        return bool(repair.page) and any(repair.page in one.about for one in memory.hidden_by(other.id, Fact))
+
+    earlier = (other for other in memory.erasable() if other.at < repair.at)
+    return [other for other in earlier if other.added in sources or is_about_the_page(other)]
+
+
+def _erase_spans(brain: Brain, source: Source, repair: str) -> None:
+    def without_them(old: Source) -> Source:
+        spans = [one.span for one in old.hidden if one.repair == repair]
+        text = blank(old.text, spans)
+        return old.but(
+            text=text,
+            original="",
+            patch=None if old.patch and any(span.overlaps(old.patch.span) for span in spans) else old.patch,
+            meant={name: page for name, page in old.meant.items() if name.split()[0] in fold(text)},
+            hidden=tuple(one for one in old.hidden if one.repair != repair),
+        )
+
+    if source.kind in ("web", "file"):
+        brain.memory.update(Page, source.page, lambda page: page.but(summary=""))
+    _delete_original(brain, source)  # a sentence can't be cut out of a PDF or a recording
+    left = brain.memory.update(Source, source.id, without_them)
+    # An emptied file's source stays, so that importing the file again is known for a repeat.
+    if left and not left.text[left.start :].strip() and left.kind != "file":
+        _delete_source(brain, left)
+
+
+def _delete_pages(brain: Brain, ids: set[str]) -> None:
+    memory = brain.memory
+    for repair in memory.every(Repair) if ids else ():  # a merge or a renaming remembers the names
+        if any(page.id in ids for page in repair.before):
+            memory.update(Repair, repair.id, lambda old: old.but(state="erased", before=(), aliases={}))
+    for id in ids:
+        for source in memory.sources_of(id):
+            _delete_source(brain, source)
+        for kind in (Lookup, Dossier, Summary, Page):
+            memory.delete(kind, id)
+
+
+def _delete_source(brain: Brain, source: Source) -> None:
+    unindex(brain, [source.id])
+    _delete_original(brain, source)
+    for fact in brain.memory.facts_of(source.id):
+        _delete_fact(brain, fact)
+    brain.memory.delete(Task, source.id)
+    brain.memory.delete(Source, source.id)
+
+
+def _delete_fact(brain: Brain, fact: Fact) -> None:
+    """A summary holds no words, but the day of an occasion is what a birthday's sentence said."""
+
+    def without_it(old: Summary) -> Summary:
+        occasions = {day: id for day, id in old.occasions.items() if id != fact.id}
+        return old.but(facts=tuple(id for id in old.facts if id != fact.id), occasions=occasions)
+
+    memory = brain.memory
+    for page in {*fact.about, *(page.id for page in memory.pages(fact.about).values())}:
+        memory.update(Summary, page, without_it)
+    memory.delete(Fact, fact.id)
+
+
+def _delete_original(brain: Brain, source: Source) -> None:
+    if source.original:
+        brain.memory.delete_file(source.original)

@@ -1,0 +1,153 @@
+"""Merging, splitting and renaming pages. A merge is a redirect, so each of these can be undone."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+from core.brain import Brain
+from core.capture.private_notes import publish
+from core.capture.rule_facts import understand
+from core.facts.pages import renamed, slug_for, with_aliases
+from core.memory.change import retrying
+from core.memory.records import OWNER, Page, Repair, Source, derived_id
+
+
+def merge(brain: Brain, repair: Repair, one: Page, other: Page) -> Page:
+    """Returns the page that stays, which is the one with the fuller name."""
+    memory = brain.memory
+
+    def attempt() -> Page:
+        pages = memory.get_many(Page, [one.id, other.id]).values()
+        gone, kept = sorted(
+            pages, key=lambda page: (page.id == OWNER, len(page.title.split()), len(page.title))
+        )
+        if memory.get(Repair, repair.id):
+            return kept
+        joined = renamed(brain, kept, kept.title, [gone.title, *gone.aliases]).but(
+            absorbed=(*kept.absorbed, *gone.ids), distinct_from=tuple(set(kept.distinct_from) - {gone.id})
+        )
+        change = memory.change().replace(kept, joined).replace(gone, gone.but(merged_into=kept.id))
+        change.add(repair.but(before=(kept, gone))).commit()
+        return joined
+
+    kept = retrying(attempt)
+    # A name that could have meant either of the two now means the one.
+    waiting = {fact.source for fact in memory.unclear(100) if set(fact.candidates) <= set(kept.ids)}
+    for source in memory.get_many(Source, waiting).values():
+        understand(brain, source)
+    return kept
+
+
+def fold_note(brain: Brain, repair: Repair, one: Page, other: Page) -> Page:
+    """Makes two notes one page, which is the older. Both sources stay as they are."""
+    memory = brain.memory
+
+    def attempt() -> Page:
+        pages = memory.get_many(Page, [one.id, other.id]).values()
+        kept, gone = sorted(pages, key=lambda page: (page.created, page.id))
+        if not memory.get(Repair, repair.id):
+            change = memory.change().replace(kept, kept.but(absorbed=(*kept.absorbed, *gone.ids)))
+            change.replace(gone, gone.but(merged_into=kept.id)).add(repair.but(before=(kept, gone))).commit()
+        return kept
+
+    return retrying(attempt)
+
+
+def rename(brain: Brain, repair: Repair, page: Page, title: str, alias: str) -> Page:
+    memory = brain.memory
+
+    def attempt() -> Page:
+        old = memory.get(Page, page.id) or page
+        if memory.get(Repair, repair.id):
+            return old
+        new = renamed(brain, old, title, [alias])
+        gained = {old.id: tuple(one for one in new.aliases if one not in old.aliases)}
+        memory.change().replace(old, new).add(repair.but(before=(old,), aliases=gained)).commit()
+        return new
+
+    return retrying(attempt)
+
+
+def keep_apart(brain: Brain, one: Page, other: Page) -> None:
+    def marked(namesake: str, page: Page) -> Page:
+        return page.but(distinct_from=tuple(dict.fromkeys([*page.distinct_from, namesake])))
+
+    brain.memory.update(Page, one.id, partial(marked, other.id))
+    brain.memory.update(Page, other.id, partial(marked, one.id))
+
+
+def split(brain: Brain, repair: Repair, page: Page, sources: Sequence[str]) -> None:
+    """Gives a namesake the notes that were filed under this page by mistake."""
+    memory, id = brain.memory, derived_id(repair.id, "namesake")
+    namesake = Page(id=id, slug="", title=page.title, type=page.type, created=repair.at, handles=page.handles)
+
+    def attempt() -> None:
+        if not memory.get(Repair, repair.id):
+            record = repair.but(before=(page,), page=id, reassigned=tuple(sources))
+            memory.change().add(namesake.but(slug=slug_for(brain, page.type, page.title)), record).commit()
+
+    retrying(attempt)
+    keep_apart(brain, page, namesake)
+    for source in sources:
+        assign(brain, source, page.handles, namesake)
+
+
+def assign(brain: Brain, source_id: str, handles: Sequence[str], page: Page) -> None:
+    """Records whom these names mean in one source, for good, and reads it again."""
+    meant = dict.fromkeys(handles, page.id)
+    if source := brain.memory.update(Source, source_id, lambda old: old.but(meant=old.meant | meant)):
+        understand(brain, source)
+
+
+def put_back(brain: Brain, repair: Repair) -> None:
+    """Undoes a merge, a split, a renaming, or making notes private."""
+    memory = brain.memory
+
+    def as_it_was(was: Page, now: Page) -> Page:
+        slug_is_free = memory.slugged([was.slug]).get(was.slug, was.id) == was.id
+        gained = repair.aliases.get(was.id, set(now.aliases) - set(was.aliases))
+        aliases = [*(one for one in now.aliases if one not in gained), *{now.title} & {*was.aliases}]
+        old = now.but(
+            slug=was.slug if slug_is_free else now.slug, title=was.title, distinct_from=was.distinct_from
+        )
+        return with_aliases(old, aliases)
+
+    if repair.kind == "merge" and repair.before:
+        _unmerge(brain, *repair.before)
+    for was in repair.before if repair.kind != "merge" else ():
+        memory.update(Page, was.id, partial(as_it_was, was))
+    for note in memory.get_many(Source, repair.reassigned if repair.kind == "withhold" else ()).values():
+        publish(brain, note)
+    if repair.kind == "split" and repair.before:
+        first = repair.before[0]
+        # Notes that have been filed under the namesake since then follow it back.
+        memory.update(Page, repair.page, lambda namesake: namesake.but(merged_into=first.id))
+        memory.update(Page, first.id, lambda old: old.but(absorbed=(*old.absorbed, repair.page)))
+        for source in repair.reassigned:
+            assign(brain, source, first.handles, first)
+    memory.update(Repair, repair.id, lambda old: old.but(state="undone", before=(), aliases={}))
+
+
+def _unmerge(brain: Brain, kept: Page, gone: Page) -> None:
+    """Takes back only what the merge gave, so that merges can be undone in any order."""
+    memory, gained = brain.memory, {gone.title, *gone.aliases} - {*kept.aliases}
+    ids = set((memory.get(Page, gone.id) or gone).ids)
+
+    def without_it(page: Page) -> Page:
+        apart = (gone.id,) if page.id == kept.id and gone.id in kept.distinct_from else ()
+        return with_aliases(page, [one for one in page.aliases if one not in gained]).but(
+            absorbed=tuple(id for id in page.absorbed if id not in ids),
+            distinct_from=tuple(dict.fromkeys([*page.distinct_from, *apart])),
+        )
+
+    holder, hidden_by = memory.get(Page, kept.id), ""
+    while holder:  # the page that was kept may have been merged into another since
+        memory.update(Page, holder.id, without_it)
+        hidden_by, holder = holder.hidden_by, memory.get(Page, holder.merged_into)
+    # If it was forgotten as a part of the other, it comes back with that.
+    memory.update(Page, gone.id, lambda old: old.but(merged_into="", hidden_by=hidden_by))
+    for other in (one for one in memory.erasable() if one.aliases):
+        memory.update(Repair, other.id, lambda old: old.but(aliases=_without(old.aliases, gained)))
+
+
+def _without(aliases: Mapping[str, Sequence[str]], gone: set[str]) -> dict[str, tuple[str, ...]]:
+    return {page: tuple(one for one in names if one not in gone) for page, names in aliases.items()}

@@ -1,0 +1,1 @@
+"""Keeping the index, and finding the text that fits a query."""

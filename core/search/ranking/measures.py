@@ -1,0 +1,120 @@
+"""Everything that can be measured about the candidates for one query."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
+
+import numpy as np
+
+from core.brain import Brain
+from core.errors import Unavailable
+from core.language.words.terms import terms
+from core.ports.models import Embedded
+from core.search.ranking.candidates import Candidates, gather
+from core.search.ranking.circumstances import Voices, date_scores, periods_in, voices
+from core.search.ranking.keywords import keyword_scores
+from core.search.ranking.lines import Layout, Matches, Scores
+from core.search.ranking.meaning import MeaningScores, embed_query, meaning_scores, stored_meanings
+from core.search.ranking.weights import weights_for
+from core.search.sections import Section
+
+LONGEST_QUERY = 2_000  # characters; the rest is ignored
+NEAR_IN_MEANING = 0.2  # the cosine below which meaning alone is no reason to show a page
+NEAR_TO_TITLE = 0.45  # very short texts are all somewhat alike
+NEAR_IN_TIME = 0.3
+MEANING_IN_PASSAGE = 8.0  # against BM25, in choosing which passage to quote
+
+
+@dataclass(slots=True)
+class Evidence:
+    """Each signal and each reason has an entry for every section, and `passages` has a row for each."""
+
+    sections: list[Section] = field(default_factory=list)
+    signals: dict[str, Scores] = field(default_factory=dict)
+    reasons: dict[str, list[bool]] = field(default_factory=dict)
+    passages: list[Scores] = field(default_factory=list)
+    matches: Matches | None = None
+    embedder_failed: bool = False
+
+    def total(self, weights: Mapping[str, float]) -> Scores:
+        weighted = (weights.get(name, 0) * signal for name, signal in self.signals.items())
+        return sum(weighted, np.zeros(len(self.sections)))
+
+
+def weigh(brain: Brain, query: str, today: date, limit: int) -> Evidence:
+    """Raises Unavailable when the index does."""
+    query, evidence = query[:LONGEST_QUERY], Evidence()
+    if not any(map(str.isalnum, query)):
+        return evidence
+    asked, periods = _embed(brain, query, evidence), periods_in(query, today)
+    found = gather(brain, query, asked, [period.days for period in periods], limit)
+    if not found.sections:
+        return evidence
+
+    if asked and found.wording != query:  # to the embedder, a misspelt name is like any other foreign word
+        query, asked = found.wording, _embed(brain, found.wording, evidence)
+    layout = Layout(found.sections)
+    speaking = voices(query, brain.owner_names[0], layout)
+    weights = found.rarity | {term: w for term, w in found.respelt.items() if term not in found.rarity}
+    keywords = keyword_scores(layout, terms(query), weights, found.typical_length, speaking.others)
+    days = [section.day for section in found.sections]
+    nearness = np.array([max((one.nearness(day) for one in periods if day), default=0.0) for day in days])
+    evidence.sections = found.sections
+    evidence.signals = {
+        "words": keywords.section,
+        "window": keywords.window,
+        "phrase": keywords.phrase,
+        "fetched": np.array([float(section.source.kind == "web") for section in found.sections]),
+    }
+    evidence.reasons = {
+        "words": [any(row[: len(found.rarity)]) for row in keywords.found],
+        "spelling": [any(row[len(found.rarity) :]) for row in keywords.found],
+        "date": (nearness >= NEAR_IN_TIME).tolist(),
+    }
+    passages = keywords.passages
+    if asked and (meaning := _meaning(brain, {query: asked}, found, layout, passages, speaking, evidence)):
+        for name, scores in (("meaning", meaning.section), ("tokens", meaning.tokens)):
+            if scores is not None:
+                evidence.signals[name] = asked.legible * _filled(scores, keywords.section)
+        evidence.matches = meaning.matches
+        floors = np.array([NEAR_IN_MEANING if one.span else NEAR_TO_TITLE for one in layout.passages])
+        margins = np.nan_to_num(meaning.passages) - floors
+        evidence.reasons["meaning"] = (layout.best_passage(margins) >= 0).tolist()
+        typical = np.nan_to_num(meaning.passages, nan=float(np.nanmean(meaning.passages)))
+        passages = passages + MEANING_IN_PASSAGE * asked.legible * typical
+    evidence.signals["date"] = date_scores(nearness, evidence.total(weights_for(evidence.signals)))
+    evidence.passages = np.split(passages, layout.section_passages[1:])
+    return evidence
+
+
+def _embed(brain: Brain, text: str, evidence: Evidence) -> Embedded | None:
+    try:
+        embedded = embed_query(brain.embedder, text) if brain.embedder else None
+    except Unavailable:
+        evidence.embedder_failed = True
+        return None
+    return embedded if embedded and embedded.legible else None
+
+
+def _meaning(
+    brain: Brain,
+    wordings: dict[str, Embedded],
+    found: Candidates,
+    layout: Layout,
+    promise: Scores,
+    speaking: Voices,
+    evidence: Evidence,
+) -> MeaningScores | None:
+    if not (stored := stored_meanings(brain, found, layout, promise)):
+        return None
+    worth_rewording = speaking.first_person not in wordings and any(one.tokens for one in stored.values())
+    if worth_rewording and (reworded := _embed(brain, speaking.first_person, evidence)):
+        wordings[speaking.first_person] = reworded
+    return meaning_scores(wordings, stored, layout, found.rarity, speaking)
+
+
+def _filled(scores: Scores, keywords: Scores) -> Scores:
+    """A section that isn't embedded yet takes the score at its keyword rank, so it isn't buried."""
+    known = -np.sort(-scores[~np.isnan(scores)])
+    ranks = np.searchsorted(np.sort(-keywords), -keywords)
+    return np.where(np.isnan(scores), known[np.minimum(ranks, len(known) - 1)], scores)

@@ -1,0 +1,105 @@
+"""Which pages wait to be looked up: those that changed and matter, and those that a look-up leads on to."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from core.brain import Brain
+from core.capture.clues import Subject, subject_of, withdraw_unfounded
+from core.capture.meetings.agenda import events_on
+from core.capture.publications import AUTHORED
+from core.facts.truth import relations_from, relations_to
+from core.facts.visibility import public
+from core.facts.web_findings import attached_to
+from core.language.names.handles import handle, spellings
+from core.language.words.tokens import split
+from core.memory.change import retrying
+from core.memory.records import Fact, Lookup, Page
+from core.upkeep.enrichment.matches import names_in_text
+
+FLAG_BATCHES = 20  # of a hundred changed sources each, in one round
+MAX_CHAIN, FAN_OUT = 3, 3  # steps from where a chain began, and pages that each step leads to
+COMPETES = "competes_with"
+
+
+def notice_changes(brain: Brain, now: datetime) -> None:
+    """Reads only the sources that have changed since it last ran."""
+    memory, seen = brain.memory, set[str]()
+    for _ in range(FLAG_BATCHES):
+        if not (flags := memory.to_review("enrich")):
+            return
+        facts = [fact for source in {flag.source for flag in flags} for fact in memory.facts_of(source)]
+        named = memory.pages(id for fact in facts for id in fact.about).values()
+        pages = {
+            page.id: page for page in named if page.type in ("person", "company") and page.id not in seen
+        }
+        withdraw_unfounded(brain, pages.values())
+        for subject in filter(None, (subject_of(brain, id) for id in pages)):
+            if subject.tier < 3:
+                enqueue(brain, Lookup(id=subject.page.id, tier=subject.tier, cause="tier", at=now))
+        for fact in _bylines(facts):
+            enqueue(brain, Lookup(id=fact.subject, tier=2, cause="post", chain=(fact.object,), at=now))
+        seen |= pages.keys()
+        memory.reviewed(flags)
+
+
+def notice_meetings(brain: Brain, now: datetime) -> None:
+    """Those who will be at a meeting today or tomorrow are looked up in time for its brief."""
+    today = now.astimezone(brain.zone).date()
+    for event in (*events_on(brain, today), *events_on(brain, today + timedelta(days=1))):
+        for page in event.attendees if event.start > now else ():
+            enqueue(brain, Lookup(id=page.id, tier=1, cause="tier", at=now))
+
+
+def enqueue(brain: Brain, lookup: Lookup) -> None:
+    """A page waits once, for the most pressing of its reasons."""
+
+    def attempt() -> None:
+        change = brain.memory.change()
+        if not (old := brain.memory.get(Lookup, lookup.id)):
+            change.add(lookup).commit()
+        elif (best := min(old, lookup, key=urgency).but(tier=min(old.tier, lookup.tier))) != old:
+            change.replace(old, best).commit()
+
+    retrying(attempt)
+
+
+def urgency(lookup: Lookup) -> tuple[int, int, int]:
+    return ("asked", "tier", "post").index(lookup.cause), lookup.tier, len(lookup.chain)
+
+
+def leads_from(brain: Brain, lookup: Lookup) -> list[Lookup]:
+    """A person leads to their company, and a company to its competitors, if the brain has pages for them."""
+    subject = subject_of(brain, lookup.id)
+    leads_on = lookup.tier == 1 or (lookup.cause == "post" and subject and subject.kind == "person")
+    if not subject or not leads_on or len(lookup.chain) >= MAX_CHAIN:
+        return []
+    brain, chain = public(brain), (*lookup.chain, lookup.id)
+    pages = _employers(brain, subject) if subject.kind == "person" else _competitors(brain, subject.page)
+    ids = list(dict.fromkeys(page.id for page in pages if page.type == "company" and page.id not in chain))
+    tier = 1 if subject.kind == "person" else 2
+    return [lookup.but(id=id, tier=tier, chain=chain, version=0) for id in ids[:FAN_OUT]]
+
+
+def _bylines(facts: list[Fact]) -> Iterator[Fact]:
+    by_post: dict[str, list[Fact]] = {}
+    for fact in facts:
+        if fact.predicate == AUTHORED and fact.origin == "fetched" and fact.pinned and not fact.hidden_by:
+            by_post.setdefault(fact.object, []).append(fact)
+    return (fact for authors in by_post.values() for fact in authors[:FAN_OUT])
+
+
+def _employers(brain: Brain, subject: Subject) -> list[Page]:
+    """Those that the notes give, or else those that a profile does."""
+    told = [clue.ground for clue in subject.told if clue.kind == "employer"]
+    named = brain.memory.named(map(handle, [] if told else subject.values("employer"))).values()
+    return [*brain.memory.pages(told).values(), *(pages[0] for pages in named if len(pages) == 1)]
+
+
+def _competitors(brain: Brain, page: Page) -> Iterator[Page]:
+    yield from (one.object for one in relations_from(brain, page, COMPETES) if one.end is None)
+    yield from (one.subject for one in relations_to(brain, page, COMPETES) if one.end is None)
+    for text in (one.visible for one in attached_to(brain.memory, page) if one.form == "competitors"):
+        words = split(text)
+        keys = {key for start in range(len(words)) for _, key in spellings(words, start)}
+        named = (other for pages in brain.memory.named(sorted(keys)).values() for other in pages)
+        yield from (other for other in named if names_in_text(other.title, text))

@@ -1,0 +1,99 @@
+"""The night's upkeep. Each phase is safe to run twice, and one that fails doesn't stop the rest."""
+
+import time
+from collections.abc import Callable
+from datetime import datetime
+from functools import partial
+from itertools import islice
+
+from core.brain import Brain
+from core.capture.spending import metered
+from core.capture.steps import catch_up_tasks
+from core.errors import Unavailable
+from core.memory.heartbeats import PhaseResult, beat
+from core.memory.records import Review, Task
+from core.repair.erasure import erase
+from core.repair.expiry import expire_due
+from core.repair.hiding import GRACE, hide
+from core.search.indexing import catch_up
+from core.upkeep.night.batch import Changes
+from core.upkeep.night.checks import check_index, repair_citations, sweep
+from core.upkeep.night.contradictions import find_contradictions
+from core.upkeep.night.duplicates import find_duplicates
+from core.upkeep.night.harvest import harvest
+from core.upkeep.night.summaries import refresh_summaries
+from core.upkeep.notices.reminders import plan_the_day
+from core.upkeep.phases import Counts, attempt
+
+FLAGS = 100  # as many as one commit can clear
+COUNTED = 10_000  # of the flags that are left
+
+Phase = Callable[[Brain, datetime], Counts]
+
+
+def run_night(brain: Brain, now: datetime, seconds: float = float("inf")) -> list[PhaseResult]:
+    """Changes that haven't been reviewed within `seconds` wait for the next night."""
+    deadline, brain = time.monotonic() + seconds, metered(brain, now)
+    results = [attempt(name, partial(run, brain, now)) for name, run in BEFORE.items()]
+    results += _review(brain, now, deadline)
+    results += [attempt(name, partial(run, brain, now)) for name, run in AFTER.items()]
+    beat(brain.memory, "night", results, now)
+    return results
+
+
+def _review(brain: Brain, now: datetime, deadline: float) -> list[PhaseResult]:
+    """A flag is cleared once every phase has seen it, so a phase that failed sees it again tomorrow."""
+    results = {name: PhaseResult(phase=name) for name in REVIEWS}
+    flags = brain.memory.starting_with(Review, "night-")
+    while time.monotonic() < deadline and (batch := list(islice(flags, FLAGS))):
+        changes = Changes(brain, now, {flag.source for flag in batch})
+        for name, so_far in list(results.items()):
+            if not so_far.error:
+                result = attempt(name, partial(_counted, REVIEWS[name], changes))
+                results[name] = result.model_copy(update={"done": so_far.done + result.done})
+        if not any(result.error for result in results.values()):
+            brain.memory.reviewed(batch)
+    # Only the last phase reports the backlog: the others may rightly find nothing in it.
+    *others, last = results.values()
+    return [*others, last.model_copy(update={"left": sum(1 for _ in islice(flags, COUNTED))})]
+
+
+def _counted(review: Callable[[Changes], int], changes: Changes) -> Counts:
+    return review(changes), 0
+
+
+def _erase_forgotten(brain: Brain, now: datetime) -> Counts:
+    expire_due(brain, now)
+    due = [repair for repair in brain.memory.erasable() if now - repair.at >= GRACE]
+    for repair in due:
+        hide(brain, repair)  # in case it was interrupted
+    if due:
+        erase(brain, due)
+    return len(due), 0
+
+
+def finish_pending(brain: Brain, _: datetime) -> Counts:
+    """When none of it can be finished, the cause is the phase's own."""
+    done, left = catch_up_tasks(brain)
+    if left and not done:
+        failed = (task for task in islice(brain.memory.every(Task), FLAGS) if task.failures)
+        if task := next(failed, None):
+            raise Unavailable(task.error)
+    return done, left
+
+
+BEFORE: dict[str, Phase] = {
+    "erase": _erase_forgotten,
+    "harvest": harvest,
+    "pending": finish_pending,
+    "index": lambda brain, now: (catch_up(brain) + check_index(brain, now), 0),
+    "sweep": lambda brain, now: (sweep(brain, now), 0),
+}
+# These look only at what has changed since the last night.
+REVIEWS: dict[str, Callable[[Changes], int]] = {
+    "repair": repair_citations,
+    "duplicates": find_duplicates,
+    "contradictions": find_contradictions,
+    "summaries": refresh_summaries,
+}
+AFTER: dict[str, Phase] = {"plan": lambda brain, now: (plan_the_day(brain, now), 0)}

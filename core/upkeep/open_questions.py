@@ -1,0 +1,154 @@
+"""Questions that a person settles with one tap: who was meant, who is the same, what is right."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from pydantic import BaseModel
+
+from core.answer.gaps import OPTIONS, told_apart
+from core.brain import Brain
+from core.errors import BadInput
+from core.language.voice import Voice, clipped
+from core.memory.records import Fact, Finding, Page, Repair, derived_id
+from core.repair.merges import assign, fold_note, keep_apart, merge
+from core.repair.verdicts import overrule
+from core.replies import Reply
+
+LISTED = 50
+QUOTE, SENTENCE = 160, 1200  # characters of a sentence in a question, and in its outcome
+
+
+class Choice(BaseModel):
+    value: str
+    label: str
+
+
+class Question(BaseModel):
+    id: str
+    kind: str  # which, same, copy or conflict
+    text: str
+    gist: str  # on one line
+    choices: list[Choice]
+
+
+def pending_questions(brain: Brain, voice: Voice) -> list[Question]:
+    """Findings, then unclear names. Their words come from what is live now, so none is forgotten."""
+    memory = brain.memory
+    unclear = {(fact.source, fact.candidates): fact for fact in memory.unclear(LISTED)}.values()
+    records: list[Fact | Finding] = [*memory.unsettled(LISTED), *unclear]
+    asked = (_question(brain, record, voice) for record in records)
+    return [question for question in asked if question]
+
+
+def open_question(brain: Brain, id: str, voice: Voice) -> Question | None:
+    return _question(brain, record, voice) if (record := _record(brain, id)) else None
+
+
+def settle(brain: Brain, id: str, value: str, now: datetime, voice: Voice) -> Reply:
+    if not (record := _record(brain, id)) or not (question := _question(brain, record, voice)):
+        return Reply(intent="chat", text=voice("settled_already"))
+    if value not in (values := [choice.value for choice in question.choices]):
+        raise BadInput(f"That question takes one of these answers: {', '.join(values)}.")
+    if isinstance(record, Fact):
+        return _place(brain, record, value, voice)
+    repair = Repair(id=repair_id(id), kind="correct" if record.kind == "conflict" else "merge", at=now)
+    reply = (_judge if record.kind == "conflict" else _join)(brain, record, value, repair, voice)
+    close(brain, record)
+    return reply
+
+
+def repair_id(question: str) -> str:
+    return derived_id(question, "repair")
+
+
+def close(brain: Brain, finding: Finding) -> None:
+    """It stays on record, so that the same question is never raised again."""
+    brain.memory.update(Finding, finding.id, lambda old: old.but(settled=True))
+
+
+def sides(brain: Brain, finding: Finding) -> list[Page] | list[Fact]:
+    """Both, or neither once events have overtaken the question."""
+    if finding.kind == "conflict":
+        facts = [one for one in brain.memory.get_many(Fact, finding.ids).values() if not one.hidden_by]
+        return facts if len(facts) == 2 else []
+    pages = list({page.id: page for page in brain.memory.pages(finding.ids).values()}.values())
+    return pages if len(pages) == 2 and pages[0].id not in pages[1].distinct_from else []
+
+
+def _record(brain: Brain, id: str) -> Finding | Fact | None:
+    return brain.memory.get(Finding, id) or brain.memory.get(Fact, id)
+
+
+def _question(brain: Brain, record: Finding | Fact, voice: Voice) -> Question | None:
+    if isinstance(record, Fact):
+        return _which(brain, record, voice)
+    if record.settled or not (both := sides(brain, record)):
+        return None
+    one, other = _described(brain, both, voice)
+    values = ("first", "second", "both") if record.kind == "conflict" else ("yes", "no")
+    return Question(
+        id=record.id,
+        kind=record.kind,
+        text=voice(f"ask_{record.kind}", one=one, other=other),
+        gist=voice.listed([one, other]),
+        choices=[Choice(value=value, label=voice(f"{record.kind}_{value}")) for value in values],
+    )
+
+
+def _described(brain: Brain, both: list[Page] | list[Fact], voice: Voice) -> Iterator[str]:
+    pages = [one for one in both if isinstance(one, Page)]
+    for one in both:
+        if isinstance(one, Fact):
+            yield voice("dated_quote", quote=clipped(one.quote, QUOTE), date=voice.date(one.said.date()))
+        else:
+            yield told_apart(brain.memory, one, pages) if one.handles else _dated_title(one, voice)
+
+
+def _dated_title(note: Page, voice: Voice) -> str:
+    """A file goes by its path, since two copies have one title."""
+    if not note.titled_by:
+        return note.slug
+    return voice("dated_quote", quote=note.title, date=voice.date(note.created.date()))
+
+
+def _which(brain: Brain, fact: Fact, voice: Voice) -> Question | None:
+    options = list(brain.memory.pages(fact.candidates).values())[-OPTIONS:]
+    if fact.hidden_by or len(options) < 2:
+        return None
+    return Question(
+        id=fact.id,
+        kind="which",
+        text=voice("ask_which", quote=clipped(fact.quote, QUOTE)),
+        gist=clipped(fact.quote, QUOTE),
+        choices=[Choice(value=page.id, label=told_apart(brain.memory, page, options)) for page in options],
+    )
+
+
+def _place(brain: Brain, fact: Fact, chosen: str, voice: Voice) -> Reply:
+    options = {page.id: page for page in brain.memory.pages(fact.candidates).values()}
+    shared = set.intersection(*(set(page.handles) for page in options.values()))
+    assign(brain, fact.source, sorted(shared), options[chosen])
+    return Reply(intent="remember", text=voice("chosen", name=options[chosen].title))
+
+
+def _join(brain: Brain, finding: Finding, value: str, repair: Repair, voice: Voice) -> Reply:
+    one, other = brain.memory.pages(finding.ids).values()
+    if value == "no":
+        keep_apart(brain, one, other)
+        return Reply(intent="split", text=voice("kept_apart", one=one.title, other=other.title))
+    kept = (fold_note if finding.kind == "copy" else merge)(brain, repair, one, other)
+    gone = other if kept.id == one.id else one
+    return Reply(intent="merge", text=voice("merged", other=gone.title, name=kept.title))
+
+
+def _judge(brain: Brain, finding: Finding, value: str, repair: Repair, voice: Voice) -> Reply:
+    if value == "both":
+        return Reply(intent="chat", text=voice("both_kept"))
+    facts = list(brain.memory.get_many(Fact, finding.ids).values())
+    right, wrong = facts if value == "first" else reversed(facts)
+    was, now = overrule(brain, repair, wrong, right)
+    lines = [
+        voice("corrected_to", now=clipped(now, SENTENCE)),
+        voice("in_place_of", was=clipped(was, SENTENCE)),
+    ]
+    return Reply(intent="correct", text="\n".join([*lines, voice("judged")]))

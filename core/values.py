@@ -1,0 +1,43 @@
+"""Small values that every layer uses: a stretch of text, a calendar period, a place in a document."""
+
+from datetime import date, timedelta
+from typing import Literal, NamedTuple
+
+Precision = Literal["day", "week", "month", "quarter", "year"]
+
+
+class Span(NamedTuple):
+    """Character offsets in a source's text."""
+
+    start: int
+    end: int
+
+    def of(self, text: str) -> str:
+        return text[self.start : self.end]
+
+    def overlaps(self, other: "Span") -> bool:
+        return self.start < other.end and other.start < self.end
+
+
+class When(NamedTuple):
+    """A calendar period: its first day, and how precisely it was stated."""
+
+    day: date
+    precision: Precision = "day"
+
+    @property
+    def last(self) -> date:
+        if self.precision in ("day", "week"):
+            return self.day + timedelta(days=6 if self.precision == "week" else 0)
+        years, month = divmod(self.day.month - 1 + {"month": 1, "quarter": 3, "year": 12}[self.precision], 12)
+        return date(self.day.year + years, month + 1, 1) - timedelta(days=1)
+
+    def holds(self, day: date) -> bool:
+        return self.day <= day <= self.last
+
+
+class Mark(NamedTuple):
+    """Where a page or a moment of a recording begins in a source's text."""
+
+    offset: int
+    label: str
