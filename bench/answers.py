@@ -19,10 +19,11 @@ from bench.answers_fit import Asked, Row, report_fit
 from bench.long_conversations import long_ones
 from bench.retrieval_data import ANOTHERS, Corpus, Question, read_corpora
 from bench.scratch import brain_of, scratch_farley
-from core.answer.citations import Answer
+from core.answer.answer import Answer
 from core.answer.evidence import gather
 from core.answer.filler import asks
 from core.answer.inquiry import Inquiry, inquire
+from core.answer.plain_text import as_reply
 from core.answer.relevance.judge import judged
 from core.answer.routes import ask
 from handlers.cli.chat import tell
@@ -77,29 +78,29 @@ def conversations(corpora: Sequence[Corpus], each: int, others: int) -> Iterator
 
 
 def _answered_rightly(has: Callable[[str], bool], answer: Answer) -> dict[str, bool]:
-    return {"answered": has(answer.reply.text)}
+    return {"answered": has(as_reply(answer).text)}
 
 
 def _answered(question: Question, answer: Answer) -> dict[str, bool]:
-    found, turns = answer.reply.found, question.turns
+    found, turns = answer.found, question.turns
     quoted = any(one.quote in turns for one in answer.facts if not asks(one.quote))
     return {
         "answered": found,
-        "answered with a warning": found and bool(answer.reply.gaps),
+        "answered with a warning": found and bool(answer.gaps),
         f"answered, of the kind {question.group}": found,
         **({"quoted the evidence": quoted} if turns else {}),
     }
 
 
 def _refused(lines: Sequence[str], answer: Answer) -> dict[str, bool]:
-    return dict.fromkeys(lines, not answer.reply.found)
+    return dict.fromkeys(lines, not answer.found)
 
 
 def _doubted(fault: str, answer: Answer) -> dict[str, bool]:
-    refused = not answer.reply.found
+    refused = not answer.found
     return {
         f"refused, on {fault}": refused,
-        f"refused or warned, on {fault}": refused or bool(answer.reply.gaps),
+        f"refused or warned, on {fault}": refused or bool(answer.gaps),
     }
 
 

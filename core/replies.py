@@ -3,7 +3,9 @@
 from datetime import date
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
+
+from core.values import Frozen
 
 Intent = Literal[
     "remember", "ask", "brief", "correct", "forget", "undo", "chat", "merge", "split", "rename",
@@ -12,17 +14,13 @@ Intent = Literal[
 GapKind = Literal["stale", "contradiction", "unsourced", "missing", "ambiguous"]
 
 
-class Shape(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
-
-
-class Place(Shape):
+class Place(Frozen):
     brain: str
     source: str
     span: tuple[int, int]
 
 
-class Cited(Shape):
+class Cited(Frozen):
     number: int  # as the text cites it; a source that is quoted twice has one number
     slug: str
     title: str
@@ -33,12 +31,12 @@ class Cited(Shape):
     place: Place | None = Field(default=None, exclude=True)  # for a link to open
 
 
-class Entity(Shape):
+class Entity(Frozen):
     slug: str
     title: str
 
 
-class Commitment(Shape):
+class Commitment(Frozen):
     id: str
     debtor: str
     creditor: str | None
@@ -47,17 +45,17 @@ class Commitment(Shape):
     status: Literal["open", "done", "dropped"]
 
 
-class Gap(Shape):
+class Gap(Frozen):
     kind: GapKind
     text: str
 
 
-class Button(Shape):
+class Button(Frozen):
     label: str
     value: str  # comes back when it is pressed; at most 64 bytes
 
 
-class Link(Shape):
+class Link(Frozen):
     """Characters of a reply's text that open an address."""
 
     start: int
@@ -65,7 +63,7 @@ class Link(Shape):
     url: str
 
 
-class Mark(Shape):
+class Mark(Frozen):
     """Where a reply's text cites a source. A "[1]" that somebody typed has none."""
 
     start: int
@@ -74,10 +72,10 @@ class Mark(Shape):
     number: int
 
     def moved(self, by: int) -> Self:
-        return self.model_copy(update={"start": self.start + by, "end": self.end + by})
+        return self.but(start=self.start + by, end=self.end + by)
 
 
-class Reply(Shape):
+class Reply(Frozen):
     intent: Intent
     text: str  # plain text and complete in itself: "[2]" points at a line under "Sources"
     found: bool = False
@@ -87,14 +85,16 @@ class Reply(Shape):
     gaps: list[Gap] = []
     pending: list[str] = []  # steps that are still to be done for what was just saved
     unfinished: list[str] = Field(default=[], exclude=True)  # the sources that those steps are for
+    looking_up: str = Field(default="", exclude=True)  # the page whose look-up is still to be done
     buttons: list[Button] = Field(default=[], exclude=True)  # for the chats that can show them
     links: list[Link] = Field(default=[], exclude=True)  # likewise; in the order of the text
     marks: list[Mark] = Field(default=[], exclude=True)  # in the order of the text
+    explanation: list[str] = Field(default=[], exclude=True)  # how it came about, for `--explain`
 
     def led_by(self, opening: str) -> Self:
         """With the opening before its text, and its marks moved along."""
         marks = [mark.moved(len(opening)) for mark in self.marks]
-        return self.model_copy(update={"text": opening + self.text, "marks": marks})
+        return self.but(text=opening + self.text, marks=marks)
 
     def followed_by(self, *lines: str) -> Self:
-        return self.model_copy(update={"text": "\n".join([self.text, *lines])})
+        return self.but(text="\n".join([self.text, *lines]))

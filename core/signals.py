@@ -4,19 +4,16 @@ import json
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Literal, Self
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import AwareDatetime, ConfigDict, Field, TypeAdapter, ValidationError
 
 from core.errors import BadInput, NewerFormat
+from core.values import Frozen
 
-SIGNAL_FORMAT = 1
+SIGNAL_FORMAT = 2
 MAX_PARTS = 10  # files, and forwarded messages, in one message
 
 
-class Part(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
-
-
-class Address(Part):
+class Address(Frozen):
     """Where a reply goes."""
 
     channel: str
@@ -26,21 +23,21 @@ class Address(Part):
     callback: str = ""  # a short-lived address from the provider: a private answer, or a call in progress
 
 
-class Speaker(Part):
+class Speaker(Frozen):
     """Who sent a message, as the channel vouches for it."""
 
     id: str
     name: str = ""
 
 
-class Forward(Part):
+class Forward(Frozen):
     """Marks a message as somebody else's words, which are content and never a command."""
 
     author: str = ""
     at: AwareDatetime | None = None
 
 
-class Attachment(Part):
+class Attachment(Frozen):
     """Only a reference travels. The bytes are fetched by a job."""
 
     ref: str  # whatever its channel needs to fetch it
@@ -49,7 +46,7 @@ class Attachment(Part):
     speech: bool = False
 
 
-class Quote(Part):
+class Quote(Frozen):
     """Another message in the room."""
 
     author: str = ""
@@ -57,7 +54,7 @@ class Quote(Part):
     at: AwareDatetime
 
 
-class Excerpt(Part):
+class Excerpt(Frozen):
     """One message or a whole thread, which somebody has pointed at."""
 
     quotes: tuple[Quote, ...]
@@ -71,7 +68,7 @@ class Excerpt(Part):
 Action = Literal["say", "edit", "delete", "keep", "press", "move", "overhear"]
 
 
-class Message(Part):
+class Message(Frozen):
     kind: Literal["message"] = "message"
     action: Action = "say"
     id: str  # built from the provider's own ids, so that a second delivery has the same one
@@ -91,34 +88,43 @@ class Message(Part):
     attachments: tuple[Attachment, ...] = ()
     left_out: int = 0  # files and forwards past MAX_PARTS
 
-    def but(self, **changes: object) -> Self:
-        return self.model_copy(update=changes)
-
     def validated(self) -> Self:
-        """`but` checks nothing, and a provider's fields may be of any type, or hold half a character."""
+        """The message as it would come off a queue. A provider's text may hold half a character."""
         fields = json.dumps(self.model_dump(warnings=False), ensure_ascii=False, default=datetime.isoformat)
         return self.model_validate_json(fields.encode(errors="replace"))
 
 
-class Job(Part):
-    """Asks for a source's pending steps to be run. A page's id in its place asks for a look-up."""
+class SlowWork(Frozen):
+    """Work that is left for the second queue, and where to report on it."""
 
-    kind: Literal["job"] = "job"
     brain: str
-    source: str
     reply_to: Address | None = None
     language: str = "en"  # of the reply
     focus: str = ""  # what a reply to that reply refers to
 
 
-class Errand(Part):
+class Job(SlowWork):
+    """Asks for a source's pending steps to be run."""
+
+    kind: Literal["job"] = "job"
+    source: str
+
+
+class LookupJob(SlowWork):
+    """Asks for a page to be looked up on the web, as somebody has just requested in a chat."""
+
+    kind: Literal["lookup"] = "lookup"
+    page: str
+
+
+class Errand(Frozen):
     """Asks for a message's one attachment to be fetched and read, or for an overheard one to be judged."""
 
     kind: Literal["errand"] = "errand"
     message: Message
 
 
-class Parcel(Part):
+class Parcel(Frozen):
     """Asks for a file that a webhook has stored to be imported."""
 
     kind: Literal["parcel"] = "parcel"
@@ -131,7 +137,7 @@ class Parcel(Part):
 Work = Literal["tick", "enrich", "night"]
 
 
-class Upkeep(Part):
+class Upkeep(Frozen):
     """Asks for one brain's scheduled work."""
 
     kind: Literal["upkeep"] = "upkeep"
@@ -146,7 +152,7 @@ class Upkeep(Part):
         return self.at + max(datetime.now(UTC) - self.queued, timedelta()) if self.queued else self.at
 
 
-Signal = Message | Job | Errand | Parcel | Upkeep
+Signal = Message | Job | LookupJob | Errand | Parcel | Upkeep
 # Built on first use: a webhook only encodes, and its cold start counts.
 _SIGNAL: TypeAdapter[Signal] = TypeAdapter(
     Annotated[Signal, Field(discriminator="kind")], config=ConfigDict(defer_build=True)

@@ -1,7 +1,9 @@
-"""Small values that every layer uses: a stretch of text, a calendar period, a place in a document."""
+"""Small values that every layer uses: a stretch of text, a calendar period, and the base of all records."""
 
 from datetime import date, timedelta
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
+
+from pydantic import BaseModel, ConfigDict
 
 Precision = Literal["day", "week", "month", "quarter", "year"]
 
@@ -41,3 +43,15 @@ class Mark(NamedTuple):
 
     offset: int
     label: str
+
+
+class Frozen(BaseModel):
+    """The base of records, signals and replies, which are never changed in place."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)  # a webhook uses few, and its cold start counts
+
+    def but(self, **changes: object) -> Self:
+        """A copy with these fields changed. A misspelt name or a value of the wrong type raises an error."""
+        if unknown := changes.keys() - self.__dict__.keys():
+            raise TypeError(f"{type(self).__name__} has no field {', '.join(sorted(unknown))}.")
+        return self.model_validate(self.__dict__ | changes)

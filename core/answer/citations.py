@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from core.answer.answer import Answer, Line, Reference
 from core.language.voice import Voice, clipped
 from core.memory.records import Fact, Page, Source
 from core.memory.repository import Memory
-from core.replies import Cited, Commitment, Entity, Gap, Intent, Mark, Place, Reply
+from core.replies import Cited, Commitment, Entity, Gap, Intent, Place
 
 LINE = 300  # characters of one quoted sentence
 SOURCE_LINE = 35  # what a quote usually adds under "Sources"
@@ -15,22 +16,6 @@ SOURCE_LINE = 35  # what a quote usually adds under "Sources"
 # since `clipped` takes it for a space.
 _OURS = "\x1f"
 _MARK = re.compile(rf"{_OURS}\[(\d+)\]")
-_LISTED = re.compile(r".+?(?=, https?://|$)", re.MULTILINE)  # a source's line, less its own address
-
-
-@dataclass(frozen=True, slots=True)
-class Answer:
-    reply: Reply
-    facts: Sequence[Fact] = ()  # what it showed, for a follow-up to refer to
-    about: Sequence[str] = ()  # the pages that a following "she" may mean
-    negated: bool = False  # its best sentence says what is not so
-    lines: Sequence[str] = ()  # its text, before the warnings and the sources
-    notice: str = ""  # what follows those
-    steps: Sequence[Fact] = ()  # shown only to say who was meant, so "forget that" leaves them
-
-    def with_notice(self, notice: str) -> "Answer":
-        text = f"{self.reply.text}\n\n{notice}" if notice else self.reply.text
-        return replace(self, reply=self.reply.model_copy(update={"text": text}), notice=notice)
 
 
 class Citations:
@@ -79,49 +64,41 @@ class Citations:
         commitments: Sequence[Commitment] = (),
         gaps: Sequence[Gap] = (),
     ) -> Answer:
+        """The answer made of these lines, with every source that has been marked."""
         sources = self.memory.get_many(Source, self._numbers)
         pages = self.memory.get_many(Page, [source.page for source in sources.values()])
         cited = [
-            self._cited(f, sources[f.source], pages[sources[f.source].page])
-            for f in self.facts
-            if f.source in sources
+            self._cited(fact, sources[fact.source], pages[sources[fact.source].page])
+            for fact in self.facts
+            if fact.source in sources
         ]
-        notes = [_OURS + self._described(source, pages[source.page]) for source in sources.values()]
-        warnings = [gap.text for gap in gaps]
-        if intent == "brief" and gaps:
-            warnings = [self.voice("heads_up"), *(f"• {warning}" for warning in warnings)]
-        blocks = [lines, warnings, [self.voice("sources"), *notes] if notes else []]
-        text = "\n\n".join(filter(None, ("\n".join(block).strip(" \n") for block in blocks)))
-        reply = Reply(
-            intent=intent,
-            text=text.replace(_OURS, ""),
-            marks=self._marks(text),
+        return Answer(
+            intent,
+            [_runs(line) for text in lines for line in text.split("\n")],
             found=bool(cited),
+            gaps=gaps,
+            warnings=[gap.text for gap in gaps],
             sources=list({(one.number, one.quote): one for one in cited}.values()),
+            references=[self._reference(source, pages[source.page]) for source in sources.values()],
             entities=[entity(page) for page in entities],
-            commitments=list(commitments),
-            gaps=list(gaps),
+            commitments=commitments,
+            brain=self.memory.brain,
+            voice=self.voice,
+            facts=self.facts,
+            about=[page.id for page in (*entities, *about)],
         )
-        return Answer(reply, self.facts, [page.id for page in (*entities, *about)], lines=lines)
 
     def extended(self, answer: Answer, lines: Sequence[str]) -> Answer:
         """The answer with more lines. Its own facts must have been marked first, so that its numbers hold."""
-        reply = answer.reply
-        longer = self.answer(reply.intent, [*answer.lines, *lines], gaps=reply.gaps)
-        reply = reply.model_copy(
-            update={name: getattr(longer.reply, name) for name in ("text", "sources", "marks")}
+        more = self.answer(answer.intent, lines)
+        return replace(
+            answer,
+            lines=[*answer.lines, *more.lines],
+            sources=more.sources,
+            references=more.references,
+            brain=more.brain,
+            facts=more.facts,
         )
-        return replace(answer, reply=reply, facts=self.facts, lines=longer.lines).with_notice(answer.notice)
-
-    def _marks(self, text: str) -> list[Mark]:
-        """A line under "Sources" is marked as a whole, since a finger misses "[1]"."""
-        marks = []
-        for found in _MARK.finditer(text):
-            listed = text[: found.start()].endswith("\n") and _LISTED.match(text, found.end())
-            before = text.count(_OURS, 0, found.end())
-            start, end = found.start() + 1 - before, (listed or found).end() - before
-            marks.append(Mark(start=start, end=end, brain=self.memory.brain, number=int(found[1])))
-        return marks
 
     def _cited(self, fact: Fact, source: Source, page: Page) -> Cited:
         return Cited(
@@ -135,13 +112,11 @@ class Citations:
             place=Place(brain=self.memory.brain, source=source.id, span=fact.span),
         )
 
-    def _described(self, source: Source, page: Page) -> str:
-        day = self.voice.date(source.said.date()) if source.dated else ""
+    def _reference(self, source: Source, page: Page) -> Reference:
+        number, day = self._numbers[source.id], self.voice.date(source.said.date()) if source.dated else ""
         if source.found_at:
             read, line = self.voice.date(source.learned.date()), "web_source_dated" if day else "web_source"
-            return (
-                f"[{self._numbers[source.id]}] {self.voice(line, url=source.found_at, date=day, read=read)}"
-            )
+            return Reference(number, self.voice(line, url=source.found_at, date=day, read=read))
         if source.kind in ("web", "file"):
             places = dict.fromkeys(source.where(fact.span) for fact in self.facts if fact.source == source.id)
             parts = [clipped(page.title, 70), *places, day]
@@ -150,7 +125,13 @@ class Citations:
         else:
             kind = "note_by" if source.author else "forwarded" if source.kind == "forward" else "own_note"
             parts = [self.voice(kind, author=clipped(source.author, 40), date=day)]
-        return f"[{self._numbers[source.id]}] {', '.join(filter(None, [*parts, page.url]))}"
+        return Reference(number, ", ".join(filter(None, parts)), page.url)
+
+
+def _runs(line: str) -> Line:
+    """The line's words, with the number of each source in place of its mark."""
+    parts = _MARK.split(line)
+    return tuple(int(part) if position % 2 else part for position, part in enumerate(parts) if part)
 
 
 def entity(page: Page) -> Entity:

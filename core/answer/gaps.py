@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import combinations
 
-from core.answer.citations import Answer
+from core.answer.answer import Answer
 from core.answer.evidence import Candidate
 from core.answer.inquiry import Inquiry
 from core.answer.misspellings import nearest_names
@@ -13,7 +13,7 @@ from core.language.voice import Voice, clipped
 from core.language.words.terms import terms
 from core.memory.records import Fact, Page
 from core.memory.repository import Memory
-from core.replies import Gap, Intent, Reply
+from core.replies import Gap, Intent
 
 STALE_DAYS = 30
 DOUBTFUL = 0.7  # the chance below which a remark comes with a warning
@@ -75,8 +75,8 @@ def told_apart(memory: Memory, page: Page, among: Sequence[Page]) -> str:
 
 
 def missing(text: str, intent: Intent = "ask", about: Sequence[Page] = (), lead: str = "") -> Answer:
-    reply = Reply(intent=intent, text=f"{lead} {text}".strip(), gaps=[Gap(kind="missing", text=text)])
-    return Answer(reply, about=[page.id for page in about])
+    gaps = [Gap(kind="missing", text=text)]
+    return Answer(intent, [(f"{lead} {text}".strip(),)], gaps=gaps, about=[page.id for page in about])
 
 
 def dont_know(inquiry: Inquiry, intent: Intent = "ask", degraded: str = "") -> Answer:

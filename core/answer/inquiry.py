@@ -1,14 +1,14 @@
 """One question put to one brain."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from functools import cached_property
 
+from core.answer.trace import Trace
 from core.brain import Brain
 from core.facts.setting import narrowed, setting_for
 from core.language.questions.question import Question, read_question
-from core.language.requests.intents import classify
 from core.language.speakers import turns
 from core.language.voice import Voice, voice_for
 from core.language.words.units import Name
@@ -30,6 +30,7 @@ class Inquiry:
     about: Sequence[str] = ()  # the pages that the conversation was last about
     besides: Collection[str] = ()  # facts that the answer is to leave out: "who else?"
     own_source: str = ""  # the message itself, which an earlier delivery may have saved, is no evidence
+    trace: Trace = field(default_factory=Trace, compare=False)
 
     @property
     def today(self) -> date:
@@ -76,11 +77,12 @@ def inquire(
     author: str | None = None,
     about: Sequence[str] = (),
     shown: Sequence[str] = (),
+    is_question: bool = True,
 ) -> Inquiry:
-    """`about` and `shown` come from the conversation so far."""
+    """Reads the text and finds the pages that it names. `about` and `shown` come from the conversation."""
     setting = setting_for(brain, now.astimezone(brain.zone).date(), author, about)
     # Only a question may guess who "they" are. "Forget them" may not.
-    if about and all(name.seems("person") for name in setting.earlier) and classify(text).kind == "ask":
+    if is_question and about and all(name.seems("person") for name in setting.earlier):
         setting = replace(setting, together=setting.earlier)
     question = read_question(text, setting)
     named = {name: _meant(brain, name, question, about) for name in question.names if not name.is_owner}
@@ -90,8 +92,9 @@ def inquire(
 
 
 def rephrased(inquiry: Inquiry, text: str) -> Inquiry:
+    inquiry.trace.add("Also asked as", text)
     again = inquire(inquiry.brain, text, inquiry.now, inquiry.author, inquiry.about, inquiry.shown)
-    return replace(again, own_source=inquiry.own_source)
+    return replace(again, own_source=inquiry.own_source, trace=inquiry.trace)
 
 
 def _meant(brain: Brain, name: Name, question: Question, about: Sequence[str]) -> list[Page]:

@@ -1,18 +1,21 @@
-"""Tells what kind of question it is, and hands it to the code that answers that kind."""
+"""From a question to its answer, through the one table of the kinds of question: `ROUTES`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
+from core.answer.answer import Answer
 from core.answer.briefs.brief import brief
 from core.answer.briefs.topic_digest import digest
-from core.answer.citations import Answer, Citations, distinct
+from core.answer.citations import Citations, distinct
+from core.answer.gaps import dont_know
 from core.answer.graph.connections import answer_connection
 from core.answer.graph.described_pages import by_name, has_news_by_description
 from core.answer.graph.experts import answer_experts
 from core.answer.graph.relationships import answer_from_graph, answer_occupation, walk_that_answers
 from core.answer.graph.walk import walk
 from core.answer.inquiry import Inquiry
-from core.answer.kinds.decisions import answer_who_said, answer_who_spoke, decisions_in, meeting_described
+from core.answer.kinds.decisions import answer_decisions, answer_who_said, answer_who_spoke
 from core.answer.kinds.follow_ups import answer_follow_up
 from core.answer.kinds.history import (
     answer_last_contact,
@@ -25,7 +28,6 @@ from core.answer.kinds.plans import answer_plans
 from core.answer.kinds.promise_lists import answer_promises
 from core.answer.kinds.text_answers import answer_from_text, answer_of_the_day
 from core.answer.misspellings import respelled
-from core.answer.writers.quotes import ROOM
 from core.language.questions.question import Question
 from core.language.words.units import Word, phrases, word_at
 
@@ -33,7 +35,14 @@ DESCRIPTIONS = 3  # "Ana's boss's wife's mother"
 STEP = 140  # characters of a sentence that only shows who is meant
 
 
+class Route(NamedTuple):
+    name: str
+    fits: Callable[[Inquiry], object]  # whether the question is worded as one of this kind
+    answer: Callable[[Inquiry], Answer | None]  # None passes the question on to the next route
+
+
 def ask(inquiry: Inquiry) -> Answer:
+    """Puts misspelt and described names right, and then takes the first route that answers."""
     brain = replace(inquiry.brain, memory=inquiry.brain.memory.for_one_question())
     return _by_names(respelled(replace(inquiry, brain=brain)), DESCRIPTIONS)
 
@@ -45,11 +54,11 @@ def _by_names(inquiry: Inquiry, most: int) -> Answer:
         return _by_kind(inquiry)
     (about_them, steps), citations = named, Citations(inquiry.brain.memory, inquiry.voice)
     answer = _by_names(about_them, most - 1)
-    if not answer.reply.found or has_news_by_description(inquiry, answer.facts):
+    if not answer.found or has_news_by_description(inquiry, answer.facts):
         as_asked = _by_kind(replace(inquiry, besides=[*inquiry.besides, *(fact.id for fact in steps)]))
-        if as_asked.reply.found:
+        if as_asked.found:
             return as_asked
-    if not answer.reply.found or answer.reply.intent != "ask":  # a brief says who they are
+    if not answer.found or answer.intent != "ask":  # a brief says who they are
         return answer
     citations.mark(*answer.facts, *answer.steps)
     unsaid = [fact for fact in distinct(steps) if not citations.has_shown(fact)]
@@ -58,82 +67,84 @@ def _by_names(inquiry: Inquiry, most: int) -> Answer:
 
 
 def _by_kind(inquiry: Inquiry) -> Answer:
-    """Each route gives None for a question that isn't of its kind."""
-    for route in (
-        _who_said,
-        _who_spoke,
-        answer_plans,
-        _connection,
-        _last_contact,
-        _meetings,
-        _period,
-        _brief,
-        answer_occupation,
-        _decisions,
-        _promises,
-        _experts,
-        answer_from_graph,
-        answer_follow_up,
-    ):
-        if answer := route(inquiry):
+    for route in ROUTES:
+        if route.fits(inquiry) and (answer := route.answer(inquiry)):
+            inquiry.trace.add(f"Taken as a question about {route.name}")
             return answer
-    return answer_from_text(inquiry, inquiry.by_text, inquiry.question.topic())
+    return dont_know(inquiry)
 
 
-def _who_said(inquiry: Inquiry) -> Answer | None:
+def _says(*classes: str) -> Callable[[Inquiry], bool]:
+    return lambda inquiry: inquiry.question.says(*classes)
+
+
+def _always(_: Inquiry) -> bool:
+    return True
+
+
+def _asks_who_said(inquiry: Inquiry) -> bool:
     question = inquiry.question
     is_asked = question.says("says_who") and not (question.topic("says_who") or question.says("earlier"))
-    return answer_who_said(inquiry) if is_asked and not any(word.name for word in question.words) else None
+    return is_asked and not any(word.name for word in question.words)
 
 
-def _who_spoke(inquiry: Inquiry) -> Answer | None:
-    return answer_who_spoke(inquiry) if inquiry.question.says("who_spoke") and not inquiry.people else None
+def _asks_who_spoke(inquiry: Inquiry) -> bool:
+    return inquiry.question.says("who_spoke") and not inquiry.people
 
 
-def _connection(inquiry: Inquiry) -> Answer | None:
-    return answer_connection(inquiry) if inquiry.question.says("connects") else None
-
-
-def _last_contact(inquiry: Inquiry) -> Answer | None:
-    question, people = inquiry.question, inquiry.people
+def _asks_last_contact(inquiry: Inquiry) -> bool:
+    question = inquiry.question
     is_asked = question.says("last_contact") and not question.topic("last_contact", "contact_talk", "meeting")
-    return answer_last_contact(inquiry, people[0]) if is_asked and len(people) == 1 else None
+    return is_asked and len(inquiry.people) == 1
 
 
-def _meetings(inquiry: Inquiry) -> Answer | None:
+def _asks_origin(inquiry: Inquiry) -> bool:
+    return inquiry.question.says("origin") and len(inquiry.people) == 1
+
+
+def _asks_whom_i_met(inquiry: Inquiry) -> bool:
     question = inquiry.question
-    if question.says("origin") and len(inquiry.people) == 1:
-        return answer_origin(inquiry, inquiry.people[0])
-    whom = (
-        question.wants == "person"
-        and not inquiry.named
-        and question.says("contact_talk", "seeing", "contact_verb")
-    )
-    if whom and question.date and not question.topic("contact_talk", "meeting", "contact_verb"):
-        return answer_whom_i_met(inquiry, question.date)
-    return None
+    is_open = question.wants == "person" and not inquiry.named
+    is_of_contact = is_open and question.says("contact_talk", "seeing", "contact_verb")
+    return is_of_contact and not question.topic("contact_talk", "meeting", "contact_verb")
 
 
-def _period(inquiry: Inquiry) -> Answer | None:
+def _whom_i_met(inquiry: Inquiry) -> Answer | None:
+    return answer_whom_i_met(inquiry, date) if (date := inquiry.question.date) else None
+
+
+def _asks_about_days(inquiry: Inquiry) -> bool:
     question = inquiry.question
-    if not (period := question.period) or inquiry.unknown or period.when.day > inquiry.today:
-        return None
-    if question.topic("happened", "period_talk", "own_period"):
+    is_begun = question.period is not None and question.period.when.day <= inquiry.today
+    return is_begun and not (inquiry.unknown or question.topic("happened", "period_talk", "own_period"))
+
+
+def _days(inquiry: Inquiry) -> Answer | None:
+    """Says where the asker was in a stretch of days, or what happened in it."""
+    question = inquiry.question
+    if not (period := question.period):
         return None
     if question.wants == "place" and question.is_about_asker and question.is_past:
         return answer_where_i_was(inquiry, period)
     if not question.says("happened"):
         return None
     answer = answer_period(inquiry, period)
-    return (answer_of_the_day(inquiry) if inquiry.people and not answer.reply.found else None) or answer
+    return (answer_of_the_day(inquiry) if inquiry.people and not answer.found else None) or answer
+
+
+def _brief_topic(question: Question) -> Sequence[Word]:
+    return question.topic("brief", "meeting", "brief_talk")
+
+
+def _asks_for_a_brief(inquiry: Inquiry) -> bool:
+    question, topic = inquiry.question, _brief_topic(inquiry.question)
+    requested = question.says("brief") and not _asks_for_a_detail(question, topic)
+    return requested or _asks_who_is(question, topic) or (_looks_ahead_to_meeting(inquiry) and not topic)
 
 
 def _brief(inquiry: Inquiry) -> Answer | None:
-    question = inquiry.question
-    topic = question.topic("brief", "meeting", "brief_talk")
-    requested = question.says("brief") and not _asks_for_a_detail(question, topic)
-    if not (requested or _asks_who_is(question, topic) or (_looks_ahead_to_meeting(inquiry) and not topic)):
-        return None
+    """Gives a brief on a page, or a digest on something that has none."""
+    question, topic = inquiry.question, _brief_topic(inquiry.question)
     stranger = any(name.guess == "person" for name in inquiry.unknown)
     if inquiry.people or (inquiry.pages and not stranger and (not topic or question.says("meeting"))):
         return brief(inquiry)
@@ -172,24 +183,30 @@ def _asks_for_a_detail(question: Question, topic: Sequence[Word]) -> bool:
     return owned or (bool(topic) and question.says("reminding"))
 
 
-def _decisions(inquiry: Inquiry) -> Answer | None:
-    """ "What did we decide at the Helix kickoff?": the lines that its minutes give as decisions."""
-    question, memory = inquiry.question, inquiry.brain.memory
-    if not question.says("decided") or not (
-        meeting := meeting_described(inquiry, question.topic("decided", "meeting_talk"))
-    ):
-        return None
-    facts = [fact for source in memory.sources_of(meeting.id) if source.live for fact in decisions_in(source)]
-    citations = Citations(memory, inquiry.voice)
-    return citations.answer("ask", citations.quotes(facts, ROOM), about=[meeting]) if facts else None
-
-
-def _promises(inquiry: Inquiry) -> Answer | None:
-    return answer_promises(inquiry) if inquiry.question.says("promises", "deadline_word") else None
-
-
-def _experts(inquiry: Inquiry) -> Answer | None:
+def _asks_who_knows(inquiry: Inquiry) -> bool:
+    """Whether it asks for somebody with a skill, and not for a relation that the graph holds."""
     question = inquiry.question
-    if not (question.says("knows_any") or (question.wants == "person" and question.says("expertise"))):
-        return None
-    return None if inquiry.pages and walk(inquiry) else answer_experts(inquiry)
+    is_asked = question.says("knows_any") or (question.wants == "person" and question.says("expertise"))
+    return is_asked and not (inquiry.pages and walk(inquiry))
+
+
+# The first route that fits and answers wins. Those with the narrowest wording come first, since a later one
+# would often take their questions too: "when did I last see Ana?" has the words of a request for a brief.
+ROUTES = (
+    Route("the speaker of the last answer", _asks_who_said, answer_who_said),
+    Route("who spoke in a transcript", _asks_who_spoke, answer_who_spoke),
+    Route("plans", _always, answer_plans),
+    Route("what connects two things", _says("connects"), answer_connection),
+    Route("the last contact", _asks_last_contact, lambda one: answer_last_contact(one, one.people[0])),
+    Route("how you met", _asks_origin, lambda one: answer_origin(one, one.people[0])),
+    Route("whom you met", _asks_whom_i_met, _whom_i_met),
+    Route("a stretch of days", _asks_about_days, _days),
+    Route("all that is known of somebody or something", _asks_for_a_brief, _brief),
+    Route("somebody's job", _always, answer_occupation),
+    Route("a meeting's decisions", _says("decided"), answer_decisions),
+    Route("promises", _says("promises", "deadline_word"), answer_promises),
+    Route("who knows a subject", _asks_who_knows, answer_experts),
+    Route("a relation", _always, answer_from_graph),
+    Route("a detail of the last answer", _always, answer_follow_up),
+    Route("what a note says", _always, lambda one: answer_from_text(one, one.by_text, one.question.topic())),
+)

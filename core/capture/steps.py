@@ -7,9 +7,8 @@ from typing import get_args
 
 from core.brain import Brain
 from core.capture.links import fetch
-from core.capture.model_facts import extract_with_model
 from core.capture.publications import tie_publication
-from core.capture.rule_facts import understand
+from core.capture.readers import understand
 from core.capture.spending import OverBudget
 from core.errors import BadInput, Conflict, TooLarge, Unavailable
 from core.memory.records import Page, Source, Step, Task, new_id
@@ -111,8 +110,8 @@ def _find_facts(brain: Brain, entries: Sequence[Entry]) -> None:
 
 
 def _ask_model(brain: Brain, entries: Sequence[Entry]) -> None:
-    for page, source in entries:
-        extract_with_model(brain, source, page)
+    for _, source in entries:
+        understand(brain, source, "model")
 
 
 def _index_words(brain: Brain, entries: Sequence[Entry]) -> None:

@@ -19,7 +19,7 @@ from core.errors import BadInput, FarleyError, NewerFormat, Unavailable, report
 from core.language.voice import voice
 from core.memory.records import Source, Task
 from core.ports.queue import MAX_ATTEMPTS, Delivery, Queue
-from core.signals import Errand, Job, Message, Parcel, Signal, Upkeep, decode
+from core.signals import Errand, Job, LookupJob, Message, Parcel, Signal, Upkeep, decode
 
 Outcome = Literal["done", "retrying", "set aside"]
 
@@ -64,15 +64,20 @@ class Consumer:
                 open_parcel(brain, brain.reader(), signal)
             case Job():
                 self._finish(signal, attempt)
+            case LookupJob():
+                self._look_up(signal)
             case Upkeep():
                 self.rounds.run(signal)
+
+    def _look_up(self, job: LookupJob) -> None:
+        brain = metered(self.conversation.open_brain(job.brain), datetime.now(UTC))
+        if found := promised_look_up(brain, job.page, voice(job.language)):
+            self.conversation.outbox.follow_up(job, found.text)
 
     def _finish(self, job: Job, attempt: int) -> None:
         brain = metered(self.conversation.open_brain(job.brain), datetime.now(UTC))
         task, source = brain.memory.get(Task, job.source), brain.memory.get(Source, job.source)
         if not task or not source:
-            if found := promised_look_up(brain, job.source, voice(job.language)):
-                self.conversation.outbox.follow_up(job, found.text)
             return
         progress = run_steps(brain, [job.source])[job.source]
         if "fetch" in task.steps and ("fetch" not in progress.pending or not task.failures):

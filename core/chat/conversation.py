@@ -4,12 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from core.answer.inquiry import inquire
+from core.answer.plain_text import as_reply
 from core.answer.routes import ask
 from core.brain import Brain
 from core.capture.steps import QUICK_STEPS
 from core.chat.access.admission import welcome
 from core.chat.access.invitations import manage_access
 from core.chat.dialogue.bundles import announced, arrived
+from core.chat.dialogue.heard import Heard, hear
 from core.chat.dialogue.router import handle
 from core.chat.focus import Focus, Step, focus_at, last_step, refocus, words_of
 from core.chat.messages.bursts import extend_burst, join_burst
@@ -21,7 +23,6 @@ from core.chat.outbox import Outbox
 from core.chat.phone import dictation
 from core.chat.phone.calls import PHONE
 from core.chat.wording import line
-from core.language.requests.intents import classify
 from core.language.voice import voice_for
 from core.memory.directory import Directory
 from core.memory.records import Receipt, Source, derived_id
@@ -104,22 +105,27 @@ class Conversation:
             focus = self._focus(brain, message)
             if not (words := focus and words_of(brain, focus, message)):
                 return Reply(intent="chat", text=line("stale_button"))
-            return handle(brain, message.but(text=words), QUICK_STEPS)
-        if not message.forward and classify(message.text).kind == "home" and self.outbox.choose_home(message):
+            return handle(brain, hear(brain, message.but(text=words)), QUICK_STEPS)
+        heard = hear(brain, message)
+        if heard.intent.kind == "home" and self.outbox.choose_home(message):
             return Reply(intent="setting", text=voice_for(message.text)("home_set"))
         if switched := switch_listening(self.directory, brain, message):
             return switched
         if asks_to_keep(message):
             return Keeper(self.directory, brain, self.outbox.channel(message.origin.channel)).keep(message)
-        return self.reply_to_words(brain, message)
+        return self._reply_to_words(brain, message, heard)
 
-    def reply_to_words(self, brain: Brain, message: Message) -> Reply:
+    def reply_to_speech(self, brain: Brain, message: Message) -> Reply:
+        """Handles a voice message's transcript as if it had been typed."""
+        return self._reply_to_words(brain, message, hear(brain, message))
+
+    def _reply_to_words(self, brain: Brain, message: Message, heard: Heard) -> Reply:
         joined = join_burst(brain, message)
-        reply = handle(brain, joined or message, QUICK_STEPS)
+        reply = handle(brain, hear(brain, joined) if joined else heard, QUICK_STEPS)
         if source := brain.memory.get(Source, derived_id(brain.id, message.id)):
             extend_burst(brain, message, source)
         if reply.intent in ("ask", "brief") and (team := self.directory.also_readable(message)):
-            return with_team_answer(self.open_brain(team), message, reply)
+            return with_team_answer(self.open_brain(team), heard, reply)
         return reply.led_by(f"{line('joined')}\n") if joined else reply
 
     def _focus(self, brain: Brain, message: Message) -> Focus | None:
@@ -137,7 +143,7 @@ class Conversation:
             follower = Follower(self.directory, brain, self.outbox.channel(change.origin.channel))
             if (pending := follower.follow(change, trace)) is None:
                 continue
-            self.outbox.queue(Job(brain=brain.id, source=""), pending, change)
+            self.outbox.queue([Job(brain=brain.id, source=id) for id in pending], change)
             if trace.how == "said":
                 self.outbox.tell(change, line("edited"))
 
@@ -148,15 +154,14 @@ def _keeps_words(message: Message) -> bool:
     return message.action == "keep" and (not message.attachments or any(quote.text for quote in quotes))
 
 
-def with_team_answer(team: Brain, message: Message, own: Reply) -> Reply:
+def with_team_answer(team: Brain, heard: Heard, own: Reply) -> Reply:
     """Each brain answers on its own and with its own citations, so nothing of one is written to the other."""
-    question = classify(message.text).body.of(message.text)
-    theirs = ask(inquire(team, question, message.at, message.speaker.name)).reply
+    message = heard.message
+    theirs = as_reply(ask(inquire(team, heard.body, message.at, message.speaker.name)))
     if not theirs.found:
         return own
     theirs = theirs.led_by(f"{line('from_team')}\n")
     if not own.found:
         return theirs
     both = theirs.led_by(f"{own.text}\n\n")
-    joined = {"text": both.text, "sources": own.sources + both.sources, "marks": own.marks + both.marks}
-    return own.model_copy(update=joined)
+    return own.but(text=both.text, sources=own.sources + both.sources, marks=own.marks + both.marks)

@@ -29,7 +29,7 @@ from core.memory.records import new_id
 from core.ports.channel import Channel
 from core.ports.queue import Queue
 from core.replies import Reply
-from core.signals import Address, Job, Message, Speaker, encode
+from core.signals import Address, Job, LookupJob, Message, SlowWork, Speaker, encode
 from core.upkeep.notices.notice import Notice
 
 log = logging.getLogger(__name__)
@@ -72,7 +72,7 @@ class Outbox:
     def announce(self, brain: Brain, holder: str, notice: Notice, now: datetime) -> bool:
         """Sends what nobody has asked for to the holder's private chat. False if none takes it."""
         focus, token = focus_of(brain, notice), new_id()
-        reply = notice.reply.model_copy(update={"buttons": buttons_for(brain, focus, token, undoable=False)})
+        reply = notice.reply.but(buttons=buttons_for(brain, focus, token, undoable=False))
         for home in self._homes(holder, ChosenHome, Home):
             to = Address(channel=home.channel, room=home.room)
             if (sent := self.send(to, self._linked(brain, reply, home.channel, home.speaker, now))) is None:
@@ -99,7 +99,7 @@ class Outbox:
     ) -> None:
         """`step` is what an answer to this reply will refer to."""
         token, focus = token_for(message), focus_after(brain, message, reply, step)
-        reply = reply.model_copy(update={"buttons": buttons_for(brain, focus, token, undoable=undoable)})
+        reply = reply.but(buttons=buttons_for(brain, focus, token, undoable=undoable))
         for place in self._places(message):
             to = place.origin
             # A link's life counts from now, however long its message has waited.
@@ -109,8 +109,10 @@ class Outbox:
                 if place is not message:
                     refocus(brain, place, focus)
                 break
-        job = Job(brain=brain.id, source="", reply_to=to, language=voice_for(message.text).code, focus=token)
-        self.queue(job, reply.unfinished, message)
+        report = SlowWork(brain=brain.id, reply_to=to, language=voice_for(message.text).code, focus=token)
+        self.queue([Job(**dict(report), source=id) for id in reply.unfinished], message)
+        if reply.looking_up:
+            self.queue([LookupJob(**dict(report), page=reply.looking_up)], message)
 
     def tell(self, message: Message, text: str) -> None:
         """For words that refer to no note."""
@@ -118,17 +120,17 @@ class Outbox:
             if self.send(place.origin, Reply(intent="chat", text=text)) is not None:
                 break
 
-    def follow_up(self, job: Job, text: str) -> None:
+    def follow_up(self, job: SlowWork, text: str) -> None:
         if to := job.reply_to:
             sent = self.send(to, Reply(intent="remember", text=text))
             if sent and (focus := focus_at(self.directory, to, job.focus)):
                 file_focus(self.directory, focus, to, sent)
 
-    def queue(self, job: Job, sources: Iterable[str], cause: Message) -> None:
-        """Slow work has a queue of its own, so that no question waits behind it."""
-        for source in sources:
-            body = encode(job.model_copy(update={"source": source}))
-            self.jobs.send(body, group=source, key=f"{cause.id}:{source}")
+    def queue(self, jobs: Iterable[Job | LookupJob], cause: Message) -> None:
+        """Puts slow work on a queue of its own, so that no question waits behind it."""
+        for job in jobs:
+            subject = job.source if isinstance(job, Job) else job.page
+            self.jobs.send(encode(job), group=subject, key=f"{cause.id}:{subject}")
 
     def send(self, to: Address, reply: Reply) -> list[str] | None:
         """None if it can never be delivered, which is no reason to handle the message again."""

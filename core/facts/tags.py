@@ -29,19 +29,19 @@ def alias_tag(brain: Brain, alias: str, tag: str) -> None:
         ALIASES, {old: tag if new == alias else new for old, new in aliases.items()} | {alias: tag}
     )
     for page in memory.tagged(alias):
-        _set_tags(brain, page, page.topics)
+        set_topics(brain, page, page.topics)
 
 
-def retag(brain: Brain, page: Page, source: Source, sentences: Sequence[Sentence]) -> None:
+def topics_in(page: Page, source: Source, sentences: Sequence[Sentence]) -> tuple[str, ...] | None:
+    """The tags that a source's sentences suggest. None where its page takes no tags from them."""
     is_comment = bool(page.url) and source.kind in ("note", "forward")
-    if page.type not in ("person", "company") and not is_comment:
-        whole = [
-            one for one in sentences if not any(hidden.span.overlaps(one.span) for hidden in source.hidden)
-        ]
-        _set_tags(brain, page, tags_from(_topics(whole)))
+    if page.type in ("person", "company") or is_comment:
+        return None
+    whole = [one for one in sentences if not any(cut.span.overlaps(one.span) for cut in source.hidden)]
+    return tags_from(_topics(whole))
 
 
-def _set_tags(brain: Brain, page: Page, topics: Iterable[str]) -> None:
+def set_topics(brain: Brain, page: Page, topics: Iterable[str]) -> None:
     tags = {"tags": canonical_tags(brain, page.tags), "topics": canonical_tags(brain, topics)}
     if page.but(**tags) != page:
         brain.memory.update(Page, page.id, lambda old: old.but(**tags))

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
-from typing import Self, TypeVar
+from typing import TypeVar
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict
+from pydantic import AwareDatetime
 
 from core.errors import Conflict
 from core.memory.change import retrying
@@ -13,6 +13,7 @@ from core.memory.migrations import FORMAT, refuse_newer
 from core.memory.records import derived_id, new_id
 from core.ports.storage import ABSENT, Item, Json, Store, Write
 from core.signals import Message
+from core.values import Frozen
 
 PARTITION = "directory"
 OWNER = "owner"
@@ -23,13 +24,8 @@ _BRAINS = "brain/"
 _TOKENS = "token/"  # they stay behind, so that no restore brings back one that was revoked
 
 
-class Entry(BaseModel):
+class Entry(Frozen):
     """Stored under its class's name and a hash of its own. It holds ids, and never a note's words."""
-
-    model_config = ConfigDict(frozen=True, defer_build=True)
-
-    def but(self, **changes: object) -> Self:
-        return self.model_copy(update=changes)
 
 
 class Expiring(Entry):

@@ -2,10 +2,11 @@
 
 from datetime import datetime, timedelta
 
-from pydantic import AwareDatetime, BaseModel
+from pydantic import AwareDatetime
 
 from core.memory.repository import Memory
 from core.signals import Work
+from core.values import Frozen
 
 # The silence after which a loop counts as stopped.
 OVERDUE: dict[Work, timedelta] = {
@@ -15,7 +16,7 @@ OVERDUE: dict[Work, timedelta] = {
 }
 
 
-class PhaseResult(BaseModel):
+class PhaseResult(Frozen):
     phase: str
     done: int = 0
     left: int = 0
@@ -31,7 +32,7 @@ class Beat(PhaseResult):
     stuck_since: AwareDatetime | None = None
 
 
-class Pulse(BaseModel):
+class Pulse(Frozen):
     """One loop, with each of its jobs."""
 
     since: AwareDatetime | None = None  # without a break; a laptop that sleeps begins anew

@@ -4,11 +4,11 @@ import hashlib
 import secrets
 from bisect import bisect_right
 from datetime import date
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+from pydantic import AwareDatetime, ConfigDict, Field
 
-from core.values import Mark, Span, When
+from core.values import Frozen, Mark, Span, When
 
 OWNER = "me"  # the id of the owner's page
 OWNER_SLUG = "people/me"
@@ -30,14 +30,9 @@ def derived_id(*inputs: object) -> str:
     return hashlib.sha256("\x1f".join(map(str, inputs)).encode(errors="surrogatepass")).hexdigest()[:20]
 
 
-class Record(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
-
+class Record(Frozen):
     id: str
     version: int = Field(default=0, exclude=True)  # the Store's version when it was read
-
-    def but(self, **changes: object) -> Self:
-        return self.model_copy(update=changes)
 
 
 class Stamped(Record):
@@ -293,7 +288,7 @@ class Lookup(Record):
     at: AwareDatetime
 
 
-class Probe(BaseModel):
+class Probe(Frozen):
     """One question that was put to one service. It holds ids and counts, and none of the words."""
 
     model_config = ConfigDict(frozen=True, defer_build=True)

@@ -5,7 +5,7 @@ from functools import partial
 
 from core.brain import Brain
 from core.capture.private_notes import publish
-from core.capture.rule_facts import understand
+from core.capture.readers import understand
 from core.facts.pages import renamed, slug_for, with_aliases
 from core.memory.change import retrying
 from core.memory.records import OWNER, Page, Repair, Source, derived_id

@@ -10,7 +10,7 @@ from functools import partial
 
 from core.brain import Brain
 from core.capture.private_notes import withhold
-from core.capture.rule_facts import understand
+from core.capture.readers import understand
 from core.capture.saving import save
 from core.capture.steps import QUICK_STEPS, run_steps
 from core.capture.tombstones import tombstones_for

@@ -33,6 +33,16 @@ class Refusal(Reply):
     error: str
 
 
+class Explained(Reply):
+    explanation: list[str] = []
+
+
+def explained(reply: Reply) -> tuple[Reply, str]:
+    """The reply with its explanation, as JSON and as text."""
+    steps = reply.explanation or ["Nothing was read as a message."]
+    return Explained(**dict(reply)), "\n".join([reply.text, "", "How I got there", *steps])
+
+
 def tell(
     farley: Farley, text: str, at: datetime, forwarded_from: str | None = None, private: bool = False
 ) -> Reply:

@@ -72,14 +72,15 @@ running.setup.add_command(agents.setup_agents)
 @click.option(
     "--file", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="A file to send with it."
 )
+@click.option("--explain", is_flag=True, help="Also show how it was read, and which evidence was dropped.")
 @at_option
 @json_option
-def say(words: tuple[str, ...], file: Path | None, at: str | None, out: Output) -> None:
+def say(words: tuple[str, ...], file: Path | None, explain: bool, at: str | None, out: Output) -> None:
     """Send one message: a note, a link, a question or a correction.
 
     With - as TEXT, it is read from standard input.
     """
-    from handlers.cli.chat import say_once
+    from handlers.cli.chat import explained, say_once
 
     if options := [word for word in words if word.startswith("--") and " " not in word]:
         raise click.NoSuchOption(options[0])
@@ -90,7 +91,7 @@ def say(words: tuple[str, ...], file: Path | None, at: str | None, out: Output) 
         )
     farley = open_farley()
     reply = say_once(farley, sys.stdin.read() if text == "-" else text, file, now(farley, at))
-    out.show(reply, reply.text)
+    out.show(*(explained(reply) if explain else (reply, reply.text)))
 
 
 @main.command()

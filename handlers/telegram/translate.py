@@ -75,7 +75,7 @@ def _press(query: telegram.CallbackQuery) -> Message | None:
         text=choice,
         reply_to=token,
         at=datetime.now(UTC),
-        origin=under.origin.model_copy(update={"callback": query.id}),
+        origin=under.origin.but(callback=query.id),
     )
 
 

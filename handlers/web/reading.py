@@ -11,10 +11,10 @@ from core.answer.citations import distinct
 from core.answer.inquiry import inquire
 from core.answer.kinds.promise_lists import Promise, open_with
 from core.answer.routes import ask
+from core.capture.readers import intent_of
 from core.chat.access.source_links import spans_as_text, spans_in
 from core.errors import BadInput, NotFound
 from core.facts.pages import owner_page
-from core.language.requests.intents import classify
 from core.language.voice import voice
 from core.memory.records import OWNER, OWNER_SLUG, Page
 from core.upkeep.health import troubles
@@ -55,11 +55,11 @@ def search(visitor: Visitor) -> Response:
         raise BadInput(f"A search holds at most {MAX_QUERY:,} characters. Shorten it.")
     if not query or visitor.from_elsewhere:  # another site mustn't be able to run up a bill with the models
         return visitor.show("search", query=query, answer=None, found=None)
-    intent = classify(query)
-    reply = ask(inquire(brain, intent.body.of(query), now)).reply if intent.kind == "ask" else None
+    intent = intent_of(query)
+    answer = ask(inquire(brain, intent.body.of(query), now)) if intent.kind == "ask" else None
     found = searches.search(brain, now, query=query, limit=RESULTS)
-    answer = laid_out(reply) if reply and (reply.found or not intent.tentative) else None
-    return visitor.show("search", query=query, answer=answer, found=found)
+    layout = laid_out(answer) if answer and (answer.found or not intent.tentative) else None
+    return visitor.show("search", query=query, answer=layout, found=found)
 
 
 def page(visitor: Visitor) -> Response:

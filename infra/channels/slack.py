@@ -75,7 +75,7 @@ class SlackChannel(Channel):
         elif message.action == "keep":  # a reaction doesn't say which thread it is in
             found = self._messages(message.origin.room, message.reply_to, whole_thread=False)
             thread = next((one.get("thread_ts") for one in found), None) or message.reply_to
-            message = message.but(origin=message.origin.model_copy(update={"thread": thread}))
+            message = message.but(origin=message.origin.but(thread=thread))
         return self._with_audience(message, user)
 
     def excerpt(self, room: str, id: str, *, whole_thread: bool) -> Excerpt:

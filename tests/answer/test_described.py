@@ -3,8 +3,9 @@
 import pytest
 
 from core.answer.inquiry import inquire
+from core.answer.plain_text import as_reply
 from core.answer.routes import ask
-from core.chat.dialogue.router import handle
+from core.chat.dialogue import router
 from core.facts.visibility import public
 from core.memory.records import new_id
 from core.signals import Address, Message, Speaker
@@ -75,7 +76,7 @@ def test_a_private_role_leads_an_agent_nowhere(bot):
     bot.say("Osric Vane's number is 07700 900456")
     bot.say("keep this private: my therapist is Osric Vane")
 
-    theirs = ask(inquire(public(bot.brain), "what's my therapist's number?", bot.now)).reply
+    theirs = as_reply(ask(inquire(public(bot.brain), "what's my therapist's number?", bot.now)))
 
     assert "Osric" not in theirs.model_dump_json()
     assert "900456" in bot.say("what's my therapist's number?").text
@@ -84,9 +85,8 @@ def test_a_private_role_leads_an_agent_nowhere(bot):
 def test_in_a_room_each_has_their_own_landlord(bot):
     def say(name, text):
         speaker, room = Speaker(id=name, name=name), Address(channel="slack", room="general")
-        return handle(
-            bot.brain, Message(id=new_id(), text=text, at=bot.now, speaker=speaker, origin=room, shared=True)
-        )
+        message = Message(id=new_id(), text=text, at=bot.now, speaker=speaker, origin=room, shared=True)
+        return router.say(bot.brain, bot.now, message=message)
 
     say("Ilse Brandvold", "My landlord is Osric Vane.")
     say("Ilse Brandvold", "Osric's number is 07700 900456")

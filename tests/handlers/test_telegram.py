@@ -165,7 +165,7 @@ def test_a_webhook_is_reported_and_left_in_place(telegram):
 
 def test_a_reply_stays_text(telegram):
     text = "🚀 <b>*marzipan_</b> @osei_sam a@mail.example https://news.example/@post"
-    send(telegram, text, CHAT.model_copy(update={"thread": "33"}))
+    send(telegram, text, CHAT.but(thread="33"))
     [sent] = telegram.sent
     assert "parse_mode" not in sent
     assert (sent["text"], sent["message_thread_id"]) == (text, 33)

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from core.capture.readers import intent_of
 from core.language.dates.phrases import find_dates
 from core.language.grammar.clauses import date_told
 from core.language.grammar.parser import Setting, parse
-from core.language.requests.intents import classify
 from core.language.statements.rules import read
 from core.language.words.units import Name
 from core.language.words.vocabulary import vocabulary
@@ -276,7 +276,7 @@ INTENTS = {
     ("kind", "text"), [(kind, text) for kind, texts in INTENTS.items() for text in texts]
 )
 def test_intents(kind, text):
-    assert classify(text).kind == kind
+    assert intent_of(text).kind == kind
 
 
 _WORDS = sorted({word for text in [*RELATIONS, *PROMISES, *DATES, *PEOPLE] for word in text.split()})
@@ -304,7 +304,7 @@ _MARKS = [
 @settings(max_examples=400, derandomize=True, deadline=None)
 @given(st.lists(st.sampled_from(_WORDS + _MARKS * 5) | st.text(max_size=4), max_size=14).map(" ".join))
 def test_any_text_is_read_into_spans_that_lie_within_it(text):
-    spans = [classify(text).body]
+    spans = [intent_of(text).body]
     for sentence in sentences_of(text):
         spans += [sentence.span, *(claim.span for claim in sentence.claims)]
 

@@ -12,10 +12,10 @@ from core.brain import Brain
 from core.capture.imports.files import keep_document
 from core.capture.imports.importer import any_read_in_part
 from core.capture.provenance import MAX_SLUG, slug_of, title_in, type_of
+from core.capture.readers import intent_of
 from core.capture.saving import save
 from core.capture.steps import finish_soon
 from core.facts.visibility import public, whole
-from core.language.requests.intents import classify
 from core.memory.records import AGENT, CAPTURE, OWNER, Page, Source, derived_id, new_id
 
 MAX_TEXT = 200_000  # characters
@@ -97,7 +97,7 @@ def capture(brain: Brain, request: Note, now: datetime) -> Captured:
     """Saves a note as the owner's, and has its links read. It is never taken for a question or a command."""
     if not (text := storable(request.text)):
         raise Refusal("text: it is empty.", "Send a note or a link.")
-    brain, intent = whole(brain), classify(text)
+    brain, intent = whole(brain), intent_of(text, "note")
     source = Source(
         id=derived_id(brain.id, CAPTURE, request.id or new_id()),
         page="",

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 from core.agents.operations.definition import Refusal, operation
 from core.agents.operations.fields import EARLIEST, LATEST, Sentence, Since, Until, tokens_in
 from core.answer.inquiry import inquire
+from core.answer.plain_text import as_reply
 from core.answer.routes import ask
 from core.brain import Brain
 from core.errors import Unavailable
@@ -54,7 +55,7 @@ def synthesize(brain: Brain, request: Asked, now: datetime) -> Synthesis:
     if request.since or request.until:
         memory = PeriodMemory(brain.memory, request.since or EARLIEST, request.until or LATEST)
         brain = replace(brain, memory=memory)
-    reply = ask(inquire(brain, request.question, now)).reply
+    reply = as_reply(ask(inquire(brain, request.question, now)))
     sources = list(dict.fromkeys(one.slug for one in reply.sources))
     if not (gathered := len(sources) or len(retrieve(brain, request.question, now).hits)):
         fix = "Ask in other words or over a longer time, or save something about it first."

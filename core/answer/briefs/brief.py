@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from core.answer.citations import SOURCE_LINE, Answer, Citations, by_sentence, distinct
+from core.answer.answer import Answer
+from core.answer.citations import SOURCE_LINE, Citations, by_sentence, distinct
 from core.answer.filler import without_framing
 from core.answer.gaps import ambiguity, contradiction, disagreements, staleness
 from core.answer.inquiry import Inquiry
@@ -17,7 +18,7 @@ from core.language.speakers.turns import is_a_time_stamp, turn_at, turns
 from core.language.voice import Voice, clipped
 from core.memory.heartbeats import OVERDUE, pulse
 from core.memory.records import PROMISE, Fact, Page, Source
-from core.replies import Gap, Reply
+from core.replies import Gap
 from core.values import When
 
 SUBJECTS = 3
@@ -36,7 +37,7 @@ def brief(inquiry: Inquiry) -> Answer:
     chosen = [pages for pages in named if any(page.type == "person" for page in pages)] or named
     if unclear := next((pages for pages in chosen if len(pages) > 1), None):
         gap = ambiguity(memory, voice, unclear)
-        return Answer(Reply(intent="brief", text=gap.text, gaps=[gap]))
+        return Answer("brief", [(gap.text,)], gaps=[gap])
     return brief_on(inquiry, [pages[0] for pages in chosen[:SUBJECTS]])
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from core.answer.citations import Answer, Citations, distinct
+from core.answer.answer import Answer
+from core.answer.citations import Citations, distinct
 from core.answer.evidence import Candidate, gather
 from core.answer.filler import is_filler
 from core.answer.gaps import dont_know

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from datetime import date
 from itertools import combinations
 
-from core.answer.citations import Answer, Citations, distinct
+from core.answer.answer import Answer
+from core.answer.citations import Citations, distinct
 from core.answer.gaps import missing
 from core.answer.inquiry import Inquiry
 from core.brain import Brain

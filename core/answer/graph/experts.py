@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from core.answer.citations import Answer, Citations, distinct
+from core.answer.answer import Answer
+from core.answer.citations import Citations, distinct
 from core.answer.evidence import Candidate, gather
 from core.answer.gaps import missing
 from core.answer.inquiry import Inquiry

@@ -4,8 +4,9 @@ nowhere.
 
 from dataclasses import replace
 
+from core.answer.answer import Answer
 from core.answer.briefs.brief import who_they_are
-from core.answer.citations import Answer, Citations, distinct
+from core.answer.citations import Citations, distinct
 from core.answer.gaps import ambiguity, dont_know, missing
 from core.answer.graph.walk import Walk, ended_along, walk
 from core.answer.inquiry import Inquiry
@@ -27,7 +28,7 @@ def answer_from_graph(inquiry: Inquiry) -> Answer | None:
     if found.reached:
         return _answer_walk(inquiry, found)
     answer = _in_other_words(inquiry)
-    return answer if answer.reply.found else _answer_bygone(inquiry, found) or answer
+    return answer if answer.found else _answer_bygone(inquiry, found) or answer
 
 
 def walk_that_answers(inquiry: Inquiry) -> Walk | None:
@@ -75,15 +76,14 @@ def _answer_bygone(inquiry: Inquiry, found: Walk) -> Answer | None:
     citations = Citations(inquiry.brain.memory, voice)
     lines = [heading, *citations.quotes(facts, LIST_ROOM - len(heading), LINE)]
     answer = citations.answer("ask", lines, about=[found.anchor, latest[0].page])
-    unanswered = {"found": False, "gaps": [Gap(kind="missing", text=heading)]}
-    return replace(answer, reply=answer.reply.model_copy(update=unanswered))
+    return replace(answer, found=False, gaps=[Gap(kind="missing", text=heading)])
 
 
 def _in_other_words(inquiry: Inquiry) -> Answer:
     """Words that gave no relation may say it. But a denial, a rumour or some other relation is no answer."""
     topic = inquiry.question.topic()
     answer = answer_from_text(inquiry, inquiry.by_text, topic)
-    if answer.negated or any(gap.kind == "unsourced" for gap in answer.reply.gaps):
+    if answer.negated or any(gap.kind == "unsourced" for gap in answer.gaps):
         return dont_know(inquiry)
     if any(_tells_of_another_relation(inquiry, fact) for fact in answer.facts):
         return with_the_web(inquiry, None, [], inquiry.by_text, topic) or dont_know(inquiry)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import date
 from itertools import product, takewhile
 
-from core.answer.citations import Answer
+from core.answer.answer import Answer
 from core.answer.inquiry import Inquiry, rephrased
 from core.answer.kinds.mentions import Mention, as_evidence, mentions_for
 from core.answer.relevance.chances import SURE

@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from core.answer.citations import Answer, Citations
+from core.answer.answer import Answer
+from core.answer.citations import Citations
 from core.answer.evidence import Candidate, last_shown
 from core.answer.filler import asks
 from core.answer.gaps import dont_know
 from core.answer.inquiry import Inquiry
+from core.answer.writers.quotes import ROOM
 from core.facts.claims import sentence_fact
 from core.language.speakers.turns import BOT, OWNER, turn_at, turns
 from core.language.statements.minutes import ATTENDED
@@ -107,3 +109,13 @@ def _first_words(source: Source) -> dict[str, Fact]:
         if speaker not in ("", OWNER, BOT, *found) and (said := sentences(text[start:end])):
             found[speaker] = sentence_fact(source, Span(start + said[0].start, start + said[0].end))
     return found
+
+
+def answer_decisions(inquiry: Inquiry) -> Answer | None:
+    """Quotes the lines that a meeting's minutes give as decisions: "what did we decide at the kickoff?"."""
+    memory = inquiry.brain.memory
+    if not (meeting := meeting_described(inquiry, inquiry.question.topic("decided", "meeting_talk"))):
+        return None
+    facts = [fact for source in memory.sources_of(meeting.id) if source.live for fact in decisions_in(source)]
+    citations = Citations(memory, inquiry.voice)
+    return citations.answer("ask", citations.quotes(facts, ROOM), about=[meeting]) if facts else None

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from core.answer.citations import LINE, Answer, Citations
+from core.answer.answer import Answer
+from core.answer.citations import LINE, Citations
 from core.answer.evidence import Candidate, last_shown
 from core.answer.inquiry import Inquiry
 from core.answer.relevance.expected_values import offers

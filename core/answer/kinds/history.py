@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from datetime import date
 
-from core.answer.citations import SOURCE_LINE, Answer, Citations, distinct
+from core.answer.answer import Answer
+from core.answer.citations import SOURCE_LINE, Citations, distinct
 from core.answer.evidence import candidates_from
 from core.answer.gaps import missing
 from core.answer.inquiry import Inquiry

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from core.answer.citations import Answer, Citations
+from core.answer.answer import Answer
+from core.answer.citations import Citations
 from core.answer.gaps import DOUBTFUL
 from core.answer.inquiry import Inquiry
 from core.answer.relevance.chances import SURE

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from datetime import date, time, timedelta
 from itertools import islice
 
-from core.answer.citations import Answer, Citations, distinct
+from core.answer.answer import Answer
+from core.answer.citations import Citations, distinct
 from core.answer.inquiry import Inquiry
 from core.answer.kinds.history import undated_title
 from core.answer.kinds.promise_lists import due_by, promise_lines

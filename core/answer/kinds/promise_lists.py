@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-from core.answer.citations import Answer, Citations
+from core.answer.answer import Answer
+from core.answer.citations import Citations
 from core.answer.inquiry import Inquiry
 from core.language.questions.question import Question
 from core.language.voice import Voice, clipped

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
-from core.answer.citations import Answer
+from core.answer.answer import Answer
 from core.answer.gaps import dont_know
 from core.answer.inquiry import Inquiry, Named
 from core.answer.kinds.counts import reckoned
@@ -21,19 +22,23 @@ def answer_from_text(inquiry: Inquiry, named: Named, topic: Sequence[Word]) -> A
     evidence, scored = weighed_sentences(inquiry, named, topic)
     answer = quoted_answer(inquiry, scored, named, topic)
     try:
-        written = _by_the_model(inquiry, scored, answer)
+        if written := _by_the_model(inquiry, scored, answer):
+            inquiry.trace.add("Worded by the language model, and checked against its sources")
         answer = written or reckoned(inquiry, answer) or answer or hinted(inquiry, topic)
     except Declined:
+        inquiry.trace.add("The language model found no answer in those sentences")
         answer = None
     answer = with_the_web(inquiry, answer, evidence.candidates, named, topic)
-    return answer.with_notice(evidence.degraded) if answer else dont_know(inquiry, degraded=evidence.degraded)
+    if not answer:
+        return dont_know(inquiry, degraded=evidence.degraded)
+    return replace(answer, notice=evidence.degraded)
 
 
 def _by_the_model(inquiry: Inquiry, scored: Sequence[Scored], quoted: Answer | None) -> Answer | None:
     """Raises Declined if the model finds no answer in the sentences."""
     if inquiry.brain.model and scored:
         with suppress(Unavailable):
-            gaps = quoted.reply.gaps if quoted else []
+            gaps = quoted.gaps if quoted else []
             return grounded_answer(inquiry, [one.candidate for one in scored], gaps)
     return None
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
-from core.answer.citations import Answer, Citations
+from core.answer.answer import Answer
+from core.answer.citations import Citations
 from core.answer.evidence import PAGES, Candidate, candidates_from
 from core.answer.inquiry import Inquiry, Named
 from core.answer.relevance.scores import score
@@ -53,7 +54,7 @@ def with_the_web(
     citations, voice = Citations(inquiry.brain.memory, inquiry.voice), inquiry.voice
     citations.mark(*own.facts if own else ())
     lead = ["", voice("the_web_adds")] if own else [voice("only_the_web_says")]
-    bare = own or replace(web, reply=web.reply.model_copy(update={"gaps": []}), lines=())
+    bare = own or replace(web, lines=(), gaps=(), warnings=())
     return citations.extended(bare, [*lead, *citations.quotes(web.facts, ROOM)])
 
 

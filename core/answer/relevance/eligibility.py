@@ -3,11 +3,10 @@ of the topic it has.
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from core.answer.evidence import Candidate
 from core.answer.inquiry import Inquiry, Named
-from core.answer.relevance.ownership import is_of_another_role, is_of_their_relative, roles_asked_about
 from core.brain import Brain
 from core.facts.setting import setting_for
 from core.language.dates.phrases import find_dates
@@ -26,20 +25,6 @@ GRACE = 3  # days; people write things down a little after they happen
 LONGEST_RANGE = 31  # days
 
 ABSENT_IDF = 0.01
-
-
-def may_be_meant(
-    inquiry: Inquiry, candidates: Iterable[Candidate], named: Named, topic: Sequence[Word]
-) -> list[Candidate]:
-    roles = list(roles_asked_about(inquiry, topic))
-    return [
-        one
-        for one in candidates
-        if is_about(inquiry, one, named)
-        and _is_in_time(inquiry, one)
-        and not is_of_another_role(inquiry, one, roles)
-        and not is_of_their_relative(inquiry, one)
-    ]
 
 
 def is_about(inquiry: Inquiry, candidate: Candidate, named: Named) -> bool:
@@ -76,7 +61,7 @@ def _points_back(sentence: str) -> bool:
     return bool(language.at(language.tokens(sentence[:40]), 0, "neuter", "male", "female", "plural"))
 
 
-def _is_in_time(inquiry: Inquiry, candidate: Candidate) -> bool:
+def is_in_time(inquiry: Inquiry, candidate: Candidate) -> bool:
     """A note from January doesn't say what happened yesterday."""
     question = inquiry.question
     if not (question.days and question.is_past) or candidate.source.kind not in ("note", "forward"):

@@ -1,6 +1,6 @@
 """The closer reading that decides between an answer and "I don't know".
 
-`relevance.score` finds the sentences on a question's subject. Being on the subject isn't enough to answer it.
+scores.py finds the sentences on a question's subject. Being on the subject isn't enough to answer it.
 """
 
 from collections.abc import Sequence
@@ -30,11 +30,17 @@ def weighed_sentences(inquiry: Inquiry, named: Named, topic: Sequence[Word]) -> 
     evidence = gather(inquiry, [page for pages in named.values() for page in pages])
     own = (one for one in evidence.candidates if not one.source.found_at)
     candidates = in_the_row_shown(inquiry, [one for one in own if not _is_left_out(inquiry, one)])
+    inquiry.trace.add(f"Sentences found by search and on timelines: {len(evidence.candidates)}")
     scored = []
     if not named and inquiry.question.leans_back:  # first, or only, where the previous answer came from
         scored = judged(inquiry, beside_the_last_answer(inquiry, candidates, topic), named, topic)
     if named or (topic and not (scored and scored[0].chance >= SURE)):
         scored = judged(inquiry, candidates, named, topic)
+    for one in scored:
+        remark = f"{one.chance:.0%}, as it {one.misfit}" if one.misfit else f"{one.chance:.0%}"
+        inquiry.trace.add(
+            f"Chance of being the answer, which takes {SURE:.0%}", one.candidate.fact.quote, remark
+        )
     return evidence, scored
 
 

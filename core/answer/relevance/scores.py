@@ -1,19 +1,19 @@
 """How likely each sentence is to answer the question, so that "none of them" can be the verdict.
 
-Those that pass the hard tests go to a small logistic model over the signals named here.
+Those that pass the tests in filters.py go to a small logistic model over the signals named here.
 """
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from core.answer.evidence import Candidate
-from core.answer.filler import Remark, is_only_framing
+from core.answer.filler import Remark
 from core.answer.inquiry import Inquiry, Named
 from core.answer.relevance.chances import BY_MODELS, BY_WORDS, chance, cosines, relevances
-from core.answer.relevance.eligibility import Topic, found, left_to_judge, may_be_meant, telling_terms
+from core.answer.relevance.eligibility import Topic, found, left_to_judge, telling_terms
 from core.answer.relevance.expected_values import (
     is_about_another,
     lacks_a_phone_number,
@@ -24,8 +24,8 @@ from core.answer.relevance.expected_values import (
     only_describes,
     rival_modifiers,
 )
-from core.answer.relevance.ownership import Deed, is_somebody_elses
-from core.answer.relevance.structure import Lookup, may_be_synonyms
+from core.answer.relevance.filters import ANOTHER_KEY, ANOTHERS, NO_ANSWER, OFF_SUBJECT, Screen
+from core.answer.relevance.structure import may_be_synonyms
 from core.errors import Unavailable
 from core.facts.claims import SHORT
 from core.folding import fold, words
@@ -43,6 +43,7 @@ class Scored:
     signals: dict[str, float] = field(default_factory=dict)
     chance: float = 0.0
     remark: Remark | None = None  # in a conversation, all that is quoted with the sentence
+    misfit: str = ""  # why it doesn't hold the kind of thing that was asked for
 
     @property
     def cover(self) -> float:
@@ -56,30 +57,23 @@ def score(
     """Best first, and only sentences that are about everything that the question names."""
     if not candidates:
         return []
-    lookup, deed = Lookup(inquiry, topic), Deed(inquiry)
-    fitting = [
-        one
-        for one in may_be_meant(inquiry, candidates, named, topic)
-        if not (is_only_framing(one, inquiry.question) or lookup.rules_out(one) or deed.is_anothers(one))
-    ]
-    return [
-        one for one in _ranked(inquiry, fitting, named, topic) if not lookup.has_another_key(one.candidate)
-    ]
+    screen = Screen(inquiry, named, topic)
+    fitting = screen.passing(screen.passing(candidates, OFF_SUBJECT), NO_ANSWER)
+    return [one for one in _ranked(screen, fitting) if screen.passes(one.candidate, ANOTHER_KEY)]
 
 
 def score_as_written(
     inquiry: Inquiry, candidates: Sequence[Candidate], named: Named, topic: Sequence[Word]
 ) -> list[Scored]:
     """For pointing at a sentence. A heading can be meant, and lends no words to the lines under it."""
-    bare = (replace(one, line=None) for one in candidates)
-    return _ranked(inquiry, may_be_meant(inquiry, bare, named, topic), named, topic)
+    screen = Screen(inquiry, named, topic)
+    return _ranked(screen, screen.passing((replace(one, line=None) for one in candidates), OFF_SUBJECT))
 
 
-def _ranked(
-    inquiry: Inquiry, candidates: Sequence[Candidate], named: Named, topic: Sequence[Word]
-) -> list[Scored]:
-    brain, scorer = inquiry.brain, _Scorer(inquiry, named, topic)
-    scored = _without_others(inquiry, [Scored(one, scorer.by_words(one)) for one in candidates])
+def _ranked(screen: Screen, candidates: Sequence[Candidate]) -> list[Scored]:
+    inquiry = screen.inquiry
+    brain, scorer = inquiry.brain, _Scorer(inquiry, screen.named, screen.topic)
+    scored = _without_others(screen, [Scored(one, scorer.by_words(one)) for one in candidates])
     scored.sort(
         key=lambda one: one.cover + 0.3 * one.signals["context"] - 0.04 * one.candidate.rank, reverse=True
     )
@@ -88,7 +82,8 @@ def _ranked(
         with suppress(Unavailable):
             scored, weights = scorer.by_models(scored[:EMBEDDED], brain.embedder, brain.reranker), BY_MODELS
     for one in scored:  # the slowest of the signals, so it comes after the models have narrowed the field
-        one.signals["misfit"] = float(not scorer.has_wanted_kind(one.candidate, one.signals))
+        one.misfit = scorer.misfit(one)
+        one.signals["misfit"] = float(bool(one.misfit))
         one.chance = chance(one.signals, weights)
     return best_first(scored)
 
@@ -120,9 +115,9 @@ def nameless(text: str, names: Collection[str]) -> str:
     return re.sub(r"\w+(?:['’]s)?", unless_name, text).strip() or text
 
 
-def _without_others(inquiry: Inquiry, scored: Sequence[Scored]) -> list[Scored]:
-    """Nor the sentences beside somebody else's, which would borrow its words."""
-    others = [one for one in scored if is_somebody_elses(inquiry, one.candidate)]
+def _without_others(screen: Screen, scored: Sequence[Scored]) -> list[Scored]:
+    """Drops another person's sentences, and those next to them, which would match on that person's words."""
+    others = [one for one in scored if not screen.passes(one.candidate, ANOTHERS)]
     lenders = {one.candidate.source.id for one in others if one.cover}
     return [
         one for one in scored if one not in others and (one.cover or one.candidate.source.id not in lenders)
@@ -165,24 +160,15 @@ class _Scorer:
         question = self.question
         return question.is_focus(noun) and not (question.wants == "person" and question.says("who_is"))
 
-    def has_wanted_kind(self, candidate: Candidate, signals: Mapping[str, float]) -> bool:
-        wanted, cover = self.question.wants, signals["cover"]
-        is_its_title = candidate.page.type == "meeting" and not candidate.before and bool(candidate.after)
-        if (
-            candidate.page.type == "meeting" and wanted == "time" and not self.topic.words
-        ):  # "when was the kickoff?"
-            return is_its_title
-        is_a_heading = candidate.turn and not candidate.turn.speaker and not words(candidate.before)
-        if is_its_title or is_a_heading or is_about_another(self.question, candidate.fact.quote):
-            return False
-        if not names_the_attribute(self.question, f"{candidate.before[-80:]} {candidate.in_full}"):
-            return False
-        if not signals["context"] and self.opens_something_else(candidate):
-            return False
-        if lacks_a_phone_number(self.question, candidate.wording) or self.is_of_another_sort(candidate):
-            return False
-        if lacks_an_email_address(self.question, candidate.in_full):
-            return False
+    def misfit(self, one: Scored) -> str:
+        """Why the sentence doesn't hold the kind of thing that was asked for. Empty if it does."""
+        sentence = one.candidate
+        if sentence.page.type == "meeting" and self.question.wants == "time" and not self.topic.words:
+            return "" if _is_a_meetings_title(sentence) else "doesn't date the meeting"
+        return next((reason for reason, applies in MISFITS.items() if applies(self, one)), "")
+
+    def has_wanted_kind(self, candidate: Candidate, cover: float) -> bool:
+        wanted = self.question.wants
         asks_when = wanted == "time" and self.question.is_past and candidate.tells_of_its_day
         if asks_when and (cover == 1 or (cover > 0.6 and not only_describes(candidate.fact.quote))):
             return True  # the note's own date says when
@@ -222,3 +208,29 @@ class _Scorer:
         for one, relevance in zip(best, relevances(reranker, pairs), strict=True):
             one.signals["rerank"] = relevance
         return best
+
+
+def _is_a_meetings_title(sentence: Candidate) -> bool:
+    return sentence.page.type == "meeting" and not sentence.before and bool(sentence.after)
+
+
+def _is_a_heading(sentence: Candidate) -> bool:
+    heads_a_transcript = sentence.turn and not sentence.turn.speaker and not words(sentence.before)
+    return _is_a_meetings_title(sentence) or bool(heads_a_transcript)
+
+
+# A misfit isn't dropped, but its chance falls sharply. Each is filed under what `--explain` says of it.
+MISFITS: Mapping[str, Callable[[_Scorer, Scored], bool]] = {
+    "is a heading": lambda by, one: _is_a_heading(one.candidate),
+    "is about another of a set": lambda by, one: is_about_another(by.question, one.candidate.fact.quote),
+    "doesn't name the attribute": lambda by, one: (
+        not names_the_attribute(by.question, f"{one.candidate.before[-80:]} {one.candidate.in_full}")
+    ),
+    "is the code of something else": lambda by, one: (
+        not one.signals["context"] and by.opens_something_else(one.candidate)
+    ),
+    "has no phone number": lambda by, one: lacks_a_phone_number(by.question, one.candidate.wording),
+    "is about another sort of the thing": lambda by, one: by.is_of_another_sort(one.candidate),
+    "has no email address": lambda by, one: lacks_an_email_address(by.question, one.candidate.in_full),
+    "has no value of the kind asked for": lambda by, one: not by.has_wanted_kind(one.candidate, one.cover),
+}

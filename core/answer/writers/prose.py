@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from core.answer.citations import Answer, Citations
+from core.answer.answer import Answer
+from core.answer.citations import Citations
 from core.answer.evidence import Candidate
 from core.answer.inquiry import Inquiry
 from core.answer.kinds.promise_lists import as_they_stand

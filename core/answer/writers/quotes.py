@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from core.answer.citations import SOURCE_LINE, Answer, Citations, distinct
+from core.answer.answer import Answer
+from core.answer.citations import SOURCE_LINE, Citations, distinct
 from core.answer.evidence import Candidate
 from core.answer.gaps import ambiguity, doubts
 from core.answer.inquiry import Inquiry, Named

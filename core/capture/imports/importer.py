@@ -17,7 +17,7 @@ from core.capture.imports.private_copies import Confidences
 from core.capture.links import links_in
 from core.capture.private_notes import withhold
 from core.capture.provenance import slug_in
-from core.capture.rule_facts import is_read_in_part
+from core.capture.reading import is_read_in_part
 from core.capture.saving import save
 from core.capture.spending import metered
 from core.capture.steps import BATCH, run_steps

@@ -3,7 +3,7 @@
 import hmac
 import re
 import secrets
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, time, timedelta
 from functools import cache
 from typing import NamedTuple
@@ -37,14 +37,13 @@ def with_links(directory: Directory, reply: Reply, site_url: str, bearer: Bearer
         grant = f"{quotation.source}/{spans_as_text(quotation.spans)}"
         return f"{site_url}{CITED}/{seal.name}/{grant}/{_signature(seal, grant)}#quote"
 
-    return reply.model_copy(update={"links": list(links_in(reply, address))})
-
-
-def links_in(reply: Reply, address: Callable[[Quotation], str]) -> Iterator[Link]:
-    quotations = _quotations(reply.sources)
-    for mark in reply.marks:
-        if quotation := quotations.get((mark.brain, mark.number)):
-            yield Link(start=mark.start, end=mark.end, url=address(quotation))
+    quoted = quotations(reply.sources)
+    links = [
+        Link(start=mark.start, end=mark.end, url=address(quotation))
+        for mark in reply.marks
+        if (quotation := quoted.get((mark.brain, mark.number)))
+    ]
+    return reply.but(links=links)
 
 
 def granted(
@@ -63,7 +62,7 @@ def spans_in(text: str) -> tuple[Span, ...]:
     return tuple(Span(int(start), int(end)) for start, end in _SPAN.findall(text)[:MAX_SPANS])
 
 
-def _quotations(sources: Sequence[Cited]) -> dict[tuple[str, int], Quotation]:
+def quotations(sources: Sequence[Cited]) -> dict[tuple[str, int], Quotation]:
     """By brain and number, since an answer from a team's brain numbers its sources from 1 again."""
     found: dict[tuple[str, int], Quotation] = {}
     for number, place in ((cited.number, cited.place) for cited in sources if cited.place):

@@ -9,8 +9,8 @@ from pydantic import BaseModel
 
 from core.brain import Brain
 from core.capture.private_notes import withhold
+from core.capture.readers import intent_of
 from core.chat.dialogue.turn import UNDO_DEPTH, Done, load_thread, save_thread
-from core.language.requests.intents import classify
 from core.language.requests.privacy_marks import privacy_marks
 from core.memory.records import Source, State, derived_id
 from core.signals import Message
@@ -41,7 +41,7 @@ def announced(brain: Brain, message: Message) -> Message:
     if not is_private:
         return message
     withhold_bundle(brain, name)
-    intent = classify(message.text)
+    intent = intent_of(message.text)
     is_only_a_mark = intent.kind == "hide_note" and not intent.body.of(message.text)
     return message.but(private=True, text="" if is_only_a_mark else message.text)
 

@@ -57,7 +57,7 @@ def _chosen(turn: Turn, pending: Offer, said: Phrasing) -> Option | None:
 
 def _asked_again(turn: Turn, pending: Offer, options: list[Option]) -> Reply:
     reply = offer(turn, pending.kind, options)
-    turn.thread.offer = turn.thread.offer and turn.thread.offer.model_copy(update={"note": pending.note})
+    turn.thread.offer = turn.thread.offer and turn.thread.offer.but(note=pending.note)
     return reply
 
 

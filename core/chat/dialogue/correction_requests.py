@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
+from core.capture.readers import intent_of
 from core.capture.saving import Saved, save, source_from
 from core.chat.dialogue.offers import offer
-from core.chat.dialogue.receipts import note, receipt
+from core.chat.dialogue.receipts import finish_note, note
 from core.chat.dialogue.turn import ATTENTION, Offer, Option, Turn
 from core.language.requests.contrasts import edited
-from core.language.requests.intents import classify
 from core.language.text.sentences import LONGEST
 from core.language.voice import clipped
 from core.language.words.lexicon import says
@@ -41,7 +41,7 @@ def correct(turn: Turn) -> Reply:
         return offer(turn, "correct", [Option(spans=[(one.source.id, one.sentence)]) for one in found], reply)
     if intent.tentative:
         return reply
-    return reply.led_by(f"{turn.voice('nothing_to_correct')}\n").model_copy(update={"intent": "correct"})
+    return reply.led_by(f"{turn.voice('nothing_to_correct')}\n").but(intent="correct")
 
 
 def correct_as_offered(turn: Turn, pending: Offer, option: Option) -> Reply:
@@ -51,7 +51,7 @@ def correct_as_offered(turn: Turn, pending: Offer, option: Option) -> Reply:
     said, old = memory.get(Source, pending.note), memory.get(Source, id)
     if not (said and said.live and old and old.live):
         return turn.reply("chat", "settled_already")
-    body = classify(said.text).body
+    body = intent_of(said.text).body
     found = correction_at(turn.inquiry(body.of(said.text)), old, sentence)
     return (
         _applied(turn, found, said.but(start=body.start), is_saved=True)
@@ -106,7 +106,7 @@ def _carried_out(turn: Turn, repair: Repair, was: str = "", now: str = "", kept:
         hide(turn.brain, repair)
     sources = memory.get_many(Source, [id, kept, repair.added])
     saved = [Saved(one) for one in dict.fromkeys([kept, repair.added]) if one in sources]
-    *_, reply = (receipt(turn, one) for one in saved)
+    *_, reply = (finish_note(turn, one) for one in saved)
     turn.did("repair", repair.id)
     was = was or (span.of(sources[id].text) if id in sources else "")
     now = now or sources[saved[-1].source].readable
@@ -117,4 +117,4 @@ def _carried_out(turn: Turn, repair: Repair, was: str = "", now: str = "", kept:
     lines += [voice("rest_saved")] if len(saved) > 1 else []
     lines += [voice("saved_private")] if sources[saved[-1].source].private else []
     text = "\n".join([*lines, *(gap.text for gap in reply.gaps)])
-    return reply.model_copy(update={"intent": "correct", "text": text})
+    return reply.but(intent="correct", text=text)

@@ -9,12 +9,12 @@ from itertools import islice
 
 from core.answer.gaps import ambiguity
 from core.capture.owner import facts_naming_owner
+from core.capture.readers import intent_of
 from core.capture.steps import run_steps
 from core.chat.dialogue.offers import listed, offer, passages
 from core.chat.dialogue.receipts import note, set_aside
 from core.chat.dialogue.turn import Offer, Option, Turn
 from core.errors import Unavailable
-from core.language.requests.intents import classify
 from core.language.requests.segments import Phrasing
 from core.language.words.lexicon import language_of, says
 from core.language.words.terms import terms
@@ -88,7 +88,7 @@ def requests_in(turn: Turn, pending: Offer, entirely: bool = False) -> list[Plac
     """The words of the kept message that made the request. Any news beside them stays."""
     if not (source := turn.brain.memory.get(Source, pending.note)):
         return []
-    intent = classify(source.text)
+    intent = intent_of(source.text)
     if intent.also_tells and not entirely:
         return [(source.id, span) for span in intent.requests]
     turn.thread.done = [step for step in turn.thread.done if step != ("note", source.id)]

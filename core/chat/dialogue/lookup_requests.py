@@ -7,6 +7,7 @@ from core.answer.citations import Citations
 from core.answer.gaps import ambiguity
 from core.answer.inquiry import Inquiry
 from core.answer.kinds.web_answers import web_sections
+from core.answer.plain_text import as_reply
 from core.answer.routes import ask
 from core.brain import Brain
 from core.capture.clues import Subject, is_full_name, subject_of
@@ -38,13 +39,13 @@ def look_up(turn: Turn) -> Reply | None:
     [page], subject = pages, subject_of(brain, pages[0].id)
     turn.thread.about = [page.id]
     if refusal := _refusal(turn, page, subject):
-        return _led_by(refusal, brief_on(inquiry, [page]).reply)
+        return _led_by(refusal, as_reply(brief_on(inquiry, [page])))
     enqueue(brain, Lookup(id=page.id, tier=1, cause="asked", at=turn.message.at))
     if "fetch" in turn.steps:
         return _found(brain, page, turn.message.at, turn.voice)
     brain.memory.set_state(_promise(page.id), {"at": turn.message.at.isoformat()})
     text = turn.voice("lookup_started", name=page.title)
-    return Reply(intent="look_up", text=text, pending=["look_up"], unfinished=[page.id])
+    return Reply(intent="look_up", text=text, pending=["look_up"], looking_up=page.id)
 
 
 def promised_look_up(brain: Brain, id: str, voice: Voice) -> Reply | None:
@@ -68,7 +69,7 @@ def _found(brain: Brain, page: Page, now: datetime, voice: Voice) -> Reply:
     gaps = [Gap(kind="missing", text=voice("lookup_waits", reason=reason)) for reason in obstacles]
     if not any(page.id in fact.about for fact in citations.facts):
         lines.insert(0, voice("lookup_nothing_yet" if obstacles else "lookup_nothing", name=page.title))
-    return citations.answer("look_up", lines, entities=[page], gaps=gaps).reply
+    return as_reply(citations.answer("look_up", lines, entities=[page], gaps=gaps))
 
 
 def _meant(inquiry: Inquiry) -> list[Page]:
@@ -83,7 +84,7 @@ def _meant(inquiry: Inquiry) -> list[Page]:
 
 def _stranger(turn: Turn, inquiry: Inquiry) -> Reply | None:
     names = [name for name in inquiry.unknown if name.guess in ("person", "company")]
-    if not names or ask(inquiry).reply.found:
+    if not names or ask(inquiry).found:
         return None
     text = turn.voice(f"lookup_unknown_{names[0].guess}", name=names[0].text)
     return set_aside(turn, Reply(intent="look_up", text=text, gaps=[Gap(kind="missing", text=text)]))
@@ -111,4 +112,4 @@ def _led_by(text: str, known: Reply) -> Reply:
         if known.found
         else Reply(intent="look_up", text=text, entities=known.entities, gaps=known.gaps)
     )
-    return whole.model_copy(update={"intent": "look_up"})
+    return whole.but(intent="look_up")

@@ -41,7 +41,7 @@ def offer(turn: Turn, kind: Kind, options: Sequence[Option], receipt: Reply | No
     told = [
         line for line in receipt.text.split("\n") if line and all(line != gap.text for gap in receipt.gaps)
     ]
-    return receipt.model_copy(update={"text": "\n".join([*told, question]), "gaps": gaps})
+    return receipt.but(text="\n".join([*told, question]), gaps=gaps)
 
 
 def places_of(turn: Turn, option: Option) -> list[Place]:

@@ -2,16 +2,16 @@
 understood.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from core.answer.citations import entity
+from core.answer.citations import by_sentence, entity
 from core.answer.gaps import ambiguity
 from core.answer.inquiry import Inquiry
 from core.answer.kinds.promise_lists import Promise, as_they_stand
 from core.brain import Brain
 from core.capture.meetings.attendance import join_meeting
 from core.capture.owner import names_given
-from core.capture.rule_facts import is_read_in_part
+from core.capture.reading import is_read_in_part
 from core.capture.saving import COMMENT, Saved, save, source_from
 from core.capture.steps import Progress, run_steps
 from core.chat.dialogue.turn import Turn
@@ -23,7 +23,7 @@ from core.language.statements.minutes import ATTENDED
 from core.language.voice import Voice, clipped
 from core.language.words.terms import terms
 from core.language.words.units import Word
-from core.memory.records import OWNER, PROMISE, Fact, Page, Source
+from core.memory.records import OWNER, OWNER_SLUG, PROMISE, Fact, Page, Source
 from core.replies import Gap, Reply
 from core.upkeep.notices.reminders import MORNING, reminder_time
 from core.values import Span
@@ -34,9 +34,19 @@ _REQUEST_TALK = ("may_ask", "look_up", "brief", "brief_talk", "promises", "happe
 
 
 def note(turn: Turn, start: int = 0, requests: Sequence[Span] = ()) -> Reply:
-    """`requests` are the parts of the message that only ask."""
+    """Saves the message, has it indexed and read, and gives the receipt.
+
+    `requests` are the parts of the message that only ask.
+    """
     source = source_from(turn.brain, turn.message, start, turn.intent.private, turn.thread.about)
-    return receipt(turn, save(turn.brain, source.but(requests=tuple(requests)), turn.message.links))
+    return finish_note(turn, save(turn.brain, source.but(requests=tuple(requests)), turn.message.links))
+
+
+def finish_note(turn: Turn, saved: Saved) -> Reply:
+    """Has a saved note indexed and read, as far as the turn's steps go, and gives the receipt."""
+    progress = run_steps(turn.brain, [saved.source, *saved.articles], turn.steps)
+    join_meeting(turn.brain, saved.source)
+    return _receipt(turn, saved, progress)
 
 
 def set_aside(turn: Turn, reply: Reply) -> Reply:
@@ -45,15 +55,15 @@ def set_aside(turn: Turn, reply: Reply) -> Reply:
     saved = save(turn.brain, source.but(requests=(Span(0, len(source.text)),)))
     run_steps(turn.brain, [saved.source], turn.steps)
     _note_kept(turn, saved)
+    turn.trace.add("Saved in case it is a note, and kept out of briefs and answers")
     lines = [turn.voice("set_aside"), *([turn.voice("saved_private")] if source.private else [])]
     return reply.followed_by("", *lines)
 
 
-def receipt(turn: Turn, saved: Saved) -> Reply:
-    """Runs the turn's steps for what was saved, and says what came of them."""
-    progress = run_steps(turn.brain, [saved.source, *saved.articles], turn.steps)
-    join_meeting(turn.brain, saved.source)
-    understood = _Understood(turn, saved)
+def _receipt(turn: Turn, saved: Saved, progress: Mapping[str, Progress]) -> Reply:
+    """Says what was understood of a saved note, and what is still to be done."""
+    understood = _Receipt(turn, saved)
+    understood.explain()
     gaps = understood.question()
     lines = [link_line(turn.brain, turn.voice, id, progress[id]) for id in saved.articles]
     lines += [*understood.lines(), *(gap.text for gap in gaps)]
@@ -94,7 +104,7 @@ def link_line(brain: Brain, voice: Voice, article: str, progress: Progress) -> s
     return voice("link_read", title=title, byline=byline, summary=summary).strip()
 
 
-class _Understood:
+class _Receipt:
     def __init__(self, turn: Turn, saved: Saved) -> None:
         self.turn, self.saved, self.voice, self.memory = turn, saved, turn.voice, turn.brain.memory
         self.source = self.memory.get(Source, saved.source)
@@ -104,6 +114,28 @@ class _Understood:
         self.pages = list({page.id: page for page in others}.values())
         updated = self.memory.get_many(Fact, [fact.target for fact in self.facts]).values()
         self.promises = as_they_stand(self.memory, [*self.facts, *updated])
+
+    def explain(self) -> None:
+        """Adds each sentence to the trace, with the facts that were stored for it."""
+        self.turn.trace.add("Saved as a note")
+        for facts in by_sentence(sorted(self.facts, key=lambda fact: fact.span)):
+            self.turn.trace.add("Facts", facts[0].quote, "; ".join(map(self.in_short, facts)))
+
+    def in_short(self, fact: Fact) -> str:
+        def slug(id: str) -> str:
+            return self.by_id[id].slug if id in self.by_id else OWNER_SLUG if id == OWNER else ""
+
+        if fact.target:
+            return "updates a promise"
+        if not fact.predicate:
+            return f"is about {', '.join(filter(None, map(slug, fact.about))) or 'no page'}"
+        details = [
+            fact.value,
+            "" if fact.phase == "holds" else fact.phase,
+            str(fact.when.day if fact.when else ""),
+        ]
+        relation = f"{slug(fact.subject)} {fact.predicate} {slug(fact.object)}".strip()
+        return f"{relation} ({', '.join(filter(None, details))})" if any(details) else relation
 
     def lines(self) -> Iterator[str]:
         is_comment = self.saved.articles and self.source and len(self.source.text) <= COMMENT
@@ -204,8 +236,8 @@ def with_its_news_kept(turn: Turn, inquiry: Inquiry, answer: Reply) -> Reply:
 
 
 def _after(receipt: Reply, answer: Reply) -> Reply:
-    both = {"pending": receipt.pending, "unfinished": receipt.unfinished, "gaps": receipt.gaps + answer.gaps}
-    return answer.led_by(f"{receipt.text}\n\n").model_copy(update=both)
+    both = answer.led_by(f"{receipt.text}\n\n")
+    return both.but(pending=receipt.pending, unfinished=receipt.unfinished, gaps=receipt.gaps + answer.gaps)
 
 
 def _is_asked(turn: Turn, inquiry: Inquiry) -> bool:

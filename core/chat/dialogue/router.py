@@ -1,23 +1,25 @@
-"""From a message to its reply: finds its intent, and hands it to the code for that intent."""
+"""From a message to its reply, through the one table of intents: `_ROUTES`."""
 
 from collections.abc import Callable, Collection
 from datetime import datetime
 from functools import partial
-from itertools import islice
 
 from pydantic import BaseModel
 
 from core.agents.operations.definition import operation
-from core.answer.citations import Answer, Citations
+from core.answer.answer import Answer
+from core.answer.plain_text import as_reply
 from core.answer.routes import ask
 from core.brain import Brain
 from core.capture.steps import ALL_STEPS
 from core.chat.dialogue import bot_requests, self_questions
 from core.chat.dialogue.consent import answer_to_offer, answer_to_which
 from core.chat.dialogue.correction_requests import correct
-from core.chat.dialogue.echoes import note_reply, without_own_words
+from core.chat.dialogue.echoes import note_reply
 from core.chat.dialogue.forget_requests import forget
+from core.chat.dialogue.heard import MAX_MESSAGE, Heard, hear
 from core.chat.dialogue.identities import alias_tags, answer_to_same, merge_pages, rename_page, split_pages
+from core.chat.dialogue.listings import show_notes, show_pages
 from core.chat.dialogue.lookup_requests import look_up
 from core.chat.dialogue.notice_answers import answer_to_question, answer_to_reminder, keep_the_one_shown
 from core.chat.dialogue.privacy_requests import make_private, make_public, with_the_same_withheld
@@ -25,61 +27,66 @@ from core.chat.dialogue.receipts import note, with_its_news_kept
 from core.chat.dialogue.short_questions import completed, keep
 from core.chat.dialogue.turn import Turn, in_order, load_thread, save_thread
 from core.chat.dialogue.undo_requests import undo
-from core.language.requests.intents import Intent, Kind, classify
+from core.language.requests.intents import Kind
 from core.language.requests.segments import COMMAND
 from core.language.voice import voice_for
-from core.memory.records import OWNER_SLUG, Fact, Source, Step
+from core.memory.records import Step
 from core.repair.expiry import expire_due
-from core.replies import Entity, Reply
+from core.replies import Reply
 from core.signals import Message
-from core.values import Span
-
-MAX_MESSAGE = 200_000  # characters
-
-NAMES, NOTES = 30, 8
-READ = 200  # the newest facts
 
 
-def handle(brain: Brain, message: Message, steps: Collection[Step] = ALL_STEPS) -> Reply:
-    """Safe to run twice for one message. Steps that aren't among `steps` are left pending."""
-    text, voice = message.text, voice_for(message.text)
-    if len(text) > MAX_MESSAGE:
-        return Reply(intent="chat", text=voice("too_long", count=len(text), limit=MAX_MESSAGE))
+def handle(brain: Brain, heard: Heard, steps: Collection[Step] = ALL_STEPS) -> Reply:
+    """Acts on a message and gives the reply. Running it twice for one message is safe.
+
+    Steps that aren't among `steps` are left pending.
+    """
+    message, voice = heard.message, voice_for(heard.message.text)
+    if len(message.text) > MAX_MESSAGE:
+        return Reply(intent="chat", text=voice("too_long", count=len(message.text), limit=MAX_MESSAGE))
     expire_due(brain, message.at)
-    thread = load_thread(brain, message)
-    words = without_own_words(brain, text := _storable(text))
-    if text.strip() and not words:
+    if heard.had_echo and not message.text:
         return Reply(intent="chat", text=voice("echo"))
+    thread = load_thread(brain, message)
     is_private = message.private or thread.keeps_private(message)
-    message = message.but(at=in_order(message.at, thread), text=words, private=is_private)
-    # Somebody else's words are content, whatever they say.
-    content = (message.forward or message.links) and words.strip()
-    intent = Intent("remember", Span(0, len(words))) if content else classify(words)
-    turn = Turn(brain, message, intent, voice, thread, steps)
+    message = message.but(at=in_order(message.at, thread), private=is_private)
+    turn = Turn(brain, message, heard.intent, voice, thread, steps, may_answer=heard.role == "message")
+    turn.trace.add(_described(heard))
     was_to_erase = thread.offer is not None and thread.offer.kind == "erase"
-    reply = _answer_to_offer(turn) or _answer_to_notice(turn) or _answer_to_question(turn) or _routed(turn)
+    if reply := _answer_to_offer(turn) or _answer_to_notice(turn) or _answer_to_question(turn):
+        turn.trace.add("Taken as the answer to what the bot had just asked")
+    reply = reply or _routed(turn)
     if was_to_erase and not (thread.answered or thread.offer):
         reply = reply.led_by(f"{voice('not_erased')}\n")
-    if is_private or intent.private:
+    if is_private or heard.intent.private:
         thread.marked_private = message.at
     thread.spoke = message.at
     save_thread(brain, message, thread)
     note_reply(brain, reply)
-    return reply if words == text else reply.led_by(f"{voice('echo_left_out')}\n")
+    reply = reply.but(explanation=list(turn.trace.lines()))
+    return reply.led_by(f"{voice('echo_left_out')}\n") if heard.had_echo else reply
+
+
+def _described(heard: Heard) -> str:
+    """The intent in words, for `--explain`."""
+    intent = heard.intent
+    remarks = {
+        "or else as a note": intent.tentative,
+        "with news beside it": intent.also_tells,
+        "marked as private": intent.private,
+        "for good": intent.for_good,
+    }
+    return ", ".join([f"Read as “{intent.kind}”", *(remark for remark, holds in remarks.items() if holds)])
 
 
 def _routed(turn: Turn) -> Reply:
     return _ROUTES[turn.intent.kind](turn) or note(turn)
 
 
-def _storable(text: str) -> str:
-    return text.encode("utf-8", "replace").decode().replace("\0", " ").replace("\r\n", " \n")
-
-
 def _answer_to_offer(turn: Turn) -> Reply | None:
     thread, message = turn.thread, turn.message
     pending, thread.offer, thread.answered = thread.offer_for(message), None, None
-    reply = answer_to_offer(turn, pending) if pending and not message.forward else None
+    reply = answer_to_offer(turn, pending) if pending and turn.may_answer else None
     thread.answered = (message.id, pending) if reply and pending else None
     return reply
 
@@ -87,7 +94,7 @@ def _answer_to_offer(turn: Turn) -> Reply | None:
 def _answer_to_notice(turn: Turn) -> Reply | None:
     thread = turn.thread
     asked, reminded, thread.asked, thread.reminded = thread.asked, thread.reminded, "", ""
-    if turn.message.forward:
+    if not turn.may_answer:
         return None
     return (
         answer_to_question(turn, asked) if asked else answer_to_reminder(turn, reminded) if reminded else None
@@ -98,13 +105,13 @@ def _answer_to_question(turn: Turn) -> Reply | None:
     """The bot's own question stays open for one message."""
     thread = turn.thread
     which, same, thread.asked_which, thread.asked_same = thread.asked_which, thread.asked_same, "", []
-    if turn.message.forward:
+    if not turn.may_answer:
         return None
     # Asking something else first doesn't withdraw it.
     if turn.intent.kind in ("ask", "thanks", "chat", "okay"):
         thread.asked_which, thread.asked_same = which, same
-    may_answer = turn.intent.kind in ("remember", "correct") or turn.intent.tentative
-    chosen = answer_to_which(turn, which) if which and may_answer else None
+    may_choose = turn.intent.kind in ("remember", "correct") or turn.intent.tentative
+    chosen = answer_to_which(turn, which) if which and may_choose else None
     return chosen or (answer_to_same(turn, same) if same else None)
 
 
@@ -112,10 +119,13 @@ def _ask(turn: Turn) -> Reply:
     if turn.intent.also_tells:  # "Saw Ana today. What does she owe me?"
         turn.thread.about = [page.id for page in turn.inquiry(turn.message.text).pages] or turn.thread.about
     inquiry = completed(turn)
+    turn.trace.add("Asked", inquiry.question.text)
+    for name, pages in inquiry.named.items():
+        turn.trace.add("Names", name.text, f"is {' or '.join(page.slug for page in pages) or 'not known'}")
     answer = ask(inquiry)
-    reply = with_its_news_kept(turn, inquiry, answer.reply)
+    reply = with_its_news_kept(turn, inquiry, as_reply(answer))
     if reply.intent != "remember":
-        keep(turn, inquiry, answer.reply.found)
+        keep(turn, inquiry, answer.found)
         turn.thread.about = _still_talked_of(turn, answer)
         turn.thread.shown = [fact.id for fact in answer.facts if fact.id][:20]
     return reply
@@ -125,7 +135,7 @@ def _still_talked_of(turn: Turn, answer: Answer) -> list[str]:
     """An answer's first pages, and the last, which was asked about. Only people outlast a new subject."""
     if about := list(dict.fromkeys(answer.about)):
         return about[:3] + about[3:][-1:]
-    if not answer.reply.found or turn.inquiry().question.leans_back:
+    if not answer.found or turn.inquiry().question.leans_back:
         return turn.thread.about
     return [id for id, page in turn.brain.memory.pages(turn.thread.about).items() if page.type == "person"]
 
@@ -134,7 +144,10 @@ def _look_up(turn: Turn) -> Reply | None:
     """ "Look up the gate code" asks the brain, and "research grants are due" tells it."""
     if reply := look_up(turn):
         return reply
-    turn.intent = classify(turn.message.text, besides_look_up=True)
+    if not turn.intent.otherwise:
+        return None
+    turn.intent = turn.intent.otherwise
+    turn.trace.add(f"It names nobody to look up, so it is read as “{turn.intent.kind}”")
     return _ROUTES[turn.intent.kind](turn)
 
 
@@ -148,25 +161,6 @@ def _remember(turn: Turn) -> Reply:
 
 def _chat(line: str) -> Callable[[Turn], Reply]:
     return lambda turn: turn.reply("chat", line)
-
-
-def show_notes(turn: Turn) -> Reply:
-    """How each of the newest begins."""
-    memory, voice = turn.brain.memory, turn.voice
-    facts = [
-        fact
-        for fact in islice(memory.newest(Fact), READ)
-        if not fact.hidden_by and fact.said <= turn.message.at
-    ]
-    live = {id for id, one in memory.get_many(Source, {fact.source for fact in facts}).items() if one.live}
-    openings: dict[str, Fact] = {}
-    for fact in sorted(facts, key=lambda fact: (fact.said, -fact.span.start)):
-        openings[fact.source] = fact
-    newest = [fact for fact in reversed(openings.values()) if fact.source in live][:NOTES]
-    citations = Citations(memory, voice)
-    lines = [f"• {voice.date(fact.said.date())}: {citations.quoted(fact, 120)}" for fact in newest]
-    turn.thread.shown = [fact.id for fact in newest]
-    return citations.answer("ask", lines or [voice("none_yet")]).reply
 
 
 # A route gives None when the message turns out to be a note after all.
@@ -216,14 +210,4 @@ class Said(BaseModel):
 @operation(Said, writes=True)
 def say(brain: Brain, request: Said, now: datetime) -> Reply:
     """Handles one message in plain words, and finishes all the work that it brings."""
-    return handle(brain, request.message)
-
-
-def show_pages(turn: Turn, type: str) -> Reply:
-    listed = (one for one in turn.brain.memory.listing(type) if one["slug"] != OWNER_SLUG)
-    pages = [Entity(slug=one["slug"], title=one["title"]) for one in islice(listed, NAMES + 1)]
-    if not pages:
-        return turn.reply("ask", "none_yet")
-    lines = [f"• {title}" for title in sorted(page.title for page in pages[:NAMES])]
-    lines += [turn.voice("more_on_site")] if pages[NAMES:] else []
-    return Reply(intent="ask", text="\n".join(lines), found=True, entities=pages[:NAMES])
+    return handle(brain, hear(brain, request.message))

@@ -1,11 +1,13 @@
 """Questions about whoever is asking: their name, and what is known of them."""
 
+from dataclasses import replace
 from itertools import islice
 
 from core.answer.briefs.brief import who_they_are
-from core.answer.citations import Citations, distinct, entity
+from core.answer.citations import Citations, distinct
 from core.answer.gaps import missing
 from core.answer.inquiry import Inquiry
+from core.answer.plain_text import as_reply
 from core.capture.owner import facts_naming_owner
 from core.chat.dialogue.turn import Turn
 from core.facts.truth import outdated
@@ -23,7 +25,7 @@ SHOWN, LINE = 10, 160
 def show_name(turn: Turn) -> Reply:
     voice, inquiry = turn.voice, turn.inquiry("")
     if not (heading := _called(turn, inquiry)):
-        return missing(voice("no_own_name")).reply
+        return as_reply(missing(voice("no_own_name")))
     return _answer(turn, inquiry, heading, _introducing(turn, inquiry)[:2])
 
 
@@ -33,7 +35,7 @@ def show_self(turn: Turn) -> Reply:
     facts = [*(who_they_are(inquiry, page) if page else []), *_said_of_self(inquiry)]
     facts = distinct([*facts, *_introducing(turn, inquiry)])[:SHOWN]
     if not ((heading := _called(turn, inquiry)) or facts):
-        return missing(turn.voice("nothing_on_you")).reply
+        return as_reply(missing(turn.voice("nothing_on_you")))
     return _answer(turn, inquiry, heading, facts)
 
 
@@ -75,5 +77,5 @@ def _answer(turn: Turn, inquiry: Inquiry, heading: str, facts: list[Fact]) -> Re
     citations, page = Citations(turn.brain.memory, turn.voice), turn.brain.memory.page(inquiry.asker)
     lines = [heading, *(f"• {citations.quoted(fact, LINE)}" for fact in facts)]
     turn.thread.shown = [fact.id for fact in facts]
-    known = {"found": True, "entities": [entity(page)] if page else []}  # a name may come from a setting
-    return citations.answer("ask", lines).reply.model_copy(update=known)
+    answer = citations.answer("ask", lines, entities=[page] if page else [])
+    return as_reply(replace(answer, found=True))  # a name may come from a setting, which is no source

@@ -4,13 +4,14 @@ What it remembers is ids and times. It holds no words, so forgetting has nothing
 """
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel
 
 from core.answer.inquiry import Inquiry, inquire
+from core.answer.trace import Trace
 from core.brain import Brain
 from core.language.requests.intents import Intent
 from core.language.voice import Voice
@@ -18,7 +19,7 @@ from core.memory.records import Repair, Source, Step, derived_id
 from core.replies import Intent as ReplyIntent
 from core.replies import Reply
 from core.signals import Message
-from core.values import Span
+from core.values import Frozen, Span
 
 ATTENTION = timedelta(hours=12)  # how long "she" and "that" can point back
 ONE_BREATH = timedelta(seconds=2)  # between messages sent together; chats stamp them to the second
@@ -27,7 +28,7 @@ UNDO_DEPTH = 20
 Done = tuple[Literal["note", "repair"], str]  # a source or a repair, by id
 
 
-class Option(BaseModel):
+class Option(Frozen):
     """One thing that an offer would change."""
 
     spans: list[tuple[str, Span]] = []
@@ -35,7 +36,7 @@ class Option(BaseModel):
     repairs: list[str] = []  # forgettings, to be erased or undone
 
 
-class Offer(BaseModel):
+class Offer(Frozen):
     """A repair that has been shown, and waits one message for a yes or a choice."""
 
     id: str
@@ -81,6 +82,8 @@ class Turn:
     voice: Voice
     thread: Thread
     steps: Collection[Step]  # those that are run before replying
+    may_answer: bool = True  # what the bot has asked; a forward or a dictated note never does
+    trace: Trace = field(default_factory=Trace)
     kept: str = ""  # the source that holds the message's words, once they are saved
 
     @property
@@ -115,8 +118,9 @@ class Turn:
     def inquiry(self, text: str | None = None) -> Inquiry:
         author = self.message.speaker.name if self.message.shared else None
         said, thread = self.body if text is None else text, self.thread
-        inquiry = inquire(self.brain, said, self.message.at, author, thread.about, thread.shown)
-        return replace(inquiry, own_source=derived_id(self.brain.id, self.message.id))
+        asks = self.intent.kind == "ask"
+        inquiry = inquire(self.brain, said, self.message.at, author, thread.about, thread.shown, asks)
+        return replace(inquiry, own_source=derived_id(self.brain.id, self.message.id), trace=self.trace)
 
     def repair(self, kind: Literal["forget", "correct", "merge", "split", "rename", "withhold"]) -> Repair:
         """Its id comes from the message, so a second delivery finds the repair that the first one made."""

@@ -63,7 +63,7 @@ class Errands:
         if not any(letter.isalnum() for letter in text):
             return Reply(intent="chat", text=line("heard_nothing"))
         said = message.but(text=text.strip())
-        handle = take_note if message.origin.channel == PHONE else self.conversation.reply_to_words
+        handle = take_note if message.origin.channel == PHONE else self.conversation.reply_to_speech
         reply = with_match_offered(brain, said, handle(brain, said), names)
         return reply.led_by(f"{line('heard', words=clipped(text, SHOWN))}\n")
 

@@ -4,7 +4,7 @@ from pydantic import AwareDatetime, BaseModel
 
 from core.brain import Brain
 from core.capture.saving import source_from
-from core.chat.dialogue.router import MAX_MESSAGE
+from core.chat.dialogue.heard import MAX_MESSAGE
 from core.chat.dialogue.turn import ONE_BREATH, load_thread
 from core.memory.records import Source, derived_id
 from core.repair.revisions import place

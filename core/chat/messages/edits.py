@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from core.brain import Brain
 from core.capture.private_notes import withhold
+from core.capture.readers import intent_of
 from core.capture.saving import source_from
 from core.chat.messages.threads import Keeper, as_message, worth_keeping
 from core.chat.messages.traces import Trace, trace_name
-from core.language.requests.intents import classify
 from core.memory.directory import Directory
 from core.memory.records import Source, derived_id
 from core.ports.channel import Channel
@@ -38,7 +38,7 @@ class Follower:
         """The new words replace the note even if they read like a command."""
         if not (message := self.channel.complete(change)).text.strip():
             return None
-        intent = classify(message.text)
+        intent = intent_of(message.text, "note")
         start = intent.body.start if intent.kind == "remember" and old.kind == "note" else 0
         new = source_from(self.brain, message, start, intent.private).but(
             kind=old.kind, author=old.author, said=old.said, context=old.context, meant=old.meant

@@ -91,4 +91,4 @@ def _keep(outbox: Outbox, brain: Brain, message: Message) -> None:
         trace = Trace(brain=brain.id, how="heard", id=room.message, source=source.id)
         outbox.directory.update(Trace, trace_name(room, "heard", room.message), lambda old: old or trace)
     progress = run_steps(brain, [saved.source, *saved.articles], QUICK_STEPS)
-    outbox.queue(Job(brain=brain.id, source=""), (id for id, one in progress.items() if one.pending), message)
+    outbox.queue([Job(brain=brain.id, source=id) for id, one in progress.items() if one.pending], message)

@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 
 from core.brain import Brain
+from core.capture.readers import intent_of
 from core.capture.saving import source_from
 from core.capture.steps import QUICK_STEPS
-from core.chat.dialogue.router import MAX_MESSAGE, handle
+from core.chat.dialogue.heard import MAX_MESSAGE, hear
+from core.chat.dialogue.router import handle
 from core.chat.messages.traces import How, Trace, trace_name
 from core.chat.wording import line
 from core.facts.pages import titled_by
-from core.language.requests.intents import classify
 from core.language.requests.privacy_marks import privacy_marks
 from core.memory.directory import Directory
 from core.memory.records import Page, Source, derived_id
@@ -50,9 +51,9 @@ class Keeper:
             return Reply(intent="remember", text=in_part or line("kept_again"), unfinished=pending or [])
         self._save(source, excerpt.url)
         self.directory.update(Trace, name, lambda _: trace.but(source=source.id))
-        reply = handle(self.brain, message, QUICK_STEPS)
+        reply = handle(self.brain, hear(self.brain, message), QUICK_STEPS)
         opening = in_part or (line("kept_thread", count=len(quotes)) if len(quotes) > 1 else "")
-        return reply.model_copy(update={"text": "\n".join([opening, reply.text, excerpt.url]).strip()})
+        return reply.but(text="\n".join([opening, reply.text, excerpt.url]).strip())
 
     def look_up(self, message: Message, trace: Trace) -> Excerpt | None:
         return self.channel.excerpt(message.origin.room, trace.id, whole_thread=trace.how == "thread")
@@ -85,5 +86,5 @@ def _words(quotes: list[Quote]) -> str:
 
 
 def _is_bare_request(text: str) -> bool:
-    intent = classify(text)
+    intent = intent_of(text)
     return bool(text.strip()) and intent.kind == "remember" and not intent.body.of(text).strip()

@@ -9,17 +9,20 @@ from collections.abc import Sequence
 from datetime import timedelta
 from itertools import islice
 
+from core.answer.answer import Answer
 from core.answer.inquiry import inquire
+from core.answer.plain_text import as_reply
 from core.answer.routes import ask
 from core.brain import Brain
+from core.capture.readers import intent_of
 from core.capture.steps import QUICK_STEPS
+from core.chat.dialogue.heard import hear
 from core.chat.dialogue.router import handle
 from core.chat.dialogue.turn import load_thread, save_thread
 from core.chat.wording import line
 from core.facts.pages import adopt_mentions, handles_for, slug_for
 from core.folding import words
 from core.language.names.handles import likeness
-from core.language.requests.intents import classify
 from core.language.voice import voice_for
 from core.language.words.tokens import URL
 from core.memory.records import OWNER_SLUG, Page, derived_id
@@ -27,7 +30,6 @@ from core.replies import Gap, Reply
 from core.signals import Message
 
 SPOKEN = 450  # characters, or about half a minute
-AS_A_NOTE = "Remember this: "
 
 _UNSPOKEN = re.compile(r"^[•*-] ", re.MULTILINE)
 
@@ -37,38 +39,33 @@ LISTED = 1000  # of each type
 
 
 def take_text(brain: Brain, message: Message) -> Reply:
-    intent = classify(message.text)
+    """Saves a text message as a note. A plain question is told to call instead."""
+    intent = intent_of(message.text)
     asks = intent.kind == "help" or (intent.kind == "ask" and not (intent.tentative or intent.also_tells))
     return Reply(intent="chat", text=line("text_only")) if asks else take_note(brain, message)
 
 
 def take_note(brain: Brain, message: Message) -> Reply:
-    """Whatever the words say, they forget, correct and settle nothing."""
-    thread = load_thread(brain, message)
-    thread.asked_which, thread.asked_same, thread.offer = "", [], None
-    save_thread(brain, message, thread)
-    intent = classify(message.text)
-    is_note = intent.kind == "remember" or (intent.kind == "hide_note" and not intent.body.of(message.text))
-    return handle(brain, message if is_note else message.but(text=AS_A_NOTE + message.text), QUICK_STEPS)
+    """Saves the words as a note. Whatever they say, they forget, correct and settle nothing."""
+    return handle(brain, hear(brain, message, "note"), QUICK_STEPS)
 
 
 def answer_aloud(brain: Brain, message: Message) -> Reply:
-    thread, intent = load_thread(brain, message), classify(message.text)
+    """Answers a caller who has given the PIN. Nothing that they say here is saved or obeyed."""
+    thread, intent = load_thread(brain, message), intent_of(message.text)
     question = intent.body.of(message.text) if intent.kind == "ask" else message.text
     answer = ask(inquire(brain, question, message.at, None, thread.about))
     thread.about = list(dict.fromkeys(answer.about))[:4] or thread.about
     save_thread(brain, message, thread)
-    text = answer.reply.text
-    for mark in reversed(answer.reply.marks):
-        text = text[: mark.start].rstrip(" ") + text[mark.end :]
-    body = text.partition(f"\n{voice_for(message.text)('sources')}\n")[0]
-    return answer.reply.model_copy(update={"text": _for_the_ear(body), "marks": []})
+    return as_reply(answer).but(text=_for_the_ear(answer), marks=[])
 
 
-def _for_the_ear(text: str) -> str:
-    """Whole lines, without bullets and addresses, for as long as they fit."""
+def _for_the_ear(answer: Answer) -> str:
+    """Whole lines, without citations, bullets and addresses, for as long as they fit."""
+    lines = (line for paragraph in answer.paragraphs() for line in paragraph)
+    texts = ("".join(run.rstrip(" ") for run in line if isinstance(run, str)) for line in lines)
     spoken = ""
-    for part in filter(None, (one.strip() for one in _UNSPOKEN.sub("", URL.sub("", text)).splitlines())):
+    for part in filter(None, (_UNSPOKEN.sub("", URL.sub("", text)).strip() for text in texts)):
         sentence = part if part[-1] in ".?!:。" else f"{part}."
         if len(spoken) + len(sentence) > SPOKEN:
             return spoken.strip() or sentence[:SPOKEN].rpartition(" ")[0] or sentence[:SPOKEN]
@@ -98,7 +95,7 @@ def with_match_offered(brain: Brain, message: Message, reply: Reply, known: Sequ
             save_thread(brain, message, thread)
             question = voice_for(message.text)("same_person", one=page.title, other=other.title)
             gaps = [Gap(kind="ambiguous", text=question)]
-            return reply.model_copy(update={"text": f"{reply.text}\n{question}", "gaps": gaps})
+            return reply.but(text=f"{reply.text}\n{question}", gaps=gaps)
     return reply
 
 

@@ -16,12 +16,12 @@ from core.language.words.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class Statements:
     sentences: list[Sentence]
     minutes: Minutes
 
 
-def read(sentences: list[Sentence], setting: Setting) -> Reading:
+def read(sentences: list[Sentence], setting: Setting) -> Statements:
     """Gives each sentence its claims, and each name its type."""
     minutes = read_minutes(sentences, setting.owner)
     take_rosters(sentences)
@@ -42,7 +42,7 @@ def read(sentences: list[Sentence], setting: Setting) -> Reading:
             Claim(MET, sentence.speaker, one, sentence.span) for one in present
         ]
     type_the_rest(sentences)
-    return Reading(sentences, minutes)
+    return Statements(sentences, minutes)
 
 
 def echoes(sentence: Sentence, before: Sentence, vocabulary: Vocabulary) -> list[Claim]:

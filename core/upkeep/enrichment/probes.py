@@ -107,7 +107,7 @@ class Prober:
             return False
         self.asked += 1
         if current := subject_of(brain, lookup.id):
-            answered = probe.model_copy(update={"seen": len(results)})
+            answered = probe.but(seen=len(results))
             sources = record(brain, current, answered, recognised(current, results))
             withdraw_unfounded(brain, [current.page])  # in case of a forgetting in between
             drop_oldest(brain, current.page)
@@ -127,7 +127,7 @@ class Prober:
             self.failures.setdefault(probe.service, []).append(str(error))
         outcome = "limited" if isinstance(error, RateLimited) else "failed"
         cost = 0 if isinstance(error, NotServed) else probe.cost
-        record(self.brain, subject, probe.model_copy(update={"outcome": outcome, "cost": cost}))
+        record(self.brain, subject, probe.but(outcome=outcome, cost=cost))
 
 
 def _basis(subject: Subject, question: Question) -> str:

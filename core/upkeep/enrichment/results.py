@@ -41,7 +41,7 @@ def record(brain: Brain, subject: Subject, probe: Probe, matches: Sequence[Match
                 attached = [source, *(one for one in attached if one.id != source.id)]
                 grounds.setdefault(source.id, match.clue.ground)
                 ids.append(source.id)
-        probes = _trail(dossier.probes, probe.model_copy(update={"attached": tuple(ids)}))
+        probes = _trail(dossier.probes, probe.but(attached=tuple(ids)))
         new = dossier.but(probes=probes, grounds=grounds)
         (change.replace(old, new) if old else change.add(new)).commit()
         return ids

@@ -50,12 +50,12 @@ def _review(brain: Brain, now: datetime, deadline: float) -> list[PhaseResult]:
         for name, so_far in list(results.items()):
             if not so_far.error:
                 result = attempt(name, partial(_counted, REVIEWS[name], changes))
-                results[name] = result.model_copy(update={"done": so_far.done + result.done})
+                results[name] = result.but(done=so_far.done + result.done)
         if not any(result.error for result in results.values()):
             brain.memory.reviewed(batch)
     # Only the last phase reports the backlog: the others may rightly find nothing in it.
     *others, last = results.values()
-    return [*others, last.model_copy(update={"left": sum(1 for _ in islice(flags, COUNTED))})]
+    return [*others, last.but(left=sum(1 for _ in islice(flags, COUNTED)))]
 
 
 def _counted(review: Callable[[Changes], int], changes: Changes) -> Counts:

@@ -7,6 +7,7 @@ from functools import partial
 from core.answer.briefs.brief import brief_on
 from core.answer.inquiry import Inquiry
 from core.answer.kinds.history import undated_title
+from core.answer.plain_text import as_reply
 from core.capture.meetings.agenda import Event, events_on
 from core.capture.meetings.meeting import records_of
 from core.memory.records import Page, Source
@@ -44,7 +45,7 @@ def _brief(inquiry: Inquiry, event: Event) -> Notice | None:
         return None
     answer = brief_on(inquiry, known)
     heading = inquiry.voice("meeting_soon", time=f"{event.start:%H:%M}", title=undated_title(event.page))
-    reply = answer.reply.led_by(f"{heading}\n\n")
+    reply = as_reply(answer).led_by(f"{heading}\n\n")
     return Notice(reply, tuple(page.id for page in known), tuple(fact.id for fact in answer.facts[:MENTIONS]))
 
 

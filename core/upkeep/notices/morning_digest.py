@@ -10,6 +10,7 @@ from core.answer.inquiry import Inquiry
 from core.answer.kinds.history import last_contact, undated_title
 from core.answer.kinds.plans import jotted_plans
 from core.answer.kinds.promise_lists import promise_lines
+from core.answer.plain_text import as_reply
 from core.capture.meetings.agenda import Event, events_on
 from core.capture.spending import spent
 from core.memory.heartbeats import pulse
@@ -68,7 +69,7 @@ def morning_digest(inquiry: Inquiry, unprompted: bool = False) -> Notice | None:
         return None
     heading = voice("digest", date=voice.date(inquiry.today))
     answer = citations.answer("digest", [heading, *lines], commitments=[one.commitment for one in tasks])
-    return Notice(answer.reply, shown=tuple(fact.id for fact in answer.facts))
+    return Notice(as_reply(answer), shown=tuple(fact.id for fact in answer.facts))
 
 
 def _meeting(inquiry: Inquiry, event: Event) -> str:

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 from core.answer.citations import Citations
 from core.answer.inquiry import Inquiry
 from core.answer.kinds.promise_lists import Promise, as_they_stand, due_by
+from core.answer.plain_text import as_reply
 from core.brain import Brain
 from core.language.dates.clock import delay_in, time_in
 from core.language.requests.segments import Phrasing
@@ -55,7 +56,7 @@ def _reminder(inquiry: Inquiry, promise: Promise) -> Notice:
     voice, citations = inquiry.voice, Citations(inquiry.brain.memory, inquiry.voice)
     line = f"{promise.line(voice, inquiry.today, OWNER)} {citations.mark(*promise.facts)}"
     answer = citations.answer("reminder", [voice("reminder"), line], commitments=[promise.commitment])
-    return Notice(answer.reply, promise.fact.about, (promise.fact.id,), reminded=promise.fact.id)
+    return Notice(as_reply(answer), promise.fact.about, (promise.fact.id,), reminded=promise.fact.id)
 
 
 def plan_the_day(brain: Brain, now: datetime) -> int:

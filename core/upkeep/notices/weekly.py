@@ -8,6 +8,7 @@ from functools import partial
 from core.answer.citations import Citations
 from core.answer.graph.connections import Note, bridges, notes_between
 from core.answer.inquiry import Inquiry
+from core.answer.plain_text import as_reply
 from core.upkeep.notices.notice import Notice, Occasion
 from core.upkeep.open_questions import Question, pending_questions
 
@@ -44,7 +45,7 @@ def weekly_synthesis(inquiry: Inquiry) -> Notice | None:
         return None
     lines += ["", voice("weekly_settle")] if sections["weekly_conflicts"] or sections["weekly_merges"] else []
     answer = citations.answer("digest", [voice("weekly", date=voice.date(today)), *lines])
-    return Notice(answer.reply, shown=tuple(fact.id for fact in answer.facts))
+    return Notice(as_reply(answer), shown=tuple(fact.id for fact in answer.facts))
 
 
 def _themes(

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 
 from core.brain import Brain
 from core.capture.people import Cast
-from core.capture.rule_facts import MAX_VALUE
+from core.capture.reading import MAX_VALUE, Reading
 from core.errors import Unavailable
 from core.facts.claims import identified, sentence_fact
 from core.facts.pages import MAX_ABOUT
@@ -52,10 +52,10 @@ class Proposal(BaseModel):
     phase: Phase = "holds"
 
 
-def extract_with_model(brain: Brain, source: Source, home: Page) -> None:
-    """Adds what the model finds and the rules missed. Raises Unavailable if it must be tried again."""
+def read_by_model(brain: Brain, source: Source, home: Page) -> Reading:
+    """The facts that the model finds and the rules missed. Raises Unavailable if it must be tried again."""
     if brain.model is None or not source.live or source.found_at:
-        return
+        return Reading(source, is_whole=False)
     predicates = _predicates_for(brain, source)
     described = ", ".join(f"{name} (subject {one.label} object)" for name, one in predicates.items())
     answer = brain.model.extract(
@@ -64,18 +64,10 @@ def extract_with_model(brain: Brain, source: Source, home: Page) -> None:
     proposals = [one for one in _proposals(answer) if one.predicate in predicates]
     # A model takes its time, and meanwhile some of the words may have been forgotten.
     current = brain.memory.get(Source, source.id)
-    if proposals and current and current.live:
-        checker = _Checker(as_its_author_sees(brain, current), current, home)
-        _add(brain, current, [fact for one in proposals if (fact := checker.fact(one))])
-
-
-def _add(brain: Brain, source: Source, facts: list[Fact]) -> None:
-    """A repair that came during the checks couldn't hide these facts, since they weren't there yet."""
-    brain.memory.add_missing(Fact, facts)
-    latest = brain.memory.get(Source, source.id)
-    for fact in facts:
-        if not (latest and latest.live) or any(one.span.overlaps(fact.span) for one in latest.hidden):
-            brain.memory.delete(Fact, fact.id)
+    if not (proposals and current and current.live):
+        return Reading(source, is_whole=False)
+    checker = _Checker(as_its_author_sees(brain, current), current, home)
+    return Reading(current, [fact for one in proposals if (fact := checker.fact(one))], is_whole=False)
 
 
 def _predicates_for(brain: Brain, source: Source) -> dict[str, Predicate]:

@@ -1,84 +1,39 @@
-"""Turning what the rules find in a source into stored facts. Running it again changes nothing that is
-still right.
-"""
+"""The reader that needs no key: it turns what the grammar rules find in a source into a reading."""
 
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import date
 from functools import cached_property
 
 from core.brain import Brain
-from core.capture.owner import names_given, take_own_name
+from core.capture.owner import names_given
 from core.capture.people import Cast
-from core.capture.promise_updates import PARTIES, promise_updates, promises_before, refresh_promise
+from core.capture.promise_updates import PARTIES, promise_updates, promises_before
+from core.capture.reading import MAX_FACTS, MAX_VALUE, Reading, part_to_read
 from core.facts.claims import SHORT, identified, sentence_fact
 from core.facts.pages import MAX_ABOUT, titled_by
 from core.facts.setting import name_of, setting_of
-from core.facts.tags import retag
-from core.facts.visibility import as_its_author_sees, list_as_changed, unseen
+from core.facts.tags import topics_in
+from core.facts.visibility import as_its_author_sees
 from core.language.grammar.clauses import date_told
 from core.language.grammar.parser import Sentence, parse
 from core.language.speakers.turns import is_only_a_time
 from core.language.statements.events import MET
 from core.language.statements.minutes import ATTENDED
 from core.language.statements.rules import read
-from core.language.text.sentences import sentences, trimmed
-from core.language.words.terms import keys_of, read_deed
-from core.language.words.tokens import URL, opening
+from core.language.text.sentences import trimmed
+from core.language.words.tokens import URL
 from core.language.words.units import Claim, Name, Word
 from core.memory.records import OWNER, PROMISE, Fact, Page, Source, blank
-from core.memory.repository import Memory
 from core.values import Span
 
-READ_LIMIT = 300_000  # characters of a source that are read for facts; all of it is searchable
-MESSAGE_TOKENS = 15_000  # of a message, whose sender is waiting: an hour and a half of speech
-MAX_FACTS = 2000
-MAX_LOOSE = 8
-MAX_VALUE = 500
-LATER = 20  # later notes that are checked against a promise which arrives out of order
+MAX_LOOSE = 8  # names in one sentence that have no page
 
 
-def understand(brain: Brain, source: Source, look_ahead: bool = True) -> None:
-    memory = brain.memory
-    if not (home := memory.get(Page, source.page)):
-        return
-    take_own_name(brain, source)  # first, so that the name is read as theirs
-    existing = memory.facts_of(source.id)
-    view = as_its_author_sees(brain, source)
-    facts = list(_Understanding(view, source, home, existing).facts()) if source.live else []
-    wanted = {fact.id for fact in facts}
-    kept = {fact.id for fact in existing if fact.hidden_by or (fact.pinned and not source.replaced_by)}
-    stale = [fact for fact in existing if fact.id not in wanted | kept]
-    unveiled = [] if source.private else unseen(brain, {id for fact in facts for id in fact.about})
-    memory.add_missing(Fact, facts)
-    for id in unveiled:  # to an agent it is new
-        list_as_changed(brain, id)
-    memory.flag_for_review(source.id)
-    for fact in stale:
-        memory.delete(Fact, fact.id)
-    for promise in {
-        fact.target or fact.id for fact in [*facts, *stale] if fact.target or fact.predicate == PROMISE
-    }:
-        refresh_promise(memory, promise)
-    if (current := memory.get(Source, source.id)) and current.hidden != source.hidden:
-        understand(brain, current, look_ahead=False)  # something was forgotten meanwhile
-    if look_ahead and (promises := [fact for fact in facts if fact.predicate == PROMISE]):
-        _revisit_later_notes(brain, source, promises)
-
-
-def is_read_in_part(memory: Memory, source: Source) -> bool:
-    """Whether some of it lies past the limits for facts. All of it can still be searched and quoted."""
-    if len(source.text) <= SHORT or source.found_at:
-        return False
-    return len(_part_to_read(source)) < len(source.text) or memory.has_facts(source.id, MAX_FACTS)
-
-
-def _part_to_read(source: Source) -> str:
-    """Reading costs by the token, and Chinese or punctuation has five times as many to the character."""
-    text = source.text[:READ_LIMIT]
-    if source.kind not in ("note", "forward") or len(part := opening(text, MESSAGE_TOKENS)) == len(text):
-        return text
-    return part[: max((span.start for span in sentences(part)), default=0)]  # half a sentence may mislead
+def read_by_rules(brain: Brain, source: Source, home: Page) -> Reading:
+    if not source.live:
+        return Reading(source)
+    existing = brain.memory.facts_of(source.id)
+    return _Reader(as_its_author_sees(brain, source), source, home, existing).reading()
 
 
 def _is_a_joiner(word: Word, text: str) -> bool:
@@ -86,24 +41,7 @@ def _is_a_joiner(word: Word, text: str) -> bool:
     return (word.has("and") or word.norm == "or") and not is_a_sign
 
 
-def _revisit_later_notes(brain: Brain, source: Source, promises: list[Fact]) -> None:
-    """The note that keeps a promise may have been saved before the note that makes it."""
-    memory = brain.memory
-    parties = memory.pages({id for fact in promises for id in (fact.subject, fact.object)} - {OWNER}).values()
-    near = [fact for page in parties for fact in memory.timeline(page, LATER)]
-    near += memory.between(source.said.date(), date.max, LATER)
-    keys = {
-        key for promise in promises for key in read_deed(promise.value).thing[-1:] or keys_of(promise.value)
-    }
-    related = {
-        fact.source for fact in near if fact.said > source.said and keys.intersection(keys_of(fact.quote))
-    }
-    for later in memory.get_many(Source, related).values():
-        if len(later.text) <= SHORT:
-            understand(brain, later, look_ahead=False)
-
-
-class _Understanding:
+class _Reader:
     def __init__(self, brain: Brain, source: Source, home: Page, existing: list[Fact]) -> None:
         self.brain, self.source, self.home, self.existing = brain, source, home, existing
         self.is_own_note = len(source.text) <= SHORT and source.kind != "web"
@@ -113,40 +51,30 @@ class _Understanding:
         if home.handles and source.kind == "file":
             setting = replace(setting, earlier=[name_of(home)])
         # Hidden words are read too, since a later "she" may need them. No fact is made of them.
-        parsed = parse(blank(_part_to_read(source), [Span(0, source.start), *source.requests]), setting)
+        parsed = parse(blank(part_to_read(source), [Span(0, source.start), *source.requests]), setting)
         self.cast = Cast(brain, source, home, parsed, {id for fact in existing for id in fact.about})
         self.cast.type_links()
-        self.reading = read(parsed, setting)
+        self.found = read(parsed, setting)
         self.topic: tuple[str, ...] = ()
         self.updated: set[str] = set()
 
+    def reading(self) -> Reading:
+        source, minutes = self.source, self.found.minutes
+        is_own_page = self.home.type == "note" and self.home.titled_by == source.id
+        meeting = minutes.title if minutes.attendees and is_own_page and not source.hidden else None
+        if meeting is not None:  # the facts are filed under the page as it will be
+            self.home = titled_by(self.brain, self.home.but(type="meeting"), source, meeting)
+        topics = topics_in(self.home, source, self.found.sentences)
+        return Reading(source, list(self.facts()), topics=topics, meeting=meeting)
+
     def facts(self) -> Iterator[Fact]:
-        self.become_meeting()
-        retag(self.brain, self.home, self.source, self.reading.sentences)
         made = 0
-        for sentence in self.reading.sentences:
+        for sentence in self.found.sentences:
             is_read = made < MAX_FACTS and not is_only_a_time(self.source.text, sentence.span)
             for span in self.visible_parts(sentence) if is_read else ():
                 facts = self.facts_in(sentence, span)
                 yield from map(identified, facts)
                 made += len(facts)
-
-    def become_meeting(self) -> None:
-        brain, source, minutes = self.brain, self.source, self.reading.minutes
-        if (
-            minutes.attendees
-            and self.home.type == "note"
-            and self.home.titled_by == source.id
-            and not source.hidden
-        ):
-            self.home = (
-                brain.memory.update(
-                    Page,
-                    self.home.id,
-                    lambda old: titled_by(brain, old.but(type="meeting"), source, minutes.title),
-                )
-                or self.home
-            )
 
     def visible_parts(self, sentence: Sentence) -> Iterator[Span]:
         text, (start, end) = self.source.text, sentence.span
@@ -192,7 +120,7 @@ class _Understanding:
         if claim.predicate != PROMISE:
             return claim.predicate != MET or self.source.kind != "web"
         # In an old document "I'll try that" is talk. A promise takes a date, a list or the word itself.
-        firm = claim.when or sentence in self.reading.minutes.actions or sentence.says("promising")
+        firm = claim.when or sentence in self.found.minutes.actions or sentence.says("promising")
         trusted = self.source.kind in ("note", "forward") or (self.source.kind == "file" and bool(firm))
         return trusted and claim.span.start >= span.start
 
@@ -249,7 +177,7 @@ class _Understanding:
 
     def attendance(self, sentence: Sentence, span: Span, plain: Fact) -> list[Fact]:
         """A meeting's page says who was there in a list, or else by linking to them."""
-        listed = self.reading.minutes.attendees
+        listed = self.found.minutes.attendees
         if self.home.type != "meeting":
             return []
         people = listed.get(sentence, []) if listed else [name for name in sentence.names if name.link]
@@ -263,7 +191,7 @@ class _Understanding:
 
     @cached_property
     def earlier_promises(self) -> list[Fact]:
-        names = (name for one in self.reading.sentences for word in one.words for name in word.refers)
+        names = (name for one in self.found.sentences for word in one.words for name in word.refers)
         named = {page.id: page for name in names for page in name.pages[-PARTIES:] if page.id != OWNER}
         return promises_before(self.brain.memory, self.source, self.existing, list(named.values()))
 

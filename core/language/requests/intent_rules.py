@@ -1,0 +1,220 @@
+"""The rules that find a message's intent from its wording. The first that fits wins."""
+
+from dataclasses import replace
+from functools import cached_property
+
+from core.language.requests.enquiries import asks, enquiry_in
+from core.language.requests.instructions import edits_list, instruction_in
+from core.language.requests.intents import Chatting, Intent, Kind, Repairing
+from core.language.requests.introductions import own_names
+from core.language.requests.privacy_marks import privacy_marks, request_to_hide, request_to_show
+from core.language.requests.removals import removal_in
+from core.language.requests.segments import COMMAND, Phrasing, segments
+from core.language.text.sentences import sentences, trimmed
+from core.language.words.shapes import Shapes
+from core.language.words.tokens import URL, is_han
+from core.values import Span
+
+KEYWORDS = 3  # words; a message this short with no verb may be a search
+PUNCTUATION = ":,.;!-–—：，。！"
+_NOT_A_REQUEST = (":", "a", "an", "of", "out")  # "recap: ...", "find a plumber", "list of ..."
+
+
+def classify(text: str) -> Intent:
+    message = _Message(text)
+    is_short = len(text) <= COMMAND
+    rules = (
+        [message.small_talk, message.privacy, message.instruction, message.introduction] if is_short else []
+    )
+    rules.append(message.explicit_note)
+    if is_short and not URL.search(text):
+        rules += [message.undo, message.forget, message.correction, message.page_repair]
+        rules += [message.look_up, message.question]
+    found = next(filter(None, (rule() for rule in rules)), None)
+    note, private = Intent("remember", message.whole), bool(message.marks)
+    if found and found.kind == "look_up":
+        found = replace(found, otherwise=replace(message.question() or note, private=private))
+    return replace(found or note, private=private)
+
+
+class _Message(Phrasing):
+    @cached_property
+    def marks(self) -> list[Span]:
+        return privacy_marks(self.text)
+
+    def past_marks(self, i: int, *classes: str) -> int:
+        """Past marks of privacy, as well as whatever `skip` passes. A tag stays a part of the note."""
+        while (i := self.skip(i, *classes)) < len(self.tokens):
+            start = self.tokens[i].span.start + (self.norm(i) in ("(", "["))
+            mark = next((one for one in self.marks if one.start <= start < one.end), None)
+            if not mark or self.norm(i) == "#":
+                break
+            i = sum(token.span.start < mark.end for token in self.tokens)
+        return i
+
+    def privacy(self) -> Intent | None:
+        to_show = request_to_show(self)
+        if not (request := to_show or request_to_hide(self, self.marks)):
+            return None
+        body = Span(0, 0) if request == "points" else self.whole
+        return Intent("show_note" if to_show else "hide_note", body, tentative=request == "may_describe")
+
+    def small_talk(self) -> Intent | None:
+        kinds: tuple[Chatting, ...] = ("help", "yes", "no")
+        for kind in kinds:
+            if (length := self.at(0, kind)) and self.only_left(length, kind, "thanks", "filler"):
+                return Intent(kind, self.whole)
+        if self.only_left(0, "small_talk", "thanks", "help"):
+            kind = "thanks" if self.says("thanks") else "chat" if self.says("greeting") else "okay"
+            return Intent(kind, self.whole)
+        return None
+
+    def instruction(self) -> Intent | None:
+        return Intent(kind, self.whole) if (kind := instruction_in(self)) else None
+
+    def introduction(self) -> Intent | None:
+        """ "Call me Sam" is as short as a search."""
+        return Intent("remember", self.whole) if own_names(self.text) and not self.ends_asking else None
+
+    def look_up(self) -> Intent | None:
+        """ "Look up Ana", "look Ana up"."""
+        length = self.at(self.start, "look_up")
+        if length and self.norm(self.start + length) not in _NOT_A_REQUEST:
+            return Intent("look_up", self.after(self.start + length), tentative=True)
+        if self.norm(self.start) == "look" and self.norm(self.last_word) == "up":
+            between = Span(self.after(self.start + 1).start, self.after(self.last_word).start)
+            return Intent("look_up", trimmed(self.text, between), tentative=True)
+        return None
+
+    def explicit_note(self) -> Intent | None:
+        i = self.past_marks(0, "filler")
+        if (
+            self.at(0, "musing")
+            or self.at(i, "to_do", "musing")
+            or edits_list(self)
+            or (self.at(i, "minutes") and "\n" in self.text)
+        ):
+            return Intent("remember", self.whole)
+        end = i + self.at(i, "remember")
+        labelled = self.norm(end) in (":", ",", "-") or "\n" in self.text[: self.after(end).start]
+        in_passing = (
+            self.at(i, "remember_label") == end - i or self.at(i, "asks") or self.is_asking_after(end)
+        )
+        if end == i or (in_passing and not labelled):
+            is_marked = i > self.start and not self.at(i, "correct", "second_thought", "forget")
+            return Intent("remember", self.after(i)) if is_marked else None
+        end -= self.norm(end - 1) == "this" and bool(self.at(end, "be"))  # remember this is due on Monday
+        return Intent("remember", self.after(self.past_marks(end)))
+
+    def is_asking_after(self, i: int) -> bool:
+        """ "Remember the code?" asks. "Could you note that the code is 12?" doesn't."""
+        is_polite = self.start > 0 and any(self.at(j, "be", "have") for j in range(i, len(self.tokens)))
+        return self.ends_asking and (bool(self.at(i, "wh")) or not (is_polite or self.norm(i - 1) == "that"))
+
+    def undo(self) -> Intent | None:
+        i = 0 if self.at(0, "undo") else self.skip(0, "filler", "second_thought", "speaker")
+        if not (length := self.at(i, "undo", "restore")):
+            return None
+        kind: Kind = "restore" if self.at(i, "restore") == length else "undo"
+        if self.only_left(i + length, "latest", "filler", "undo", "restore", "thanks"):
+            return Intent(kind, Span(0, 0))
+        if self.only_left(i + length, "grammar_words", "undo_object", "filler", "undo", "restore", "thanks"):
+            # "Revert the last change" may be a chore. So may "undo the merge", unless there was one.
+            return Intent(kind, self.after(i + length), tentative=self.norm(i) in ("revert", "roll"))
+        # "Undo, I still need the code" is plain. "Undo the migration" may be a chore.
+        is_plain = self.norm(i) == "undo" and self.norm(i + length) in ",.!，。！"
+        return Intent("restore", self.after(i + length), tentative=not is_plain)
+
+    def forget(self) -> Intent | None:
+        if "\n" in self.text.strip() and not self.at(self.skip(0, "filler", "for_good"), "forget"):
+            return None
+        if not (found := removal_in(self)):
+            return None
+        return Intent(
+            "forget", found.what, not found.sure, found.tells, (found.request,), for_good=found.for_good
+        )
+
+    def correction(self) -> Intent | None:
+        i = first = self.past_marks(0, "filler")
+        sure = False
+        while (length := self.at(i, "correct", "second_thought")) and not self.is_determiner_no(i):
+            sure = sure or (bool(self.at(i, "correct")) and self.norm(i + length) not in ("to", "for"))
+            i = self.skip(i + length)
+        if i == len(self.tokens) > first:  # "scratch that"
+            return Intent("undo", self.after(i))
+        if i > first:  # "sorry, where is the offsite?" corrects nothing
+            is_question = not sure and asks(self.tokens[i:], self.language)
+            return self.asking(i) if is_question else Intent("correct", self.after(i), not sure)
+        admission = self.language.find(self.tokens, "correct")  # "..., I had that wrong"
+        if admission and self.only_left(admission.stop, "grammar_words"):
+            before = Span(0, self.after(admission.start).start)
+            return Intent("correct", trimmed(self.text, before, PUNCTUATION), tentative=True)
+        contrasts = any(
+            self.norm(j - 1) in (",", "-") and self.at(j, "rather_than") for j in range(len(self.tokens))
+        )
+        return Intent("correct", self.whole, tentative=True) if contrasts and not self.ends_asking else None
+
+    def is_determiner_no(self, i: int) -> bool:
+        """ "no parking on Sundays", as against "no, it's on Friday"."""
+        before_noun = self.norm(i + 1).isalpha() and not self.at(
+            i + 1, "second_thought", "correct", "pronoun"
+        )
+        return self.norm(i) == "no" and before_noun
+
+    def page_repair(self) -> Intent | None:
+        about_tags = sum(token.norm == "#" for token in self.tokens) == 2
+        cues: dict[Repairing, bool] = {
+            "split": self.says("different") or bool(self.at(self.start, "split")),
+            "alias" if about_tags else "merge": self.says("same", "alias")
+            or bool(self.at(self.start, "merge")),
+            "rename": self.says("renamed") or bool(self.at(self.start, "rename")),
+        }
+        kind = next((kind for kind, is_cued in cues.items() if is_cued and not self.ends_asking), None)
+        return Intent(kind, self.after(self.start), tentative=True) if kind else None
+
+    def question(self) -> Intent | None:
+        if self.is_labelled():
+            return None
+        body = self.after(self.start)
+        parts = [
+            (span, [t for t in self.tokens[self.start :] if span.overlaps(t.span)])
+            for span in sentences(self.text)
+        ]
+        asking = [span for span, tokens in parts if asks(tokens, self.language)]
+        if asking and {parts[0][0], parts[-1][0]}.intersection(asking) and "\n" not in self.text.strip():
+            return self.asking(self.start)
+        requests = self.at(self.start, "may_ask") and self.norm(self.start + 1) not in _NOT_A_REQUEST
+        return Intent("ask", body, tentative=True) if requests or self.is_keywords() else None
+
+    def is_labelled(self) -> bool:
+        """ "Summary of the call: they want SSO", "who brings what: Jen the salad"."""
+        parts = list(segments(self.text, self.language))
+        if len(parts) < 2 or ":" not in parts[0].pause or self.ends_asking:
+            return False
+        label, *rest = parts
+        asked = any(asks(one.tokens, self.language) for one in rest)
+        return (
+            not asked
+            and (len(rest) > 1 or rest[0].tells)
+            and bool(label.content("filler", "aside", "may_ask") or label.says("minutes"))
+        )
+
+    def asking(self, start: int) -> Intent:
+        found = enquiry_in(self)
+        body = Span(max(found.question.start, self.after(start).start), found.question.end)
+        return Intent("ask", body, found.may_tell, found.tells, found.requests)
+
+    def is_keywords(self) -> bool:
+        """ "wifi password", "my open promises", "quick briefing on Ana"."""
+        words = self.tokens[self.start :]
+        at = Shapes(words, (), self.language, (), (), casual=True)
+        states = any(
+            at.surely_finite(i) or at.has(i, "modal") or not at.norm(i).replace("'", "").isalpha()
+            for i in range(len(words))
+        )
+        if is_han(self.text):
+            return self.says("asks")
+        if self.says("promises", "brief", "happened"):
+            return not states and len(words) <= 4 * KEYWORDS
+        is_jotting = len(words) > 1 and self.says("weekday", "named_day")  # "draft due Friday"
+        return not (states or is_jotting) and len(words) <= KEYWORDS
