@@ -1,21 +1,30 @@
 """Fitting the weights in core/answer/relevance/chances.py."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from bench.retrieval_data import ANOTHERS, UNKNOWN_DETAIL, UNKNOWN_SUBJECT, WRONG_SPEAKER
 from bench.retrieval_fit import Example, fit
-from core.answer.relevance.chances import BY_MODELS, CHECKED, DETAIL, LINE, SPEAKER, SUBJECT
+from core.answer.relevance.chances import (
+    BY_MODELS,
+    CHECKED,
+    DETAIL,
+    LINE,
+    SPEAKER,
+    SUBJECT,
+    Signals,
+    Weights,
+)
 
 ANSWER_WEIGHT = 3  # of a sentence that answers, against one that doesn't; it sets where "I don't know" begins
 SHRINKAGE, LIGHTLY = 0.3, 0.03
 # A wrong refusal is as bad as a wrong answer, and there are two ways to ask about what never came up.
 SHARES = {"": 1.0, ANOTHERS: 0.5, UNKNOWN_SUBJECT: 0.5}
 
-Row = tuple[Mapping[str, float], bool]  # a sentence's signals, and whether it answers
+Row = tuple[Signals, bool]  # a sentence's signals, and whether it answers
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +54,7 @@ def _verdicts(questions: Sequence[Asked], fault: str) -> list[Row]:
     return [(signals, not fault) for signals in every if "anywhere" in signals]
 
 
-def _by_shares(shipped: Mapping[str, float], questions: Sequence[Asked]) -> dict[str, float]:
+def _by_shares(shipped: Weights, questions: Sequence[Asked]) -> Weights:
     """Each kind counts for its share. That includes its questions that are refused before any verdict."""
     asked = Counter(one.fault for one in questions)
     rows = [(row, fault) for fault in SHARES for row in _verdicts(questions, fault)]
@@ -53,22 +62,18 @@ def _by_shares(shipped: Mapping[str, float], questions: Sequence[Asked]) -> dict
     return _logistic(shipped, [row for row, _ in rows], importance, LIGHTLY)
 
 
-def _leaning_to_answers(
-    shipped: Mapping[str, float], rows: Sequence[Row], shrinkage: float
-) -> dict[str, float]:
+def _leaning_to_answers(shipped: Weights, rows: Sequence[Row], shrinkage: float) -> Weights:
     """On the rows that have all of the model's signals."""
     rows = [row for row in rows if {"bias", *row[0]} >= shipped.keys()]
     return _logistic(shipped, rows, [ANSWER_WEIGHT if answers else 1 for _, answers in rows], shrinkage)
 
 
-def _print(name: str, weights: Mapping[str, float]) -> None:
+def _print(name: str, weights: Weights) -> None:
     if weights:
         print(name, {signal: round(weight, 2) for signal, weight in weights.items()})
 
 
-def _logistic(
-    shipped: Mapping[str, float], rows: Sequence[Row], counts: Sequence[float], shrinkage: float
-) -> dict[str, float]:
+def _logistic(shipped: Weights, rows: Sequence[Row], counts: Sequence[float], shrinkage: float) -> Weights:
     """By Newton's method."""
     if not rows:
         return {}
@@ -84,7 +89,7 @@ def _logistic(
     return dict(zip(names, weights.tolist(), strict=True))
 
 
-def _ranking(questions: Sequence[Sequence[Row]]) -> dict[str, float]:
+def _ranking(questions: Sequence[Sequence[Row]]) -> Weights:
     names = list(LINE)
     examples = [
         Example(

@@ -26,7 +26,7 @@ from core.search.indexing import index_meaning, index_words
 from core.search.ranking.circumstances import Voices, voices
 from core.search.ranking.lines import Layout
 from core.search.ranking.measures import Evidence, weigh
-from core.search.ranking.weights import WITH_VECTORS, weights_for
+from core.search.ranking.weights import WITH_VECTORS, Weights, weights_for
 from core.search.retrieval import best_hits, retrieve
 from infra.settings import load_settings
 from infra.wiring import Farley
@@ -102,7 +102,7 @@ def keep(brain: Brain, corpus: Corpus) -> None:
 def ablations(
     brain: Brain, corpus: Corpus, question: Question, evidence: Evidence
 ) -> Iterator[tuple[str, list[str]]]:
-    def ranked(evidence: Evidence, weights: Mapping[str, float] | None = None) -> list[str]:
+    def ranked(evidence: Evidence, weights: Weights | None = None) -> list[str]:
         return [hit.page.id for hit in best_hits(evidence, weights or weights_for(evidence.signals), TOP)]
 
     def nobody(query: str, owner_name: str, layout: Layout) -> Voices:

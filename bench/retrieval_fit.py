@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import mean
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +20,7 @@ SHRINKAGE = 1e-3
 class Example:
     corpus: int
     pages: list[str]  # the page of each candidate
-    signals: Mapping[str, Scores]
+    signals: Mapping[Any, Scores]  # by a search's measures, or an answer's signals
     evidence: frozenset[str]
     kind: str = ""  # each kind counts as much as any other, however many questions it has
 

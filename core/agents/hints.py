@@ -9,7 +9,7 @@ from core.facts.claims import Claim, claims_from, claims_like, superseded
 from core.language.words.terms import data_lines, terms
 from core.language.words.tokens import is_han, split
 from core.memory.records import OWNER, Page
-from core.upkeep.agent_sessions import SessionNote
+from core.upkeep.agent_sessions import Progress, SessionNote
 
 READ = 2000  # characters of a prompt
 HINTS, LINE = 3, 240
@@ -41,11 +41,11 @@ def hints(brain: Brain, prompt: str, session: str, now: datetime) -> str:
     fitting = [claim for claim in ranked(alike) if _fits(asked, claim)]
     best = {claim.id: claim for claim in [*fitting, *(one for group in groups for one in ranked(group)[:1])]}
     note = SessionNote(brain.memory, "hints", session)
-    shown = note.read().get("shown", []) if session else []
+    shown = note.read().shown if session else []
     if not (new := [claim for claim in list(best.values())[:HINTS] if claim.id not in shown]):
         return ""
     if session:
-        note.write(now, shown=[*shown, *(claim.id for claim in new)][-REMEMBERED:])
+        note.write(now, Progress(shown=[*shown, *(claim.id for claim in new)][-REMEMBERED:]))
     return "\n".join([PREAMBLE, *map(line, new)])
 
 

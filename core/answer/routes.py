@@ -30,6 +30,7 @@ from core.answer.kinds.text_answers import answer_from_text, answer_of_the_day
 from core.answer.misspellings import respelled
 from core.language.questions.question import Question
 from core.language.words.units import Word, phrases, word_at
+from core.language.words.word_classes import WordClass
 
 DESCRIPTIONS = 3  # "Ana's boss's wife's mother"
 STEP = 140  # characters of a sentence that only shows who is meant
@@ -74,7 +75,7 @@ def _by_kind(inquiry: Inquiry) -> Answer:
     return dont_know(inquiry)
 
 
-def _says(*classes: str) -> Callable[[Inquiry], bool]:
+def _says(*classes: WordClass) -> Callable[[Inquiry], bool]:
     return lambda inquiry: inquiry.question.says(*classes)
 
 

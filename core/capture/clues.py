@@ -194,7 +194,7 @@ def unfounded(brain: Brain, pages: Iterable[Page]) -> list[Source]:
     """What was recognised by words that have since been forgotten, corrected or made private."""
     sources = []
     for page in pages:
-        if attached := attached_to(brain.memory.whole, page):
+        if attached := attached_to(brain.memory, page):
             subject = subject_of(brain, page.id)
             firm = {source.id for source in founded(brain, page, subject.told)} if subject else set()
             sources += [source for source in attached if source.id not in firm]
@@ -203,10 +203,10 @@ def unfounded(brain: Brain, pages: Iterable[Page]) -> list[Source]:
 
 def withdraw_unfounded(brain: Brain, pages: Iterable[Page]) -> None:
     for source in unfounded(brain, pages):
-        _detach(brain, source)
+        detach(brain, source)
 
 
-def _detach(brain: Brain, source: Source) -> None:
+def detach(brain: Brain, source: Source) -> None:
     def without_it(dossier: Dossier) -> Dossier:
         return dossier.but(grounds={id: one for id, one in dossier.grounds.items() if id != source.id})
 

@@ -11,10 +11,14 @@ from core.folding import fold
 from core.language.names.handles import handle
 from core.language.requests.introductions import OwnName, own_names
 from core.memory.records import OWNER, UNNAMED_OWNER, Fact, Page, Source, blank
-from core.values import Span
+from core.values import Frozen, Span
 
 STATE = "introductions"  # ids of sources, and no words
 KEPT = 20
+
+
+class _Introductions(Frozen):
+    sources: list[str] = []
 
 
 def names_given(source: Source, hidden_too: bool = False) -> list[OwnName]:
@@ -28,7 +32,7 @@ def names_given(source: Source, hidden_too: bool = False) -> list[OwnName]:
 
 def introductions(brain: Brain) -> list[Source]:
     """The owner's, oldest first."""
-    sources = brain.memory.get_many(Source, brain.memory.state(STATE).get("sources", []))
+    sources = brain.memory.get_many(Source, brain.memory.state(_Introductions, STATE).sources)
     return sorted(sources.values(), key=lambda source: source.said)
 
 
@@ -47,7 +51,7 @@ def take_own_name(brain: Brain, source: Source) -> None:
         return
     sources = [*(one for one in introductions(brain) if one.id != source.id), source]
     sources = sorted(sources, key=lambda one: one.said)[-KEPT:]
-    brain.memory.set_state(STATE, {"sources": [one.id for one in sources]})
+    brain.memory.set_state(STATE, _Introductions(sources=[one.id for one in sources]))
     ever = {name.text for one in sources for name in names_given(one, hidden_too=True)}
     current = _current([name for one in sources for name in names_given(one)])
 

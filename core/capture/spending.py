@@ -17,6 +17,7 @@ from core.errors import Unavailable
 from core.memory.change import retrying
 from core.memory.records import State
 from core.ports.models import MAX_OUTPUT_TOKENS, Draft, Embedder, LanguageModel, NotServed, Reranker, Vectors
+from core.values import Frozen
 
 MILLION = 1_000_000  # sums are kept in millionths of a dollar, which add up exactly
 BYTES_A_TOKEN = 3  # about right for Chinese, and too many tokens for English
@@ -27,9 +28,13 @@ class OverBudget(Unavailable):
     """The call was not made. It is no failure: the work waits for another day."""
 
 
+class _Spent(Frozen):
+    microdollars: int = 0
+
+
 def spent(brain: Brain, day: date) -> float:
     """In dollars, on that day in the owner's zone."""
-    return int(brain.memory.state(_state(day)).get("microdollars", 0)) / MILLION
+    return brain.memory.state(_Spent, _state(day)).microdollars / MILLION
 
 
 def metered(brain: Brain, now: datetime) -> Brain:
@@ -69,13 +74,13 @@ class Meter:
 
         def attempt() -> None:
             old = memory.get(State, name)
-            total = (old.value["microdollars"] if old else 0) + amount
+            total = _Spent(**old.value if old else {}).microdollars + amount
             if amount > 0 and total > budget * MILLION + 0.5:
                 raise OverBudget(
                     f"The day's budget of ${budget:.2f} doesn't cover it, so it waits for tomorrow. "
                     "FARLEY_DAILY_BUDGET sets the amount."
                 )
-            new = State(id=name, value={"microdollars": total})
+            new = State(id=name, value=_Spent(microdollars=total).model_dump())
             (memory.change().replace(old, new) if old else memory.change().add(new)).commit()
 
         if amount:

@@ -7,7 +7,7 @@ from core.brain import Brain
 from core.folding import words
 from core.language.text.sentences import sentences
 from core.memory.records import Hidden, Source, Tombstone, blank, derived_id
-from core.values import Span
+from core.values import Frozen, Span
 
 STATE = "lineage"
 
@@ -70,13 +70,19 @@ def _part(stone: Tombstone, sentence: Span) -> Hidden:
     return Hidden(part if stone.length == sentence.end - sentence.start else sentence, stone.repair)
 
 
+class Lineage(Frozen):
+    """The brains that were restored into this one. What they forgot stays forgotten here."""
+
+    brains: list[str] = []
+
+
 def former_ids(brain: Brain) -> list[str]:
-    return list(brain.memory.state(STATE).get("brains", []))
+    return brain.memory.state(Lineage, STATE).brains
 
 
 def descend_from(brain: Brain, ids: list[str]) -> None:
     if others := sorted({*former_ids(brain), *ids} - {brain.id}):
-        brain.memory.set_state(STATE, {"brains": others})
+        brain.memory.set_state(STATE, Lineage(brains=others))
 
 
 def inherit_tombstones(brain: Brain, text: str) -> None:

@@ -11,9 +11,14 @@ from core.memory.records import State, derived_id
 from core.memory.repository import Memory
 from core.ports.documents import Document, Load, Once
 from core.ports.models import NotServed
+from core.values import Frozen
 
 _PREFIX = "piece-"
 _SETTING = "FARLEY_DAILY_BUDGET sets the amount."
+
+
+class _Piece(Frozen):
+    words: str | None = None  # until it has been read
 
 
 class Unfinished(FarleyError):
@@ -33,14 +38,15 @@ class Pieces:
 
     def once(self, name: str, work: Callable[[], str], load: Load) -> str:
         id = _PREFIX + derived_id(name)
-        if not (known := self.brain.memory.state(id)):
+        if (words := self.brain.memory.state(_Piece, id).words) is None:
             if self.added and self.must_stop():
                 raise Unfinished("The file is only partly read, and the next turn goes on with it.")
-            self.brain.memory.set_state(id, known := {"words": self._done(work, load)})
+            words = self._done(work, load)
+            self.brain.memory.set_state(id, _Piece(words=words))
             self.added += 1
         self.used.append(id)
         self.tick()
-        return str(known["words"])
+        return words
 
     def read(self, reading: Callable[[Once], Document]) -> Document:
         """What can never be read has no use for its pieces."""

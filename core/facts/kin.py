@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from core.facts.setting import name_of
 from core.facts.truth import Reached, Tenure
 from core.language.words.lexicon import entries, language_of, says
+from core.language.words.word_classes import WordClass
 from core.memory.records import Page
 
 _SEEN_FROM_THE_OTHER = {"parent": "child", "child": "parent"} | {
     tie: tie for tie in ("sibling", "spouse", "betrothed")
 }
 _UNRELATED = "unrelated"
-_GENDERS = {"kinsman": "male", "kinswoman": "female"}
+_GENDERS: dict[WordClass, str] = {"kinsman": "male", "kinswoman": "female"}
 
 Family = Callable[[Page], Sequence[Tenure]]  # a page's ties, whichever side stated them
 

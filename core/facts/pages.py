@@ -88,7 +88,7 @@ def titled_by(brain: Brain, page: Page, source: Source, title: str = "") -> Page
 
 def adopt_mentions(brain: Brain, page: Page) -> None:
     """Files under a new page the facts that named it before anybody knew what it was."""
-    memory = brain.memory.whole
+    memory = brain.memory.whole  # the owner's private facts belong on a page that an agent has made, too
     own = [handle for handle, pages in memory.named(page.handles).items() if len(pages) == 1]
     for fact in memory.loose(own, BACKFILL):
         memory.update(

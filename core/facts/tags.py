@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
+from pydantic import RootModel
+
 from core.brain import Brain
 from core.language.grammar.parser import Sentence
 from core.language.text.labels import tags_from
@@ -16,18 +18,25 @@ ALIASES = "tag-aliases"
 TOPICS = 3
 
 
+_Aliases = RootModel[dict[str, str]]
+
+
+def tag_aliases(brain: Brain) -> dict[str, str]:
+    """Each tag that stands for another, with that other."""
+    return brain.memory.state(_Aliases, ALIASES).root
+
+
 def canonical_tags(brain: Brain, tags: Iterable[str]) -> tuple[str, ...]:
-    aliases = brain.memory.state(ALIASES) if (tags := list(tags)) else {}
+    aliases = tag_aliases(brain) if (tags := list(tags)) else {}
     return tags_from(aliases.get(tag, tag) for tag in tags)
 
 
 def alias_tag(brain: Brain, alias: str, tag: str) -> None:
-    memory, aliases = brain.memory, brain.memory.state(ALIASES)
+    memory, aliases = brain.memory, tag_aliases(brain)
     if (tag := aliases.get(tag, tag)) == alias:
         return
-    memory.set_state(
-        ALIASES, {old: tag if new == alias else new for old, new in aliases.items()} | {alias: tag}
-    )
+    redirected = {old: tag if new == alias else new for old, new in aliases.items()}
+    memory.set_state(ALIASES, _Aliases(redirected | {alias: tag}))
     for page in memory.tagged(alias):
         set_topics(brain, page, page.topics)
 

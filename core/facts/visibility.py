@@ -30,14 +30,14 @@ def discreet(brain: Brain, private: bool) -> Brain:
 
 def unseen(brain: Brain, ids: Iterable[str]) -> list[str]:
     """Of these pages, those that only private words have named so far."""
-    begun = [page.id for page in brain.memory.whole.pages(ids).values() if page.private]
+    begun = [page.id for page in brain.memory.pages(ids).values() if page.private]
     seen = public(brain).memory.pages(begun)
     return [id for id in begun if id not in seen]
 
 
 def list_as_changed(brain: Brain, id: str) -> None:
     def attempt() -> None:
-        if page := brain.memory.whole.get(Page, id):
+        if page := brain.memory.get(Page, id):
             brain.memory.change().replace(page, page).commit()
 
     retrying(attempt)

@@ -42,7 +42,7 @@ class Pulse(Frozen):
 
 
 def pulse(memory: Memory, loop: Work) -> Pulse:
-    return Pulse.model_validate(memory.state(f"heartbeat-{loop}"))
+    return memory.state(Pulse, f"heartbeat-{loop}")
 
 
 def beat(memory: Memory, loop: Work, results: list[PhaseResult], now: datetime) -> None:
@@ -54,7 +54,7 @@ def beat(memory: Memory, loop: Work, results: list[PhaseResult], now: datetime) 
         worked=old.worked if any(result.error for result in results) else now,
         jobs={result.phase: _beat(result, old.jobs.get(result.phase), now) for result in results},
     )
-    memory.set_state(f"heartbeat-{loop}", new.model_dump(mode="json", exclude_defaults=True))
+    memory.set_state(f"heartbeat-{loop}", new)
 
 
 def _beat(result: PhaseResult, last: Beat | None, now: datetime) -> Beat:

@@ -5,6 +5,7 @@ from typing import Any
 
 from core.errors import NewerFormat
 from core.ports.storage import Json
+from core.values import Frozen
 
 # Step n turns a record of format n into one of format n + 1, given its kind. Only ever append.
 MIGRATIONS: list[Callable[[str, dict[str, Any]], dict[str, Any]]] = [
@@ -31,3 +32,9 @@ def upgraded(kind: str, stored: Json) -> dict[str, Any]:
     for step in MIGRATIONS[format - 1 :]:
         value = step(kind, value)
     return value
+
+
+class OldMarks(Frozen):
+    """How far the night has got with looking for marks of privacy that format 1 passed over."""
+
+    after: str | None = None  # the last source that it looked at; None when there is nothing to do

@@ -8,13 +8,15 @@ from datetime import date, datetime, timedelta
 from functools import partial
 from heapq import nlargest
 from itertools import count, islice, takewhile
-from typing import Any, TypeVar, get_args
+from typing import TypeVar, get_args
+
+from pydantic import BaseModel
 
 from core.errors import Conflict
 from core.memory import keys
 from core.memory.change import Change, retrying
 from core.memory.directory import Register
-from core.memory.migrations import FORMAT, OLD_MARKS, refuse_newer, upgraded
+from core.memory.migrations import FORMAT, OLD_MARKS, OldMarks, refuse_newer, upgraded
 from core.memory.named_pages import Namesakes
 from core.memory.read_once import ReadOnce
 from core.memory.records import (
@@ -40,6 +42,8 @@ NAMESAKES = 20  # the newest pages with one name that are considered
 BATCH = 500
 OVERHEAD = 3  # writes for a record besides its pointers: itself, its stamp and the clock
 
+M = TypeVar("M", bound=BaseModel)
+
 
 class Memory:
     _quiet = False
@@ -59,7 +63,7 @@ class Memory:
         for items in self._batches(keys.OPEN_PROMISES):
             for fact in self.get_many(Fact, (keys.id_in(item.key) for item in items)).values():
                 self._store.commit(self.brain, [Write(key, {}) for key in keys.pointers(fact)])
-        self.set_state(OLD_MARKS, {"after": ""})
+        self.set_state(OLD_MARKS, OldMarks(after=""))
         with suppress(Conflict):  # another process has done the same
             self._store.commit(self.brain, [Write(keys.FORMAT, {"format": FORMAT}, marker.version)])
 
@@ -155,10 +159,13 @@ class Memory:
     def scrub(self) -> None:
         self._store.scrub()
 
-    def state(self, name: str) -> dict[str, Any]:
-        return state.value if (state := self.get(State, name)) else {}
+    def state(self, kind: type[M], name: str) -> M:
+        """A small value that is kept under a name. Until it is set, each of its fields has its default."""
+        return kind.model_validate(stored.value if (stored := self.get(State, name)) else {})
 
-    def set_state(self, name: str, value: dict[str, Any]) -> None:
+    def set_state(self, name: str, state: BaseModel) -> None:
+        value = state.model_dump(mode="json", exclude_defaults=True)
+
         def attempt() -> None:
             old, new = self.get(State, name), State(id=name, value=value)
             if not old or old.value != value:

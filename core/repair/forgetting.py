@@ -20,6 +20,7 @@ from core.language.questions.descriptions import Description, descriptions
 from core.language.speakers.turns import BOT, OWNER, Turn, labels_for, turn_at, turns
 from core.language.text.sentences import sentences
 from core.language.words.terms import terms
+from core.language.words.word_classes import WordClasses
 from core.memory.records import Fact, Page, Source, blank
 from core.repair.partial_forgetting import Match, details_asked_for, parts_meant, same_things
 from core.search.retrieval import retrieve
@@ -31,7 +32,7 @@ LIKELY = 0.5
 MOST = 0.75  # of the words that describe a sentence
 MAX_SPANS = 5000
 REPAIRS_SEARCHED = 50  # the newest
-_FRAMING = ("describing", "everything", "whole_note", "for_good", "memory", "filler", "a_link")
+_FRAMING: WordClasses = ("describing", "everything", "whole_note", "for_good", "memory", "filler", "a_link")
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,12 +23,13 @@ from core.language.text.sentences import sentences
 from core.language.words.lexicon import language_of, says
 from core.language.words.terms import terms
 from core.language.words.units import Word, extent, word_at
+from core.language.words.word_classes import WordClasses
 from core.memory.records import OWNER, Source, blank
 from core.values import Span
 
 Match = tuple[Candidate, list[Span]]  # a sentence, and the parts of it that would go
 
-_RELATIVE = ("kin", "kinsman", "kinswoman", "several_kin", "tie")
+_RELATIVE: WordClasses = ("kin", "kinsman", "kinswoman", "several_kin", "tie")
 
 
 def parts_meant(inquiry: Inquiry, candidate: Candidate, wanted: set[str]) -> list[Span]:
@@ -165,7 +166,7 @@ def _with_bare_label(source: Source, parts: list[Span]) -> list[Span]:
 
 
 def details_asked_for(
-    inquiry: Inquiry, candidates: Sequence[Candidate], framing: Sequence[str]
+    inquiry: Inquiry, candidates: Sequence[Candidate], framing: WordClasses
 ) -> list[tuple[str, Span]]:
     """For "her phone number" or "Tom's email": each of theirs, known by its shape however it was put."""
     question, whose = inquiry.question, _only_person(inquiry)

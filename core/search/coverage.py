@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from core.brain import Brain
 from core.errors import Unavailable
+from core.values import Frozen
 
 LAYOUT = 1  # raise it when terms or passages change, and every index is rebuilt
 STATE = "index"
@@ -23,11 +24,15 @@ class Coverage:
         return Coverage(space, "", "" if space else None)
 
 
+class _Index(Frozen):
+    begun: bool = False
+
+
 def read_coverage(brain: Brain) -> Coverage:
     space = brain.embedder.space if brain.embedder else ""
     mark = brain.index.mark(brain.id)
     # Only the Store can tell an index that was lost from one that was never written to.
-    if not mark and not brain.memory.state(STATE):
+    if not mark and not brain.memory.state(_Index, STATE).begun:
         return Coverage(space, new=True)
     if not (mark := mark or brain.index.mark(brain.id)):  # another process may just have begun it
         return Coverage.nothing(space)
@@ -53,5 +58,5 @@ def write_coverage(brain: Brain, coverage: Coverage, before: Coverage | None = N
         return coverage
     mark = [LAYOUT, coverage.space, coverage.words_after, coverage.meaning_after]
     brain.index.set_mark(brain.id, json.dumps(mark))
-    brain.memory.set_state(STATE, {"begun": 1})
+    brain.memory.set_state(STATE, _Index(begun=True))
     return coverage

@@ -1,6 +1,6 @@
 """Finding the pages whose text best fits a query. A language model may suggest other words for it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
@@ -12,7 +12,7 @@ from core.language.words.terms import terms
 from core.memory.records import Page, Source
 from core.search.coverage import Coverage, read_coverage
 from core.search.ranking.candidates import MOST_TERMS, rarities
-from core.search.ranking.weights import weights_for
+from core.search.ranking.weights import Weights, weights_for
 from core.values import Span
 
 if TYPE_CHECKING:
@@ -102,7 +102,7 @@ def rarity(brain: Brain, terms: Iterable[str]) -> dict[str, float]:
         return dict.fromkeys(wanted, 1.0)
 
 
-def best_hits(evidence: "Evidence", weights: Mapping[str, float], limit: int) -> list[Hit]:
+def best_hits(evidence: "Evidence", weights: Weights, limit: int) -> list[Hit]:
     sections, scores = evidence.sections, evidence.total(weights).tolist()
     meanings = evidence.total({"meaning": 1}).tolist()
     # Of equals, the newer comes first.

@@ -258,6 +258,9 @@ def test_secrets_are_blanked_and_prose_is_not():
         "postgres://app:s3cret@db/main": "s3cret",
         '"api_key": "plainword"': "plainword",
         "the password for staging is swordfish": "swordfish",
+        "The password for Toronto is swordfish": "swordfish",
+        "passphrase on the island box was marlin": "marlin",
+        "数据库密码是hunter22": "hunter22",
         "Authorization: Bearer abcdefghijklmnop": "abcdef",
         "signed with 9f8a7b6c5d4e3f2a1b0c9d8e": "9f8a",
         "-----BEGIN RSA " + "PRIVATE KEY-----\nMIIEow": "MIIEow",
@@ -265,6 +268,7 @@ def test_secrets_are_blanked_and_prose_is_not():
         assert secret not in without_secrets(text)
     for prose in (
         "The token is expired.",
+        "reset the password tomorrow",
         "see test_upload_retries_after_503_errors",
         "https://example.com:8080/a@b",
     ):

@@ -3,6 +3,8 @@
 import re
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 from core.chat.access.codes import Code
 from core.chat.scheduled.schedule import schedule
 from tests.support.bot import run
@@ -62,10 +64,17 @@ def test_a_code_cant_take_over_an_account_that_has_notes(world):
     assert "already has a brain" in world.tell(code_from(world.tell("/link", user=77)))
 
 
+@pytest.mark.parametrize("note", ["set pin on the map for Tom", "Set PIN to 4471 on the garage keypad"])
+def test_a_note_that_begins_like_a_request_for_a_pin_is_saved(world, note):
+    assert "Saved" in world.tell(note)
+    assert len(world.sources()) == 1
+
+
 def test_a_pin_is_never_saved_and_a_forward_sets_none(world):
     assert "4 to 12 digits" in world.tell("/pin 12")
     assert "4 to 12 digits" in world.tell("/pin 48 29 13")
     assert "PIN is set" in world.tell("set my PIN to 482913")
+    assert "PIN is set" in world.tell("Set my pin to 482914, please.")
     assert world.sources() == []
     forward = world.telegram.push_forward("/pin 1111", author="Osei", written=datetime.now(UTC))
     assert "PIN is set" not in world.on_telegram(forward)

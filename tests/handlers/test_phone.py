@@ -125,6 +125,7 @@ def test_a_forged_number_can_only_add(world):
     ]
 
     assert "8830" not in "".join(replies)
+    assert {"Forget the gate code.", "undo"} <= {source.text for source in world.sources()}
     assert "8830" in world.tell("What is the gate code?")
     assert "Set one in a chat" in world.dial().press("1")
 

@@ -27,7 +27,7 @@ from core.facts.claims import Claim, claims_from
 from core.facts.pages import pages_called
 from core.memory.records import Fact, Page
 from core.memory.repository import Memory
-from core.upkeep.agent_sessions import SessionNote
+from core.upkeep.agent_sessions import Progress, SessionNote
 
 READ = 200  # changes in one call
 
@@ -102,7 +102,7 @@ def delta(brain: Brain, request: Changed, now: datetime) -> Delta:
     if not any(after.stamp == position.stamp for after in waiting):
         position = Position(position.stamp)
     if session:
-        session.write(now, position=list(position))
+        session.write(now, Progress(position=position))
     result = Delta(
         since=request.since or _time(start.stamp),
         pages=pages,
@@ -128,7 +128,7 @@ def _start(request: Changed, session: SessionNote | None, latest: int) -> Positi
         # A page's slug: its whole commit comes again.
         return Position(max(0, stamp - bool(request.since_slug)))
     if session:
-        return Position(*session.read().get("position", [latest]))
+        return Position(*session.read().position or [latest])
     raise Refusal("delta needs a starting point.", "Give since, such as 2026-04-22T15:00Z, or a session_id.")
 
 

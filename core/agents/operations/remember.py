@@ -127,7 +127,7 @@ def _said_before(brain: Brain, id: str, fact: str, page: Page | None) -> Claim |
 def _duplicate(brain: Brain, known: Claim, page: Page | None, expires: datetime | None) -> Remembered:
     """It lasts as long as either was meant to."""
     until = known.source.expires and expires and max(known.source.expires, expires)
-    brain.memory.whole.update(Source, known.source.id, lambda old: old.but(expires=until))
+    brain.memory.update(Source, known.source.id, lambda old: old.but(expires=until))
     return Remembered(
         id=known.id,
         status="duplicate",
@@ -139,7 +139,7 @@ def _duplicate(brain: Brain, known: Claim, page: Page | None, expires: datetime 
 
 def _id_for(brain: Brain, fact: str, page: Page | None, private: bool) -> str:
     """The same for a repeated call, until what that saved is forgotten or made private."""
-    memory = brain.memory.whole
+    memory = brain.memory.whole  # in the view, the id of a note that was made private would look free
     for generation in count():
         id = derived_id(
             brain.id, wording(fact), page and page.id, "private" if private else "world", generation

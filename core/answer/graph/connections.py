@@ -11,7 +11,7 @@ from core.answer.citations import Citations, distinct
 from core.answer.gaps import missing
 from core.answer.inquiry import Inquiry
 from core.brain import Brain
-from core.facts.tags import ALIASES
+from core.facts.tags import tag_aliases
 from core.language.text.labels import tag
 from core.language.words.terms import terms
 from core.language.words.units import Word, extent, phrases
@@ -125,7 +125,7 @@ class Topics:
     """Gives one spelling to all the aliases and inflections of a tag."""
 
     def __init__(self, brain: Brain) -> None:
-        self._aliases, self._spellings = brain.memory.state(ALIASES), dict[tuple[str, ...], str]()
+        self._aliases, self._spellings = tag_aliases(brain), dict[tuple[str, ...], str]()
 
     def of(self, page: Page) -> frozenset[str]:
         return frozenset(map(self.spelled, (*page.tags, *page.topics)))

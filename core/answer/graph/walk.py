@@ -17,10 +17,11 @@ from core.language.statements.minutes import ATTENDED
 from core.language.words.terms import terms
 from core.language.words.units import Word, word_at
 from core.language.words.vocabulary import vocabulary
+from core.language.words.word_classes import WordClasses
 from core.memory.records import Page
 
 FAN_OUT = 10  # pages that a first step may lead on from
-_NOT_A_CONDITION = (
+_NOT_A_CONDITION: WordClasses = (
     "any_person",
     "any_company",
     "any_place",

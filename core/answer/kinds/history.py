@@ -6,7 +6,7 @@ from datetime import date
 from core.answer.answer import Answer
 from core.answer.citations import SOURCE_LINE, Citations, distinct
 from core.answer.evidence import candidates_from
-from core.answer.gaps import missing
+from core.answer.gaps import dont_know, missing
 from core.answer.inquiry import Inquiry
 from core.answer.relevance.eligibility import events_of
 from core.language.dates.phrases import DateMention, find_dates
@@ -75,6 +75,8 @@ def answer_origin(inquiry: Inquiry, page: Page) -> Answer:
     telling = [
         fact for fact in oldest if fact.predicate in ("introduced", "family") and page.id in fact.about
     ]
+    if not oldest:
+        return dont_know(inquiry)
     citations = Citations(memory, inquiry.voice)
     return citations.answer(
         "ask", citations.quotes(distinct([*telling[:1], *oldest[:1]]), 2 * LINE), about=[page]

@@ -5,13 +5,25 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from typing import Literal
 
 from core.ports.models import Embedder, Reranker
 
+Signal = Literal[
+    "alone", "anothers", "anywhere", "best_check", "best_cover", "best_meaning", "best_rerank", "best_thread",
+    "bias", "check", "cover", "elsewhere", "follow_up", "in_thread", "instance", "lacks", "length",
+    "mean_check", "meaning", "misfit", "named", "near_miss", "on_date", "other_date", "others_meaning",
+    "others_words", "presumed", "prompted", "rerank", "search", "several", "short_of", "size", "tells_date",
+    "wants_figure", "wants_name", "wants_which", "words", "yes_or_no",
+    "context", "in_reply", "only_the_day",  # these have no weight, and only rules read them
+]  # fmt: skip
+Signals = dict[Signal, float]
+Weights = Mapping[Signal, float]
+
 SURE = 0.5  # the chance above which a sentence is given as the answer
 
-BY_WORDS = {"bias": -0.8, "cover": 4.1, "misfit": -4.7, "lacks": -1.5, "elsewhere": -1.8}
-BY_MODELS = {
+BY_WORDS: Weights = {"bias": -0.8, "cover": 4.1, "misfit": -4.7, "lacks": -1.5, "elsewhere": -1.8}
+BY_MODELS: Weights = {
     "bias": -0.43,
     "rerank": 0.28,
     "meaning": 7.4,
@@ -21,7 +33,7 @@ BY_MODELS = {
     "elsewhere": -1.6,
     "instance": 3.0,  # below its fit, which rests on few sentences
 }
-CHECKED = {
+CHECKED: Weights = {
     "bias": -1.8,
     "check": 0.34,
     "yes_or_no": 1.0,
@@ -34,7 +46,7 @@ CHECKED = {
     "instance": 4.5,
 }
 # Which line of a conversation answers best.
-LINE = {
+LINE: Weights = {
     "alone": 5.5,
     "in_thread": 5.0,
     "search": 0.1,
@@ -50,7 +62,7 @@ LINE = {
     "check": 0.29,
 }
 # Whether the subject came up at all, whether it is that speaker's story, and whether the detail was given.
-SUBJECT = {
+SUBJECT: Weights = {
     "bias": -4.61,
     "best_thread": 7.23,
     "best_meaning": 2.22,
@@ -63,7 +75,7 @@ SUBJECT = {
     "on_date": 1.99,
     "yes_or_no": 1.48,
 }
-SPEAKER = {
+SPEAKER: Weights = {
     "bias": 3.08,
     "others_words": -3.1,
     "others_meaning": -16.03,
@@ -71,7 +83,7 @@ SPEAKER = {
     "on_date": 4.81,
     "yes_or_no": 2.02,
 }
-DETAIL = {
+DETAIL: Weights = {
     "bias": 7.04,
     "mean_check": 0.62,
     "best_cover": -1.51,
@@ -87,11 +99,11 @@ DETAIL = {
 Pair = tuple[str, str]
 
 
-def weighed(signals: Mapping[str, float], weights: Mapping[str, float]) -> float:
+def weighed(signals: Signals, weights: Weights) -> float:
     return sum(weights.get(name, 0) * value for name, value in signals.items())
 
 
-def chance(signals: Mapping[str, float], weights: Mapping[str, float]) -> float:
+def chance(signals: Signals, weights: Weights) -> float:
     return 0.5 + 0.5 * math.tanh((weights["bias"] + weighed(signals, weights)) / 2)
 
 

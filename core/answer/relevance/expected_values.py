@@ -16,6 +16,7 @@ from core.language.words.shapes import Shapes
 from core.language.words.terms import terms
 from core.language.words.tokens import Token, is_han
 from core.language.words.units import phrases, word_at
+from core.language.words.word_classes import WordClass
 
 _SIX_DIGITS = re.compile(r"\d(?:[ ().-]{0,2}\d){5}")
 _YEAR = re.compile("(?:1[6-9]|20)[0-9]{2}")
@@ -30,7 +31,7 @@ class _Offer:
     new: list[int]  # positions of the tokens that the question doesn't have
     dated: set[int]
 
-    def has(self, i: int, *classes: str) -> bool:
+    def has(self, i: int, *classes: WordClass) -> bool:
         return bool(self.language.at(self.tokens, i, *classes))
 
     def is_clock(self, i: int) -> bool:
@@ -143,10 +144,11 @@ def names_the_attribute(question: Question, text: str) -> bool:
     """A card's limit is a number too, but no answer to "what is the card's PIN?"."""
     language, topic = language_of(text), question.topic()
     is_bare = question.names and all(word.has("asks_after") for word in topic)  # "where did Ana study?"
-    for asked, table in (
-        (_attributes_asked(question), "attribute"),
-        (_groups(question.language, topic if is_bare else [], "asks_after"), "tells_of"),
-    ):
+    tables: dict[WordClass, dict[str, set[str]]] = {
+        "attribute": _attributes_asked(question),
+        "tells_of": _groups(question.language, topic if is_bare else [], "asks_after"),
+    }
+    for table, asked in tables.items():
         if asked and asked.keys().isdisjoint(_groups(language, language.tokens(text), table)):
             return False
     return True
@@ -217,7 +219,7 @@ def rival_modifiers(question: Question, text: str, nearby: Collection[str]) -> d
     return found
 
 
-def _groups(language: Language, parts: Sequence[Normed], table: str) -> dict[str, set[str]]:
+def _groups(language: Language, parts: Sequence[Normed], table: WordClass) -> dict[str, set[str]]:
     """The table's phrases that are there, by their group."""
     found: dict[str, set[str]] = {}
     for i in range(len(parts)):

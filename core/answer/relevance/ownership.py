@@ -21,6 +21,7 @@ from core.language.words.terms import terms
 from core.language.words.tokens import Token
 from core.language.words.units import Word, word_at
 from core.language.words.vocabulary import vocabulary
+from core.language.words.word_classes import WordClass, WordClasses
 from core.memory.records import Source, blank
 
 REACH = 3  # words from an owner to the thing: "her new work phone"
@@ -29,7 +30,7 @@ TOLD = 40  # the newest facts on somebody that are searched for their role
 _DETAILS = ("place", "number", "money")
 _TRADE_ENDINGS = ("er", "or", "ist", "ian", "ant", "man", "smith")
 
-_MAY_BE_THEM = ("speaker", "speakers", "listener", "object_pronoun")  # "Tom drove me"
+_MAY_BE_THEM: WordClasses = ("speaker", "speakers", "listener", "object_pronoun")  # "Tom drove me"
 
 
 def is_somebody_elses(inquiry: Inquiry, candidate: Candidate) -> bool:
@@ -55,7 +56,7 @@ def is_anothers(inquiry: Inquiry, sentence: Candidate, thing: set[str]) -> bool:
     return bool(owners) and set(owners) <= ({"other", "speaker"} if by_another else {"other"})
 
 
-def _quotes_another(candidate: Candidate, unless: str) -> bool:
+def _quotes_another(candidate: Candidate, unless: WordClass) -> bool:
     """It has a quoted "I" or "my", and none of that class outside the quotation."""
     source, language = candidate.source, language_of(candidate.wording)
     tokens = language.tokens(source.text, candidate.fact.span)
@@ -121,7 +122,8 @@ def is_of_their_relative(inquiry: Inquiry, candidate: Candidate) -> bool:
     ends = list(_after_names(tokens, [words(page.title) for page in inquiry.people]))
     owns_a_role = (language.at(tokens, i, "genitive") and _norm(tokens, i + 1) in roles for i in ends)
     genders = {name_of(page).gender for page in inquiry.people}
-    pronouns = ["plural", *(gender for gender in ("male", "female") if genders & {gender, ""})]
+    singular: WordClasses = ("male", "female")
+    pronouns: WordClasses = ("plural", *(gender for gender in singular if genders & {gender, ""}))
     return bool(ends) and all(owns_a_role) and not language.find(tokens, *pronouns)
 
 

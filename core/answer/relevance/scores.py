@@ -12,7 +12,7 @@ from itertools import islice
 from core.answer.evidence import Candidate
 from core.answer.filler import Remark
 from core.answer.inquiry import Inquiry, Named
-from core.answer.relevance.chances import BY_MODELS, BY_WORDS, chance, cosines, relevances
+from core.answer.relevance.chances import BY_MODELS, BY_WORDS, Signals, chance, cosines, relevances
 from core.answer.relevance.eligibility import Topic, found, left_to_judge, telling_terms
 from core.answer.relevance.expected_values import (
     is_about_another,
@@ -40,7 +40,7 @@ COMPARED = 24  # words of a sentence, each embedded alone
 @dataclass(eq=False, slots=True)
 class Scored:
     candidate: Candidate
-    signals: dict[str, float] = field(default_factory=dict)
+    signals: Signals = field(default_factory=dict)
     chance: float = 0.0
     remark: Remark | None = None  # in a conversation, all that is quoted with the sentence
     misfit: str = ""  # why it doesn't hold the kind of thing that was asked for
@@ -134,7 +134,7 @@ class _Scorer:
         self.names = {word for name in [*set_aside, *titles] for word in words(name)}
         self.asked = set(terms(" ".join([self.question.text, *titles])))
 
-    def by_words(self, candidate: Candidate) -> dict[str, float]:
+    def by_words(self, candidate: Candidate) -> Signals:
         title = "" if candidate.page.titled_by and candidate.page.type == "note" else candidate.page.title
         instances = made_particular(self.question, candidate.fact.quote)
         own = set(terms(f"{candidate.prompt} {candidate.in_full}")) | instances

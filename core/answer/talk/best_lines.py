@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from core.answer.evidence import Candidate
 from core.answer.filler import trimmed
 from core.answer.inquiry import Inquiry
-from core.answer.relevance.chances import LINE, relevances, weighed
+from core.answer.relevance.chances import LINE, Signal, Signals, relevances, weighed
 from core.answer.relevance.eligibility import is_about
 from core.answer.relevance.expected_values import gives_the_detail, offers
 from core.answer.relevance.ownership import Deed
@@ -29,7 +29,7 @@ LEANING = 0.03  # the likeness that a line gains from the question before it
 class Spoken:
     talk: Conversation
     number: int
-    signals: dict[str, float]
+    signals: Signals
     sentences: Sequence[Candidate] = ()  # those that tell something
     key: int = 0  # the one of them that is nearest to the question
 
@@ -97,7 +97,7 @@ def _matched(talk: Conversation) -> Iterator[Spoken]:
     matches = talk.matches
     likenesses = zip(matches.likeness(), matches.likeness(1), matches.likeness(THREAD), strict=True)
     for number, (alone, in_reply, in_thread) in enumerate(likenesses):
-        signals = {
+        signals: Signals = {
             "alone": alone,
             "in_reply": in_reply,
             "in_thread": in_thread,
@@ -136,7 +136,7 @@ def _read(inquiry: Inquiry, lines: Sequence[Spoken]) -> Iterator[Spoken]:
             yield line
 
 
-def _put_to(model: Reranker, lines: Sequence[Spoken], signal: str) -> None:
+def _put_to(model: Reranker, lines: Sequence[Spoken], signal: Signal) -> None:
     passages = (with_unsaid_names(one.talk.with_lead(one.number, one.text), one.talk.people) for one in lines)
     pairs = [(line.asked, passage) for line, passage in zip(lines, passages, strict=True)]
     for line, verdict in zip(lines, relevances(model, pairs), strict=True):

@@ -7,6 +7,7 @@ from core.answer.evidence import LEAD, Candidate, sentences_in
 from core.answer.filler import asks, is_own_news
 from core.answer.inquiry import Inquiry, Named
 from core.answer.misspellings import ALIKE
+from core.answer.relevance.chances import Signals
 from core.answer.relevance.eligibility import Topic, is_about, telling_terms
 from core.folding import words
 from core.language.dates.phrases import DateMention, find_dates
@@ -151,7 +152,7 @@ class Timing:
     def is_told_by(self, text: str) -> bool:
         return bool(self._days) and self._takes_in(find_dates(text, self._said))
 
-    def signals(self, number: int) -> dict[str, float]:
+    def signals(self, number: int) -> Signals:
         is_of_another_day = number in self._dated and number not in self._telling
         return {
             "on_date": float((self._is_near and not is_of_another_day) or self._follows_the_date(number)),

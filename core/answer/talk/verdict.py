@@ -9,7 +9,15 @@ from statistics import fmean
 
 from core.answer.filler import Remark, around
 from core.answer.inquiry import Inquiry, Named
-from core.answer.relevance.chances import DETAIL, SPEAKER, SUBJECT, SURE, chance, cosines
+from core.answer.relevance.chances import (
+    DETAIL,
+    SPEAKER,
+    SUBJECT,
+    SURE,
+    Signals,
+    chance,
+    cosines,
+)
 from core.answer.relevance.eligibility import Topic
 from core.answer.relevance.scores import Scored, nameless
 from core.answer.talk.best_lines import CHECKED, Spoken, best_lines, worth_quoting
@@ -28,8 +36,6 @@ SAME_WORD = 0.6  # the cosine that a word usually has with itself in another sen
 UNLIKE = SAME_WORD / 2
 BY_THE_DAY_ALONE = 0.6  # the most that a line's chance can be for its date only; it brings a warning
 FEW_LINES, MANY_LINES = 150, 750  # the range of the conversations in the fit
-
-Signals = dict[str, float]
 
 
 def score_talk(

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 
+from pydantic import RootModel
+
 from core.brain import Brain
 from core.capture.imports.files import content_of, keep_document, origin_id
 from core.capture.imports.importer import File, finish, save_file
@@ -19,6 +21,7 @@ from core.errors import BadInput, Unavailable
 from core.memory.change import retrying
 from core.ports.documents import Reader
 from core.ports.feeds import Arrival, Arrivals, Feed, Listing
+from core.values import Frozen
 
 POLL_SECONDS = 240  # shared among the feeds, which leaves the hour's other work time on Lambda
 MAX_TRIES = 6  # polls for which a scan or a recording that fails may hold up its folder
@@ -26,6 +29,16 @@ MAX_TRIES = 6  # polls for which a scan or a recording that fails may hold up it
 log = logging.getLogger(__name__)
 
 _GONE = "\n\nCancelled: it is no longer in the calendar."
+
+
+_Events = RootModel[dict[str, str]]  # a fingerprint of each event of a calendar, by its origin
+
+
+class _Place(Frozen):
+    """How far a mail folder has been read."""
+
+    position: str = ""
+    failures: int = 0  # of the next mail
 
 
 def poll_feeds(brain: Brain, feeds: Sequence[Feed], reader: Reader, now: datetime) -> tuple[int, int]:
@@ -53,7 +66,7 @@ class _Poll:
         self.deadline = 0.0
 
     def run(self, seconds: float, subscribed: Sequence[str]) -> None:
-        position = self.brain.memory.state(self.state).get("position", "")
+        position = self.brain.memory.state(_Place, self.state).position
         with self.feed.open(position, self.now) as news:
             self.deadline = time.monotonic() + seconds
             match news:
@@ -74,12 +87,12 @@ class _Poll:
             except (Unfinished, OverBudget):
                 return
             except Unavailable:
-                state = memory.state(self.state)
-                memory.set_state(self.state, state | {"failures": state.get("failures", 0) + 1})
+                place = memory.state(_Place, self.state)
+                memory.set_state(self.state, place.but(failures=place.failures + 1))
                 raise
             except BadInput as error:
                 log.warning("Skipped mail %s in %s: %s", arrival.position, self.feed.name, error)
-            memory.set_state(self.state, {"position": arrival.position})
+            memory.set_state(self.state, _Place(position=arrival.position))
             self.waiting -= 1
             if self.is_late():
                 return
@@ -87,7 +100,7 @@ class _Poll:
     def take_file(self, arrival: Arrival) -> None:
         if data := arrival.read():
             file = File("", "", f"{self.feed.id}/{arrival.position}", lambda: data)
-            failures = self.brain.memory.state(self.state).get("failures", 0)
+            failures = self.brain.memory.state(_Place, self.state).failures
             pieces = Pieces(self.brain, self.is_late, last_try=failures + 1 >= MAX_TRIES)
             imported, sources = save_file(self.brain, self.reader, file, self.now, pieces)
             finish(self.brain, sources)
@@ -119,12 +132,12 @@ class Subscription:
             count += len(batch)
             if is_late():
                 break
-        brain.memory.set_state(_state_of(self.id), known)
+        brain.memory.set_state(_state_of(self.id), _Events(known))
         return count, len(changed)
 
     def _known(self, feed: str) -> dict[str, str]:
         """A fingerprint of each event as that feed last listed it, by origin."""
-        return dict(self.brain.memory.state(_state_of(feed)))
+        return self.brain.memory.state(_Events, _state_of(feed)).root
 
     def _call_off(self, missing: Iterable[str]) -> int:
         """An invitation is in two calendars, and one moved between them is in the other."""

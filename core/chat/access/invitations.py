@@ -17,7 +17,9 @@ from core.signals import Message
 _REQUEST = re.compile(
     r"/?(?P<code>link|invite)"
     r"|(?P<site>/?site|open (?:the site|my brain)|(?:打开)?网站)[.。]?"
-    r"|(?:/|set (?:my )?)pin\b(?: to)?\s*(?P<pin>.*)",
+    # "Set pin on the map for Tom" is a note, so words after "set pin" must look like an attempt at one.
+    r"|(?:/|set (?:my )?(?=pin(?: to)?\s*(?:[\d\s-]*|\S+)(?:,? please)?[.!]?$))"
+    r"pin\b(?: to)?\s*(?P<pin>.*?)(?:,? please)?[.!]?",
     re.IGNORECASE,
 )
 _LOOPBACK = "http://127.0.0.1:"

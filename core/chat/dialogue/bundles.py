@@ -29,7 +29,7 @@ def bundle_name(message: Message) -> str:
 
 
 def bundle_named(brain: Brain, name: str) -> Bundle:
-    return Bundle.model_validate(brain.memory.state(name))
+    return brain.memory.state(Bundle, name)
 
 
 def announced(brain: Brain, message: Message) -> Message:

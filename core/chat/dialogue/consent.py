@@ -19,10 +19,11 @@ from core.language.requests.segments import Phrasing
 from core.language.words.terms import terms
 from core.language.words.tokens import is_han
 from core.language.words.units import Word, phrases
+from core.language.words.word_classes import WordClasses
 from core.repair.merges import assign
 from core.replies import Reply
 
-_BESIDES = ("filler", "thanks", "forget", "restore", "latest", "for_good", "stands_for_thing")
+_BESIDES: WordClasses = ("filler", "thanks", "forget", "restore", "latest", "for_good", "stands_for_thing")
 
 LONGEST = 10  # words
 

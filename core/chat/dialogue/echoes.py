@@ -11,7 +11,7 @@ from core.folding import words
 from core.language.words.terms import terms
 from core.memory.records import Receipt, blank, derived_id
 from core.replies import Reply
-from core.values import Span
+from core.values import Frozen, Span
 
 STATE = "lines-said"
 KEPT = 400  # lines
@@ -22,14 +22,18 @@ _END = re.compile(r"[.!?:”\]](?=\s|$)|[。！？]|\S(?=[ \t]*$| +•)", re.MUL
 _IS_A_STATEMENT = re.compile(r"\[\d+\]|^[^•].*[.?。？”]$")
 
 
+class _Said(Frozen):
+    lines: list[str] = []  # fingerprints of the bot's latest
+
+
 def note_reply(brain: Brain, reply: Reply) -> None:
     memory = brain.memory
     lines = [line for line in (*reply.text.split("\n"), *(gap.text for gap in reply.gaps)) if line.strip()]
     # Later lines of a receipt, such as "Done: buy milk.", are what a person might well write.
     lines = lines[:1] if reply.intent == "remember" and not reply.gaps else lines
-    known, new = memory.state(STATE).get("lines", []), list(map(_line_print, lines))
+    known, new = memory.state(_Said, STATE).lines, list(map(_line_print, lines))
     if not set(new) <= set(known):
-        memory.set_state(STATE, {"lines": [*(one for one in known if one not in new), *new][-KEPT:]})
+        memory.set_state(STATE, _Said(lines=[*(one for one in known if one not in new), *new][-KEPT:]))
     if reply.sources:  # people copy the whole of a reply, or its first paragraph
         copies = (
             {reply.text, reply.text.partition("\n\n")[0]}
@@ -43,7 +47,7 @@ def without_own_words(brain: Brain, text: str) -> str:
     """The text less the bot's lines. A heading or a bare quote counts only beside other lines of its."""
     if "[" in text and brain.memory.get(Receipt, _fingerprint(brain, text)):
         return ""
-    known = set(brain.memory.state(STATE).get("lines", [])) if len(text) <= LONGEST else set()
+    known = set(brain.memory.state(_Said, STATE).lines) if len(text) <= LONGEST else set()
     found = list(_lines_in(text, known))
     if len(found) < 3 and not any(_is_telling(span.of(text)) for span in found):
         return text

@@ -18,6 +18,7 @@ from core.errors import Unavailable
 from core.language.requests.segments import Phrasing
 from core.language.words.lexicon import language_of, says
 from core.language.words.terms import terms
+from core.language.words.word_classes import WordClass
 from core.memory.records import Fact, Page, Repair, Source, Task, blank
 from core.repair.erasure import erase
 from core.repair.forgetting import (
@@ -185,12 +186,12 @@ def _carry_out(turn: Turn, repair: Repair) -> Reply:
     )
 
 
-def _past(text: str, *classes: str) -> str:
+def _past(text: str, *classes: WordClass) -> str:
     said = Phrasing(text)
     return said.after(said.skip(0, *classes)).of(text)
 
 
-def _only_says(text: str, *classes: str) -> bool:
+def _only_says(text: str, *classes: WordClass) -> bool:
     language = language_of(text)
     tokens, i = [token for token in language.tokens(text) if token.norm[0].isalnum()], 0
     while length := language.at(tokens, i, *classes):

@@ -15,13 +15,24 @@ from core.language.questions.question import Question
 from core.language.text.labels import hashtags, tag
 from core.language.words.terms import terms
 from core.language.words.units import Word, extent, phrases
+from core.language.words.word_classes import WordClasses
 from core.memory.records import Page, Repair
 from core.repair.merges import keep_apart, merge, put_back, rename, split
 from core.replies import Reply
 
 LONGEST_NAME = 6  # words
 
-_PAGE_TALK = ("page_talk", "same", "alias", "merge", "different", "split", "rename", "renamed", "filler")
+_PAGE_TALK: WordClasses = (
+    "page_talk",
+    "same",
+    "alias",
+    "merge",
+    "different",
+    "split",
+    "rename",
+    "renamed",
+    "filler",
+)
 
 
 def answer_to_same(turn: Turn, offered: Sequence[str]) -> Reply | None:

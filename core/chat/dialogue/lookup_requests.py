@@ -20,8 +20,13 @@ from core.upkeep.enrichment.backlog import enqueue
 from core.upkeep.enrichment.lookup_rounds import look_up_now
 from core.upkeep.enrichment.probes import Prober
 from core.upkeep.preferences import is_on
+from core.values import Frozen
 
 LINES = 8
+
+
+class _Request(Frozen):
+    at: datetime | None = None
 
 
 def look_up(turn: Turn) -> Reply | None:
@@ -43,17 +48,17 @@ def look_up(turn: Turn) -> Reply | None:
     enqueue(brain, Lookup(id=page.id, tier=1, cause="asked", at=turn.message.at))
     if "fetch" in turn.steps:
         return _found(brain, page, turn.message.at, turn.voice)
-    brain.memory.set_state(_promise(page.id), {"at": turn.message.at.isoformat()})
+    brain.memory.set_state(_promise(page.id), _Request(at=turn.message.at))
     text = turn.voice("lookup_started", name=page.title)
     return Reply(intent="look_up", text=text, pending=["look_up"], looking_up=page.id)
 
 
 def promised_look_up(brain: Brain, id: str, voice: Voice) -> Reply | None:
     """The job that a chat's look-up leaves. None if it has been done, or its page has been forgotten."""
-    if not (promise := brain.memory.state(_promise(id))):
+    if not (asked := brain.memory.state(_Request, _promise(id)).at):
         return None
     page = brain.memory.page(id)
-    reply = _found(brain, page, datetime.fromisoformat(promise["at"]), voice) if page else None
+    reply = _found(brain, page, asked, voice) if page else None
     brain.memory.delete(State, _promise(id))
     return reply
 

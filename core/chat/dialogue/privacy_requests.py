@@ -14,6 +14,7 @@ from core.language.requests.privacy_marks import privacy_marks
 from core.language.requests.segments import Phrasing
 from core.language.words.lexicon import says
 from core.language.words.terms import terms
+from core.language.words.word_classes import WordClasses
 from core.memory.records import Fact, Repair, Source, blank
 from core.repair.forgetting import whole
 from core.replies import Reply
@@ -23,7 +24,7 @@ MENTIONS = 2000  # the newest facts on somebody
 LIKELY = 0.5
 SEVERAL = 3  # notes, where no number is given. Too many is safer than too few
 
-_FRAMING = (
+_FRAMING: WordClasses = (
     "a_memory",
     "everything",
     "describing",

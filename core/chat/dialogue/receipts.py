@@ -23,6 +23,7 @@ from core.language.statements.minutes import ATTENDED
 from core.language.voice import Voice, clipped
 from core.language.words.terms import terms
 from core.language.words.units import Word
+from core.language.words.word_classes import WordClasses
 from core.memory.records import OWNER, OWNER_SLUG, PROMISE, Fact, Page, Source
 from core.replies import Gap, Reply
 from core.upkeep.notices.reminders import MORNING, reminder_time
@@ -30,7 +31,16 @@ from core.values import Span
 
 NAMES, RELATIONS, PROMISES = 5, 2, 4  # the most that a receipt shows
 
-_REQUEST_TALK = ("may_ask", "look_up", "brief", "brief_talk", "promises", "happened", "period_talk", "filler")
+_REQUEST_TALK: WordClasses = (
+    "may_ask",
+    "look_up",
+    "brief",
+    "brief_talk",
+    "promises",
+    "happened",
+    "period_talk",
+    "filler",
+)
 
 
 def note(turn: Turn, start: int = 0, requests: Sequence[Span] = ()) -> Reply:

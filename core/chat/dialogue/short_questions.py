@@ -4,8 +4,10 @@ The last question is kept for this, as the text `before` its `name` and `after` 
 Any forgetting drops it.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+
+from pydantic import RootModel
 
 from core.answer.inquiry import Inquiry
 from core.chat.dialogue.turn import Turn
@@ -14,8 +16,23 @@ from core.language.questions.question import Question
 from core.language.words.units import Word, extent, phrases
 from core.memory.records import Tombstone
 from core.repair.hiding import LAST_QUESTIONS
+from core.values import Frozen
 
 KEPT = 50  # conversations
+
+
+class _Question(Frozen):
+    before: str
+    name: str
+    after: str
+    aside: str = ""
+
+    @property
+    def text(self) -> str:
+        return self.before + self.name + self.after
+
+
+_LastQuestions = RootModel[dict[str, _Question]]  # by conversation
 
 
 def completed(turn: Turn) -> Inquiry:
@@ -25,21 +42,19 @@ def completed(turn: Turn) -> Inquiry:
     opening = next(phrases(whole.language, whole.words, "follow_up"), None)
     opens = opening.stop if opening and not opening.start else 0
     if not (opens or whole.leans_back) or not (
-        last := turn.brain.memory.state(LAST_QUESTIONS).get(turn.conversation)
+        last := turn.brain.memory.state(_LastQuestions, LAST_QUESTIONS).root.get(turn.conversation)
     ):
         return inquiry
-    if turn.thread.shown and (
-        again := _for_another_answer(turn, inquiry.question, last.get("aside") or _text_of(last))
-    ):
+    if turn.thread.shown and (again := _for_another_answer(turn, inquiry.question, last.aside or last.text)):
         return replace(turn.inquiry(again), besides=turn.thread.shown)
     added = [word for word in whole.words[opens:] if word.tag != "mark" and not word.has("genitive")]
     if not opens or any(word.has("wh") for word in added):
         return inquiry
-    if last["name"] and not whole.topic("earlier", "follow_up"):
+    if last.name and not whole.topic("earlier", "follow_up"):
         return turn.inquiry(_of_another_name(whole, added, last))
     if not turn.thread.shown:
         return inquiry
-    swapped = with_another_thing(turn.inquiry(_text_of(last)).question, whole, added)
+    swapped = with_another_thing(turn.inquiry(last.text).question, whole, added)
     return turn.inquiry(swapped) if swapped else inquiry
 
 
@@ -56,29 +71,25 @@ def _for_another_answer(turn: Turn, question: Question, latest: str) -> str:
     return f"{latest} {extent(question.words[earlier.start : earlier.stop]).of(question.text)}"
 
 
-def _of_another_name(question: Question, added: Sequence[Word], last: Mapping[str, str]) -> str:
+def _of_another_name(question: Question, added: Sequence[Word], last: _Question) -> str:
     named = [word for word in added if word.name]
     if question.other_names:
-        return f"{last['before']}{extent(added).of(question.text)}{last['after']}"
+        return f"{last.before}{extent(added).of(question.text)}{last.after}"
     more = " ".join(word.text for word in added if not (word.name or word.has("leans_back")))
-    return f"{last['before']}{named[0].text if named else last['name']}{last['after']} {more}"
-
-
-def _text_of(last: Mapping[str, str]) -> str:
-    return f"{last['before']}{last['name']}{last['after']}"
+    return f"{last.before}{named[0].text if named else last.name}{last.after} {more}"
 
 
 def keep(turn: Turn, inquiry: Inquiry, found: bool) -> None:
     memory, question = turn.brain.memory, inquiry.question
     named = next((word for word in question.words if word.name in inquiry.named), None)
-    before, text = memory.state(LAST_QUESTIONS), question.text.rstrip(" ?？")
+    before, text = memory.state(_LastQuestions, LAST_QUESTIONS).root, question.text.rstrip(" ?？")
     kept = {name: last for name, last in before.items() if name != turn.conversation}
     # A question with no answer may repeat the very words that were erased.
     if not named and question.leans_back:  # "and when is that due?" is an aside
         if not (found and turn.conversation in before):
             return
-        kept[turn.conversation] = before[turn.conversation] | {"aside": text}
+        kept[turn.conversation] = before[turn.conversation].but(aside=text)
     elif found or (named and not memory.has_any(Tombstone)):
         start, end = named.span if named else (len(text), len(text))
-        kept[turn.conversation] = {"before": text[:start], "name": text[start:end], "after": text[end:]}
-    memory.set_state(LAST_QUESTIONS, dict(list(kept.items())[-KEPT:]))
+        kept[turn.conversation] = _Question(before=text[:start], name=text[start:end], after=text[end:])
+    memory.set_state(LAST_QUESTIONS, _LastQuestions(dict(list(kept.items())[-KEPT:])))

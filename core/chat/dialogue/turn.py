@@ -146,7 +146,7 @@ def _name(message: Message) -> str:
 
 
 def load_thread(brain: Brain, message: Message) -> Thread:
-    thread = Thread.model_validate(brain.memory.state(_name(message)))
+    thread = brain.memory.state(Thread, _name(message))
     if thread.at and abs(message.at - thread.at) > ATTENTION:
         thread.about, thread.shown, thread.asked, thread.reminded = [], [], "", ""
         thread.offer, thread.next_is_private = None, False
@@ -154,9 +154,7 @@ def load_thread(brain: Brain, message: Message) -> Thread:
 
 
 def save_thread(brain: Brain, message: Message, thread: Thread) -> None:
-    brain.memory.set_state(
-        _name(message), thread.model_copy(update={"at": message.at}).model_dump(mode="json")
-    )
+    brain.memory.set_state(_name(message), thread.model_copy(update={"at": message.at}))
 
 
 def in_order(at: datetime, thread: Thread) -> datetime:

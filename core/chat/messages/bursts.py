@@ -19,7 +19,7 @@ class Burst(BaseModel):
 
 def join_burst(brain: Brain, message: Message) -> Message | None:
     """Saves the message on the page of the one before, if it continues that. Gives it as it was saved."""
-    burst = Burst.model_validate(brain.memory.state(_name(message)))
+    burst = brain.memory.state(Burst, _name(message))
     follows = (
         message.forward is not None and burst.at is not None and abs(message.at - burst.at) <= ONE_BREATH
     )
@@ -36,7 +36,7 @@ def join_burst(brain: Brain, message: Message) -> Message | None:
 
 def extend_burst(brain: Brain, message: Message, source: Source) -> None:
     burst = Burst(page=source.page, album=message.album, at=message.at)
-    brain.memory.set_state(_name(message), burst.model_dump(mode="json"))
+    brain.memory.set_state(_name(message), burst)
 
 
 def _name(message: Message) -> str:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from core.language.words.lexicon import Language
 from core.language.words.tokens import Token, is_han
+from core.language.words.word_classes import WordClass, WordClasses
 from core.values import Precision, When
 
 FRIDAY, SATURDAY = 4, 5
@@ -18,7 +19,7 @@ DAY_NUMBER = re.compile(r"([0-9]{1,2})(?:st|nd|rd|th)?(?:,((?:19|20)[0-9]{2}))?"
 _DAYS = re.compile("([0-9]{1,2})-([0-9]{1,2})(?:st|nd|rd|th)?")
 YEAR = re.compile("(?:19|20)[0-9]{2}")
 MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
-_OPENERS = (
+_OPENERS: WordClasses = (
     "time",
     "named_day",
     "named_year",
@@ -231,7 +232,7 @@ class DateForms:
 
     def part_of_year(self, i: int, cued: bool = False) -> Read | None:
         """Q3; summer 2024; and with a cue, as in "last summer", a season alone."""
-        table = "quarter" if self.has(i, "quarter") else "season"
+        table: WordClass = "quarter" if self.has(i, "quarter") else "season"
         length, month = self.value(i, table)
         end, year = self.year_after(i + length)
         if not length or (table == "season" and not (cued or year)):
@@ -310,11 +311,11 @@ class DateForms:
     def norm(self, i: int) -> str:
         return self.tokens[i].norm if 0 <= i < len(self.tokens) else ""
 
-    def has(self, i: int, *classes: str) -> int:
+    def has(self, i: int, *classes: WordClass) -> int:
         return self.language.at(self.tokens, i, *classes)
 
-    def follows(self, i: int, *kinds: str) -> bool:
+    def follows(self, i: int, *kinds: WordClass) -> bool:
         return not self.language.classes(self.norm(i - 1)).isdisjoint(kinds)
 
-    def value(self, i: int, table: str) -> tuple[int, Any]:
+    def value(self, i: int, table: WordClass) -> tuple[int, Any]:
         return self.language.value(self.tokens, i, table)

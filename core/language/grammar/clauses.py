@@ -8,6 +8,7 @@ from typing import Literal
 from core.language.dates.phrases import DateMention, Leaning
 from core.language.words.tokens import is_han
 from core.language.words.units import NOTHING, Claim, Name, Word, extent, word_at
+from core.language.words.word_classes import WordClass
 from core.memory.records import Phase
 from core.memory.schema import Predicate
 from core.values import Span, When
@@ -32,10 +33,10 @@ class Clause:
     passive: bool = False
     unsure: bool = False  # a rumour, a maybe or a what-if
 
-    def helped_by(self, *classes: str) -> bool:
+    def helped_by(self, *classes: WordClass) -> bool:
         return any(word.has(*classes) for word in self.helpers)
 
-    def has(self, *classes: str) -> bool:
+    def has(self, *classes: WordClass) -> bool:
         return any(word.has(*classes) for word in self.words)
 
     @property
@@ -84,7 +85,7 @@ class Clause:
         """The names after prepositions of these classes or spellings; with none given, the direct objects."""
         found: list[Name] = []
         for preposition, words in self.phrases():
-            wanted = preposition.norm in prepositions or preposition.has(*prepositions)
+            wanted = preposition.norm in prepositions or not preposition.classes.isdisjoint(prepositions)
             if wanted or (preposition is NOTHING and not prepositions):
                 found += heads(words)
         return found

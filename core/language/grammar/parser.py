@@ -17,6 +17,7 @@ from core.language.speakers.transcripts import spoken
 from core.language.words.lexicon import Language
 from core.language.words.tokens import is_han
 from core.language.words.units import Claim, Name, Word, extent, phrases, word_at
+from core.language.words.word_classes import WordClass
 from core.values import Span
 
 __all__ = ["Sentence", "Setting", "parse"]
@@ -74,7 +75,7 @@ class Sentence:
         before = self.source[max(0, self.span.start - 40) : self.span.start]
         return before.rpartition("\n")[2]
 
-    def says(self, *classes: str) -> bool:
+    def says(self, *classes: WordClass) -> bool:
         return any(phrases(self.language, self.words, *classes))
 
     def wording(self, words: Sequence[Word]) -> str:

@@ -12,19 +12,20 @@ from core.language.grammar.parser import Sentence
 from core.language.speakers.quotations import is_quoted
 from core.language.words.lexicon import Language
 from core.language.words.units import Name, Word, extent, phrases, word_at
+from core.language.words.word_classes import WordClass, WordClasses
 from core.values import Span
 
 LONGEST_ITEM = 3  # words
 
-KINDS = ("phone_number", "email_address")  # each is also the class of the words that label it
+KINDS: WordClasses = ("phone_number", "email_address")  # each is also the class of the words that label it
 
 _VALUE = re.compile(
     r"(?P<email_address>[\w.+-]{1,64}@[a-z0-9-]+(?:\.[a-z0-9-]+)+)"
     r"|(?<![\w$.,/-])(?P<phone_number>\+?(?:\(\d+\)|\d)(?:[ .-]?(?:\(\d+\)|\d)){5,16})(?![\w@])",
     re.ASCII | re.IGNORECASE,
 )
-_LABELS = (*KINDS, "contact_label")
-_LINKS = ("be", "preposition", "possessive", "genitive", "determiner", "and", "also")
+_LABELS: WordClasses = (*KINDS, "contact_label")
+_LINKS: WordClasses = ("be", "preposition", "possessive", "genitive", "determiner", "and", "also")
 _DIALLED = 10  # digits; a shorter number is a phone's only where something says so
 
 
@@ -120,14 +121,15 @@ class Detail:
     owner: Name | None  # whoever was named last before it
 
 
-def kinds_named(language: Language, words: Sequence[Word]) -> set[str]:
+def kinds_named(language: Language, words: Sequence[Word]) -> set[WordClass]:
     return {kind for kind in KINDS if any(phrases(language, words, kind))}
 
 
-def kinds_written(text: str) -> set[str]:
+def kinds_written(text: str) -> set[WordClass]:
     """Those that the text holds beyond doubt, labelled or not."""
     values = ((str(value.lastgroup), sum(map(str.isdigit, value[0]))) for value in _VALUE.finditer(text))
-    return {kind for kind, digits in values if kind == "email_address" or digits >= _DIALLED}
+    found = {kind for kind, digits in values if kind == "email_address" or digits >= _DIALLED}
+    return {kind for kind in KINDS if kind in found}
 
 
 def details_in(sentence: Sentence) -> list[Detail]:

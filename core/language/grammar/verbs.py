@@ -7,12 +7,14 @@ from typing import Literal
 from core.language.words.dictionary import lemmas
 from core.language.words.lexicon import Language
 from core.language.words.units import NOTHING, Word, word_at
+from core.language.words.word_classes import WordClass, WordClasses
 
 Form = Literal["base", "s", "past", "ing"]
 
-AUXILIARY = ("be", "have", "do", "modal", "semi_modal")
+AUXILIARY: WordClasses = ("be", "have", "do", "modal", "semi_modal")
 _BOUNDARY = frozenset(',;:-("')
-_HAS_IT_DONE = ((3, "future"), (2, "receive"), (1, "leans_back"))  # the classes before "will have it done"
+# The classes before "will have it done", by their distance.
+_HAS_IT_DONE: tuple[tuple[int, WordClass], ...] = ((3, "future"), (2, "receive"), (1, "leans_back"))
 
 
 def form(verb: Word) -> Form:
@@ -27,7 +29,7 @@ def tag_verbs(words: Sequence[Word], language: Language) -> None:
         if word.has("floating") and (previous.name or previous.has("nominative")):  # "Ana and Ben both work"
             word.classes = frozenset({"adverb", "grammar_words"})
         elif _stands_for_be(words, i):
-            tense = word.classes & {"past"} | ({"past"} if word.norm == "got" else set())
+            tense: WordClasses = ("past",) if word.has("past") or word.norm == "got" else ()
             word.tag, word.classes, word.lemma = "function", frozenset({"be", "grammar_words", *tense}), "be"
         elif word.has(*AUXILIARY):
             word.lemma = lemmas(word.norm).get("VERB", word.norm)
@@ -35,7 +37,7 @@ def tag_verbs(words: Sequence[Word], language: Language) -> None:
             word.tag, word.lemma = "verb", lemmas(word.norm)["VERB"]
         if word.lemma:
             word.classes |= (
-                language.classes(word.lemma) - {"grammar_words"}
+                language.classes(word.lemma).difference({"grammar_words"})
                 if word.tag == "verb"
                 else _meanings(word, language)
             )
@@ -44,7 +46,7 @@ def tag_verbs(words: Sequence[Word], language: Language) -> None:
             previous = word
 
 
-def _meanings(auxiliary: Word, language: Language) -> frozenset[str]:
+def _meanings(auxiliary: Word, language: Language) -> frozenset[WordClass]:
     """What "is" and "has" mean when they turn out to be the main verb."""
     return language.classes(auxiliary.lemma) & {"copula", "stative", "receive", "finish"}
 

@@ -9,6 +9,7 @@ from core.language.words.lexicon import Language, joined
 from core.language.words.tokens import Token, is_han
 from core.language.words.units import Name
 from core.language.words.vocabulary import Vocabulary
+from core.language.words.word_classes import WordClass
 
 LONGEST = 12  # characters in a word or a name
 BRAND = 4  # characters before a word such as 科技
@@ -259,5 +260,5 @@ class ChineseReader:
     def key(self, start: int, end: int) -> str:
         return joined(self.tokens[start:end])
 
-    def has(self, i: int, *classes: str) -> int:
+    def has(self, i: int, *classes: WordClass) -> int:
         return self.language.at(self.tokens, i, *classes)

@@ -80,7 +80,10 @@ def _from_context(sentence: Sentence, i: int, name: Name) -> str:
         *(word for clause in clauses if clause.verb.has("be", "have") for word in clause.rest[:4]),
     ]
     for kind in ("company",) if name.is_plain_words or name.text.isupper() else ("company", "person"):
-        does = any(clause.verb.has(f"{kind}_verb") for clause in clauses)
-        if name.may_be(kind) and (does or any(word.has(f"{kind}_noun") for word in nouns)):
+        does = any(
+            clause.verb.has("company_verb" if kind == "company" else "person_verb") for clause in clauses
+        )
+        is_called = any(word.has("company_noun" if kind == "company" else "person_noun") for word in nouns)
+        if name.may_be(kind) and (does or is_called):
             return kind
     return ""

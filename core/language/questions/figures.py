@@ -14,6 +14,7 @@ from core.language.questions.question import Question
 from core.language.words.lexicon import DEFAULT, language_of
 from core.language.words.terms import terms
 from core.language.words.units import Word, phrases, word_at
+from core.language.words.word_classes import WordClass, WordClasses
 
 Kind = Literal[
     "things", "times", "frequency", "length", "between", "since", "so_far", "first", "last", "order"
@@ -21,8 +22,8 @@ Kind = Literal[
 Pair = tuple[list[Word], list[Word]]
 
 _CLOCK = re.compile("[0-9]+(?::[0-9]{2}|h|hr|min|am|pm|m[0-9]|s$)")  # 2h40, 9am, 1:52
-_AMOUNTS = ("number", "ordinal", "roughly_counts")
-_UNITS = ("unit", "clock_unit", "other_time_unit")
+_AMOUNTS: WordClasses = ("number", "ordinal", "roughly_counts")
+_UNITS: WordClasses = ("unit", "clock_unit", "other_time_unit")
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,7 +138,7 @@ def _opens_main_clause(words: Sequence[Word], at: int) -> bool:
     return words[at].has("do") or is_inverted
 
 
-def _words_after(question: Question, kind: str) -> list[Word]:
+def _words_after(question: Question, kind: WordClass) -> list[Word]:
     found = next(phrases(question.language, question.words, kind), None)
     rest = question.words[found.stop :] if found else []
     return rest[:-1] if rest and rest[-1].tag == "mark" else rest

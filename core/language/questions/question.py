@@ -16,14 +16,25 @@ from core.language.words.dictionary import lemmas
 from core.language.words.lexicon import Language, language_of, says
 from core.language.words.terms import terms
 from core.language.words.units import Name, Word, extent, phrases, word_at
+from core.language.words.word_classes import WordClass, WordClasses
 
 Wanted = Literal["person", "company", "place", "name", "time", "number", "count", "money", "reason", ""]
 
-_ASKED_OUTRIGHT: tuple[Wanted, ...] = ("time", "count", "number", "place")
-_PAGES: tuple[Wanted, ...] = ("person", "company", "place")
-_IMPLIED_BY_NOUN: tuple[Wanted, ...] = ("money", "number", "time", "place")
+_ASKED_OUTRIGHT: dict[Wanted, WordClass] = {
+    "time": "wants_time",
+    "count": "wants_count",
+    "number": "wants_number",
+    "place": "wants_place",
+}
+_PAGES: dict[Wanted, WordClass] = {"person": "any_person", "company": "any_company", "place": "any_place"}
+_IMPLIED_BY_NOUN: dict[Wanted, WordClass] = {
+    "money": "money_noun",
+    "number": "number_noun",
+    "time": "time_noun",
+    "place": "place_noun",
+}
 _NAME_WITH_SUFFIX = re.compile(r"\b([A-Z]\w*)-([a-z]+)\b")
-_NO_TOPIC = ("wh", "empty", "asks", "wants_count", "wants_number", "wants_time", "wants_reason")
+_NO_TOPIC: WordClasses = ("wh", "empty", "asks", "wants_count", "wants_number", "wants_time", "wants_reason")
 
 
 @dataclass(frozen=True)
@@ -35,10 +46,10 @@ class Question:
     speaker: Name
     today: date
 
-    def says(self, *classes: str) -> bool:
+    def says(self, *classes: WordClass) -> bool:
         return any(phrases(self.language, self.words, *classes))
 
-    def is_only(self, *classes: str) -> bool:
+    def is_only(self, *classes: WordClass) -> bool:
         said = {i for found in phrases(self.language, self.words, *classes) for i in found}
         return bool(said) and all(i in said or word.tag == "mark" for i, word in enumerate(self.words))
 
@@ -127,10 +138,10 @@ class Question:
         at = opening.start if opening else 0
         if self.says("wants_reason"):
             return "reason"
-        for wanted in _ASKED_OUTRIGHT:
-            if language.at(words, at, f"wants_{wanted}") or language.at(words, at - 1, f"wants_{wanted}"):
+        for wanted, cue in _ASKED_OUTRIGHT.items():
+            if language.at(words, at, cue) or language.at(words, at - 1, cue):
                 return "money" if wanted == "number" and self.says("money_noun", "money_verb") else wanted
-        kinds = (kind for word in words[at : at + 3] for kind in _PAGES if word.has(f"any_{kind}"))
+        kinds = (kind for word in words[at : at + 3] for kind in _PAGES if word.has(_PAGES[kind]))
         if (kind := next(kinds, None)) and not (kind == "person" and self.is_yes_or_no):
             return kind
         if self.is_yes_or_no:
@@ -140,7 +151,9 @@ class Question:
         if word_at(words, at).norm == "which" and roles.intersection(words[at : at + 4]):
             return "person"
         nouns = [word for word in self.topic() if self.is_focus(word)]
-        implied = (wanted for wanted in _IMPLIED_BY_NOUN for word in nouns if word.has(f"{wanted}_noun"))
+        implied = (
+            wanted for wanted in _IMPLIED_BY_NOUN for word in nouns if word.has(_IMPLIED_BY_NOUN[wanted])
+        )
         return next(implied, "name" if self.says("wants_name") else "")
 
     def is_focus(self, noun: Word) -> bool:
@@ -160,7 +173,7 @@ class Question:
             and lead[-1].norm not in ("where", "when", "why")
         )
 
-    def topic(self, *without: str) -> list[Word]:
+    def topic(self, *without: WordClass) -> list[Word]:
         """The words that an answer has to deal with: no names, no grammar, no phrases of these classes."""
         names = [*self.names, self.speaker]
         skipped = {i for found in phrases(self.language, self.words, *_NO_TOPIC, *without) for i in found}

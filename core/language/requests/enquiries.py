@@ -10,11 +10,21 @@ from core.language.words.dictionary import is_ordinary, lemmas
 from core.language.words.lexicon import Language
 from core.language.words.shapes import Shapes
 from core.language.words.tokens import Token, is_han
+from core.language.words.word_classes import WordClasses
 from core.values import Span
 
-_LEAD_IN = ("seeing", "meeting", "contact_noun", "time_word", "weekday", "named_day", "clock_unit", "filler")
+_LEAD_IN: WordClasses = (
+    "seeing",
+    "meeting",
+    "contact_noun",
+    "time_word",
+    "weekday",
+    "named_day",
+    "clock_unit",
+    "filler",
+)
 
-_AUXILIARY = ("be", "have", "do", "modal")
+_AUXILIARY: WordClasses = ("be", "have", "do", "modal")
 
 
 @dataclass(frozen=True, slots=True)

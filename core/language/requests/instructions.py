@@ -9,6 +9,7 @@ from typing import Literal
 from core.language.dates.clock import clock_times
 from core.language.requests.segments import Phrasing
 from core.language.words.dictionary import lemmas
+from core.language.words.word_classes import WordClasses
 
 Listing = Literal["show_people", "show_companies", "show_notes", "show_name", "show_self"]
 Showing = Listing | Literal["status", "show_digest", "show_weekly", "show_questions", "site", "export"]
@@ -28,8 +29,8 @@ _SHOWN: tuple[Showing, ...] = (
     "site",
     "export",
 )
-_POLITE = ("filler", "thanks")
-_SWITCHING = ("switch", "switch_on", "switch_off", "switch_talk", "and", *_POLITE)
+_POLITE: WordClasses = ("filler", "thanks")
+_SWITCHING: WordClasses = ("switch", "switch_on", "switch_off", "switch_talk", "and", *_POLITE)
 
 
 def instruction_in(said: Phrasing) -> Instructing | None:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
+from typing import Final
 
 from core.language.requests.enquiries import asks, enquiry_in
 from core.language.requests.instructions import edits_list, instruction_in
@@ -13,8 +14,10 @@ from core.language.requests.segments import COMMAND, Phrasing, segments
 from core.language.text.sentences import sentences, trimmed
 from core.language.words.shapes import Shapes
 from core.language.words.tokens import URL, is_han
+from core.language.words.word_classes import WordClass
 from core.values import Span
 
+_BARE_REPLIES: Final = ("help", "yes", "no")  # each is an intent, and the class of its words
 KEYWORDS = 3  # words; a message this short with no verb may be a search
 PUNCTUATION = ":,.;!-–—：，。！"
 _NOT_A_REQUEST = (":", "a", "an", "of", "out")  # "recap: ...", "find a plumber", "list of ..."
@@ -42,7 +45,7 @@ class _Message(Phrasing):
     def marks(self) -> list[Span]:
         return privacy_marks(self.text)
 
-    def past_marks(self, i: int, *classes: str) -> int:
+    def past_marks(self, i: int, *classes: WordClass) -> int:
         """Past marks of privacy, as well as whatever `skip` passes. A tag stays a part of the note."""
         while (i := self.skip(i, *classes)) < len(self.tokens):
             start = self.tokens[i].span.start + (self.norm(i) in ("(", "["))
@@ -60,13 +63,12 @@ class _Message(Phrasing):
         return Intent("show_note" if to_show else "hide_note", body, tentative=request == "may_describe")
 
     def small_talk(self) -> Intent | None:
-        kinds: tuple[Chatting, ...] = ("help", "yes", "no")
-        for kind in kinds:
+        for kind in _BARE_REPLIES:
             if (length := self.at(0, kind)) and self.only_left(length, kind, "thanks", "filler"):
                 return Intent(kind, self.whole)
         if self.only_left(0, "small_talk", "thanks", "help"):
-            kind = "thanks" if self.says("thanks") else "chat" if self.says("greeting") else "okay"
-            return Intent(kind, self.whole)
+            talk: Chatting = "thanks" if self.says("thanks") else "chat" if self.says("greeting") else "okay"
+            return Intent(talk, self.whole)
         return None
 
     def instruction(self) -> Intent | None:

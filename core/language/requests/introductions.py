@@ -7,12 +7,13 @@ from core.language.requests.segments import Phrasing
 from core.language.words.dictionary import is_ordinary, surnames
 from core.language.words.shapes import Shapes
 from core.language.words.tokens import is_han
+from core.language.words.word_classes import WordClasses
 from core.values import Span
 
 LONGEST_MESSAGE = 200  # characters; a longer one, or one of several lines, may be somebody's pasted letter
 LONGEST_NAME, LONGEST_IN_HAN = 5, 4  # tokens
-_CUES = ("own_name", "own_nickname", "i_am")
-_NO_NAME = ("grammar_words", "weekday", "named_day", "named_time", "time_word", "jargon")
+_CUES: WordClasses = ("own_name", "own_nickname", "i_am")
+_NO_NAME: WordClasses = ("grammar_words", "weekday", "named_day", "named_time", "time_word", "jargon")
 
 
 @dataclass(frozen=True, slots=True)

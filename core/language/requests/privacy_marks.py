@@ -10,6 +10,7 @@ from typing import Literal
 from core.language.requests.segments import Phrasing, Segment, segments
 from core.language.words.lexicon import language_of
 from core.language.words.tokens import is_han
+from core.language.words.word_classes import WordClasses
 from core.memory.records import blank
 from core.values import Span
 
@@ -25,9 +26,9 @@ _SIGN = re.compile(rf"{_TAG}|{_BRACKET}|^/{_WORD}\b|(?<!\S)//? ?{_WORD}\s*$|🔒
 # may_describe: "her pay is confidential", which may be a note itself.
 Request = Literal["points", "describes", "may_describe"]
 
-_POLITE = ("filler", "second_thought", "thanks")
-_POINTING = ("latest", "secret_talk", "makes_secret", "aside", *_POLITE)
-_OF_NOTES = (
+_POLITE: WordClasses = ("filler", "second_thought", "thanks")
+_POINTING: WordClasses = ("latest", "secret_talk", "makes_secret", "aside", *_POLITE)
+_OF_NOTES: WordClasses = (
     "secret",
     "secret_talk",
     "note_talk",

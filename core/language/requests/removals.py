@@ -8,9 +8,18 @@ from dataclasses import dataclass
 from core.language.requests.segments import Phrasing, Segment, segments
 from core.language.text.sentences import trimmed
 from core.language.words.tokens import is_han
+from core.language.words.word_classes import WordClasses
 from core.values import Span
 
-_POINTING = ("latest", "for_good", "filler", "describing", "thanks", "all_forgotten", "whole_brain")
+_POINTING: WordClasses = (
+    "latest",
+    "for_good",
+    "filler",
+    "describing",
+    "thanks",
+    "all_forgotten",
+    "whole_brain",
+)
 _PAUSES = ",;:-.!?，。！？"
 
 

@@ -9,6 +9,7 @@ from core.language.words.lexicon import Language, language_of
 from core.language.words.shapes import Shapes
 from core.language.words.terms import terms
 from core.language.words.tokens import Token, is_han
+from core.language.words.word_classes import WordClass, WordClasses
 from core.values import Span
 
 PAUSES = frozenset(",;:-()[]【】|.!?…")
@@ -32,18 +33,18 @@ class Segment:
     def shapes(self) -> Shapes:
         return Shapes(self.tokens, (), self.language, (), (), casual=True)
 
-    def at(self, i: int, *classes: str) -> int:
+    def at(self, i: int, *classes: WordClass) -> int:
         return self.language.at(self.tokens, i, *classes)
 
-    def says(self, *classes: str) -> bool:
+    def says(self, *classes: WordClass) -> bool:
         return self.language.find(self.tokens, *classes) is not None
 
-    def skip(self, i: int, *classes: str) -> int:
+    def skip(self, i: int, *classes: WordClass) -> int:
         while length := self.at(i, *classes):
             i += length
         return i
 
-    def content(self, *without: str) -> list[Token]:
+    def content(self, *without: WordClass) -> list[Token]:
         """Its words, less grammar and phrases of these classes."""
         found, i = [], 0
         while i < len(self.tokens):
@@ -67,7 +68,15 @@ class Segment:
     @property
     def substance(self) -> list[Token]:
         """Its words, less grammar, lead-ins and marks. Nothing, if it is only small talk."""
-        lead_ins = ("filler", "thanks", "second_thought", "correct", "aside", "private", "secret")
+        lead_ins: WordClasses = (
+            "filler",
+            "thanks",
+            "second_thought",
+            "correct",
+            "aside",
+            "private",
+            "secret",
+        )
         return self.content(*lead_ins) if self.content(*lead_ins, "small_talk") else []
 
     @property
@@ -112,7 +121,7 @@ class Phrasing:
         self.last_word = max((i for i, token in enumerate(self.tokens) if token.norm.isalnum()), default=0)
         self.ends_asking = text.rstrip().endswith(("?", "？"))
 
-    def skip(self, i: int, *classes: str) -> int:
+    def skip(self, i: int, *classes: WordClass) -> int:
         """Past punctuation, emoji and phrases of these classes."""
         while i < len(self.tokens):
             is_mark = not self.norm(i)[0].isalnum() and self.norm(i) not in _OPENS_CONTENT
@@ -121,16 +130,16 @@ class Phrasing:
             i += length
         return i
 
-    def only_left(self, i: int, *classes: str) -> bool:
+    def only_left(self, i: int, *classes: WordClass) -> bool:
         return self.skip(i, *classes) == len(self.tokens)
 
     def after(self, i: int) -> Span:
         return Span(self.tokens[i].span.start if i < len(self.tokens) else self.whole.end, self.whole.end)
 
-    def says(self, *classes: str) -> bool:
+    def says(self, *classes: WordClass) -> bool:
         return self.language.find(self.tokens, *classes) is not None
 
-    def at(self, i: int, *classes: str) -> int:
+    def at(self, i: int, *classes: WordClass) -> int:
         return self.language.at(self.tokens, i, *classes)
 
     def norm(self, i: int) -> str:

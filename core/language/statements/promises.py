@@ -12,6 +12,7 @@ from core.language.grammar.verbs import form
 from core.language.words.dictionary import lemmas
 from core.language.words.tokens import is_han
 from core.language.words.units import Claim, Name, Word, extent, phrases, word_at
+from core.language.words.word_classes import WordClass, WordClasses
 from core.memory.records import PROMISE
 from core.values import Span, When
 
@@ -80,7 +81,7 @@ def _to_do(sentence: Sentence) -> Claim | None:
     timed |= {i for i, w in enumerate(words) if w.date or (w.has("deadline") and word_at(words, i + 1).date)}
     undated = [word for i, word in enumerate(words) if i not in timed]
     cue = next(phrases(sentence.language, undated[:12], "to_do"), None)
-    polite = ("filler", "conjunction", "modal", "listener")
+    polite: WordClasses = ("filler", "conjunction", "modal", "listener")
     if cue is None or not all(word.tag == "mark" or word.has(*polite) for word in undated[: cue.start]):
         return None
     rest = [word for word in words if word.span > undated[cue[-1]].span and word.norm != "?"]
@@ -275,7 +276,7 @@ class _Promise:
         givers = clause.objects("from") if self.verb.has("receive") else []
         return (givers[0], clause.doers[0], self.words[1:]) if givers else (clause.doers[0], None, self.words)
 
-    def under(self, *classes: str) -> bool:
+    def under(self, *classes: WordClass) -> bool:
         clause = self.clause
         return clause.link in ("infinitive", "reported") and bool(
             clause.parent and clause.parent.verb.has(*classes)

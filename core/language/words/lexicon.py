@@ -5,19 +5,20 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from functools import cache, cached_property, lru_cache
 from importlib.resources import files
-from typing import Any, Protocol
+from typing import Any, Protocol, cast, get_args
 
 from core.folding import fold
 from core.language.words.tokens import Token, is_han, split
+from core.language.words.word_classes import Section, WordClass
 from core.values import Span
 
 DATA = files("core.language") / "data"
 DEFAULT = "en"
 LONGEST_PHRASE = 12
-_SECTIONS = ("grammar_words", "meanings", "names", "time", "intents", "instructions", "questions")
+_SECTIONS, _CLASSES = get_args(Section), frozenset(get_args(WordClass))
 _PLAIN_WORDS = re.compile("[a-z]+(?: [a-z]+)*")
 _BRACES = re.compile(r"\{([^{}]*)\}")
-_NO_CLASSES: frozenset[str] = frozenset()
+_NO_CLASSES: frozenset[WordClass] = frozenset()
 
 
 class Normed(Protocol):
@@ -55,15 +56,17 @@ class Language:
         self.code = code
         self.has_grammar: bool = data.get("grammar", False)
         self.capitalises_nouns: bool = data.get("capitalises_nouns", False)
-        self.verb_classes = entries(data.get("verb_classes", ""))  # for a language with no dictionary
+        self.verb_classes = list(
+            map(_known, entries(data.get("verb_classes", "")))
+        )  # in place of a dictionary
         self._layers = [_read(data["includes"]), data] if "includes" in data else [data]
         self._contractions = self._merged("contractions")
         self._clitics = self._merged("clitics")
 
-    def classes(self, key: str) -> frozenset[str]:
+    def classes(self, key: str) -> frozenset[WordClass]:
         return self._classes.get(key, _NO_CLASSES)
 
-    def at(self, parts: Sequence[Normed], index: int, *kinds: str) -> int:
+    def at(self, parts: Sequence[Normed], index: int, *kinds: WordClass) -> int:
         """How many parts make up the longest phrase of these classes that starts at the index."""
         if not 0 <= index < len(parts) or self._opened_by.get(parts[index].norm, _NO_CLASSES).isdisjoint(
             kinds
@@ -78,12 +81,12 @@ class Language:
                 break
         return longest
 
-    def find(self, parts: Sequence[Normed], *kinds: str) -> range | None:
+    def find(self, parts: Sequence[Normed], *kinds: WordClass) -> range | None:
         """Where the first phrase of these classes is."""
         found = (range(i, i + n) for i in range(len(parts)) if (n := self.at(parts, i, *kinds)))
         return next(found, None)
 
-    def value(self, parts: Sequence[Normed], index: int, table: str) -> tuple[int, Any]:
+    def value(self, parts: Sequence[Normed], index: int, table: WordClass) -> tuple[int, Any]:
         """The length and meaning of the table's longest phrase at the index, or (0, None)."""
         length = self.at(parts, index, table)
         return length, self._tables[table][joined(parts[index : index + length])] if length else None
@@ -117,26 +120,34 @@ class Language:
         return tables
 
     @cached_property
-    def _classes(self) -> dict[str, frozenset[str]]:
+    def _classes(self) -> dict[str, frozenset[WordClass]]:
         members = [(name, key) for name, table in self._tables.items() for key in table]
         for layer in self._layers:
             for section in _SECTIONS:
                 for name, listed in layer.get(section, {}).items():
                     members += [(kind, key_of(one)) for one in entries(listed) for kind in (name, section)]
-        classes: dict[str, frozenset[str]] = {}
+        classes: dict[str, frozenset[WordClass]] = {}
         for name, key in members:
-            classes[key] = classes.get(key, _NO_CLASSES) | {name}
+            classes[key] = classes.get(key, _NO_CLASSES) | {_known(name)}
         return classes
 
     @cached_property
-    def _opened_by(self) -> dict[str, frozenset[str]]:
+    def _opened_by(self) -> dict[str, frozenset[WordClass]]:
         """The classes of all the phrases that begin with some words, so that most positions fail at once."""
-        found: dict[str, frozenset[str]] = {}
+        found: dict[str, frozenset[WordClass]] = {}
         for key, classes in self._classes.items():
             words = key.split(" ")
             for opening in (" ".join(words[:length]) for length in range(1, len(words) + 1)):
                 found[opening] = found.get(opening, _NO_CLASSES) | classes
         return found
+
+
+def _known(name: str) -> WordClass:
+    if name not in _CLASSES:
+        raise ValueError(
+            f"A language's file has a class {name!r}. Fix its spelling, or add it to word_classes.py."
+        )
+    return cast(WordClass, name)
 
 
 @cache
@@ -155,7 +166,7 @@ def _telltales() -> dict[str, frozenset[str]]:
     return {code: frozenset(map(fold, entries(_read(code)["telltales"]))) for code in codes}
 
 
-def says(text: str, *classes: str) -> bool:
+def says(text: str, *classes: WordClass) -> bool:
     language = language_of(text)
     return language.find(language.tokens(text), *classes) is not None
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Container, Sequence
 from core.language.words.dictionary import given_names, is_ordinary, lemmas, surnames
 from core.language.words.lexicon import Language
 from core.language.words.tokens import Token, is_han
+from core.language.words.word_classes import WordClass
 from core.values import Span
 
 LONGEST_WORD = 40
@@ -34,7 +35,7 @@ class Shapes:
     def norm(self, i: int) -> str:
         return self.token(i).norm
 
-    def has(self, i: int, *classes: str) -> bool:
+    def has(self, i: int, *classes: WordClass) -> bool:
         return not self.language.classes(self.norm(i)).isdisjoint(classes)
 
     def usable(self, i: int) -> bool:
@@ -84,7 +85,7 @@ class Shapes:
         """Its base form, if it can be a verb."""
         return lemmas(self.norm(i)).get("VERB", "")
 
-    def verb_has(self, i: int, *classes: str) -> bool:
+    def verb_has(self, i: int, *classes: WordClass) -> bool:
         return not self.language.classes(self.verb(i)).isdisjoint(classes)
 
     def finite(self, i: int) -> bool:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from core.language.dates.phrases import DateMention
 from core.language.words.dictionary import is_ordinary
 from core.language.words.lexicon import Language
+from core.language.words.word_classes import WordClass
 from core.memory.records import Page, Phase
 from core.values import Span, When
 
@@ -48,13 +49,13 @@ class Word:
     text: str
     span: Span
     norm: str
-    classes: frozenset[str] = frozenset()
+    classes: frozenset[WordClass] = frozenset()
     tag: Tag = "noun"  # adjectives count as nouns
     lemma: str = ""
     refers: list[Name] = field(default_factory=list)  # for a name or a pronoun
     date: DateMention | None = None
 
-    def has(self, *classes: str) -> bool:
+    def has(self, *classes: WordClass) -> bool:
         return not self.classes.isdisjoint(classes)
 
     @property
@@ -74,7 +75,7 @@ def word_at(words: Sequence[Word], index: int) -> Word:
     return words[index] if 0 <= index < len(words) else NOTHING
 
 
-def phrases(language: Language, words: Sequence[Word], *classes: str) -> Iterator[range]:
+def phrases(language: Language, words: Sequence[Word], *classes: WordClass) -> Iterator[range]:
     """Where phrases of these classes are. A longer one may begin or end inside a word of several tokens."""
     parts, start = [_Part(norm, i) for i, word in enumerate(words) for norm in _parts(word)], 0
     while start < len(parts):

@@ -1,6 +1,5 @@
 """Everything that can be measured about the candidates for one query."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -15,7 +14,7 @@ from core.search.ranking.circumstances import Voices, date_scores, periods_in, v
 from core.search.ranking.keywords import keyword_scores
 from core.search.ranking.lines import Layout, Matches, Scores
 from core.search.ranking.meaning import MeaningScores, embed_query, meaning_scores, stored_meanings
-from core.search.ranking.weights import weights_for
+from core.search.ranking.weights import Measure, Weights, weights_for
 from core.search.sections import Section
 
 LONGEST_QUERY = 2_000  # characters; the rest is ignored
@@ -30,13 +29,13 @@ class Evidence:
     """Each signal and each reason has an entry for every section, and `passages` has a row for each."""
 
     sections: list[Section] = field(default_factory=list)
-    signals: dict[str, Scores] = field(default_factory=dict)
+    signals: dict[Measure, Scores] = field(default_factory=dict)
     reasons: dict[str, list[bool]] = field(default_factory=dict)
     passages: list[Scores] = field(default_factory=list)
     matches: Matches | None = None
     embedder_failed: bool = False
 
-    def total(self, weights: Mapping[str, float]) -> Scores:
+    def total(self, weights: Weights) -> Scores:
         weighted = (weights.get(name, 0) * signal for name, signal in self.signals.items())
         return sum(weighted, np.zeros(len(self.sections)))
 
@@ -73,7 +72,8 @@ def weigh(brain: Brain, query: str, today: date, limit: int) -> Evidence:
     }
     passages = keywords.passages
     if asked and (meaning := _meaning(brain, {query: asked}, found, layout, passages, speaking, evidence)):
-        for name, scores in (("meaning", meaning.section), ("tokens", meaning.tokens)):
+        measured: dict[Measure, Scores | None] = {"meaning": meaning.section, "tokens": meaning.tokens}
+        for name, scores in measured.items():
             if scores is not None:
                 evidence.signals[name] = asked.legible * _filled(scores, keywords.section)
         evidence.matches = meaning.matches

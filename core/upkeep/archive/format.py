@@ -10,7 +10,7 @@ from functools import partial
 from typing import IO, Annotated, Any, TypeVar
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
-from pydantic import StringConstraints
+from pydantic import BaseModel, StringConstraints
 
 from core.errors import BadInput, NewerFormat, NotFound, TooLarge
 from core.memory.migrations import FORMAT, refuse_newer, upgraded

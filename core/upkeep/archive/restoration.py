@@ -44,7 +44,8 @@ class _Join:
         self.forgetting = Forgetting(brain, self.our_news)
 
     def run(self) -> int:
-        former = [state.value["brains"] for state in self.snapshot.all(State) if state.id == tombstones.STATE]
+        lineages = (state for state in self.snapshot.all(State) if state.id == tombstones.STATE)
+        former = [tombstones.Lineage(**state.value).brains for state in lineages]
         tombstones.descend_from(self.brain, [self.snapshot.id, *(id for ids in former for id in ids)])
         self.take_repairs()
         # Until the end, so that if the run is interrupted, the night's upkeep erases what it let in hidden.

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from pydantic import RootModel
+
 from core.brain import Brain
 from core.capture.clues import Subject, subject_of, withdraw_unfounded
 from core.capture.spending import Meter, OverBudget, metered
@@ -20,6 +22,8 @@ from core.upkeep.preferences import is_on
 FRESH, FRESH_WHEN_ASKED = timedelta(days=30), timedelta(days=1)  # an answer this young isn't asked for again
 FAILURES = 3  # after which a service is left alone for the rest of a round
 PAUSES = "lookup-pauses"
+
+_Pauses = RootModel[dict[str, float]]  # until when each service has asked to be left alone
 
 
 class Question(NamedTuple):
@@ -80,7 +84,7 @@ class Prober:
         ]
 
     def is_open(self, service: LookupService) -> bool:
-        until = self.brain.memory.state(PAUSES).get(service.name, 0)
+        until = self.brain.memory.state(_Pauses, PAUSES).root.get(service.name, 0)
         if self.now.timestamp() < until:
             self.obstacles.setdefault(service.name, f"{service.name} has asked for a pause.")
             return False
@@ -120,9 +124,8 @@ class Prober:
         if isinstance(error, OverBudget):
             return
         if isinstance(error, RateLimited):
-            memory.set_state(
-                PAUSES, memory.state(PAUSES) | {probe.service: self.now.timestamp() + error.seconds}
-            )
+            pause = {probe.service: self.now.timestamp() + error.seconds}
+            memory.set_state(PAUSES, _Pauses(memory.state(_Pauses, PAUSES).root | pause))
         else:
             self.failures.setdefault(probe.service, []).append(str(error))
         outcome = "limited" if isinstance(error, RateLimited) else "failed"

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC, date, datetime, time
 
 from core.brain import Brain
-from core.capture.clues import Subject, _detach
+from core.capture.clues import Subject, detach
 from core.capture.tombstones import with_forgotten_hidden
 from core.facts.addresses import linkable
 from core.facts.web_findings import ADDRESSES, attached_to
@@ -53,7 +53,7 @@ def drop_oldest(brain: Brain, page: Page) -> None:
     """Profiles stay, since other results may rest on them."""
     sources = sorted(attached_to(brain.memory, page), key=lambda source: not source.marks)
     for source in sources[MAX_ATTACHED:]:
-        _detach(brain, source)
+        detach(brain, source)
 
 
 def _attach(

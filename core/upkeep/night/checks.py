@@ -17,13 +17,14 @@ from core.capture.saving import queue_steps
 from core.capture.steps import run_steps
 from core.language.requests.privacy_marks import marks_document, privacy_marks
 from core.memory.change import retrying
-from core.memory.migrations import OLD_MARKS
+from core.memory.migrations import OLD_MARKS, OldMarks
 from core.memory.records import Fact, Page, Record, Source, Task
 from core.repair.hiding import GRACE
 from core.search.indexing import index_meaning, unindex
 from core.search.sections import sections_of
 from core.upkeep.night.batch import Changes
 from core.upkeep.open_questions import close, sides
+from core.values import Frozen
 
 T = TypeVar("T")
 R = TypeVar("R", bound=Record)
@@ -66,13 +67,21 @@ def check_index(brain: Brain, now: datetime) -> int:
     return len(strays) + len(entries)
 
 
+class _Stretch(Frozen):
+    """The part of a walk through the records that the last night took."""
+
+    day: str = ""
+    start: str = ""
+    end: str = ""
+
+
 def _tonights(brain: Brain, walk: str, now: datetime, read: Callable[[str], tuple[list[T], str]]) -> list[T]:
     """The next stretch of a walk that starts again at its end. A second run on one day gets the same."""
     name, day = f"walk-{walk}", now.astimezone(brain.zone).date().isoformat()
-    state = brain.memory.state(name)
-    start = state.get("start" if state.get("day") == day else "end", "")
+    last = brain.memory.state(_Stretch, name)
+    start = last.start if last.day == day else last.end
     found, end = read(start)
-    brain.memory.set_state(name, {"day": day, "start": start, "end": end})
+    brain.memory.set_state(name, _Stretch(day=day, start=start, end=end))
     return found
 
 
@@ -112,15 +121,15 @@ def _linked(fact: Fact) -> set[str]:
 
 def honour_old_marks(brain: Brain) -> int:
     """It goes once through a brain that was upgraded, and gives how many notes it made private tonight."""
-    state, seen, changed = brain.memory.state(OLD_MARKS), [], 0
-    if not state:
+    after, seen, changed = brain.memory.state(OldMarks, OLD_MARKS).after, [], 0
+    if after is None:
         return 0
-    for source in islice(brain.memory.every(Source, state["after"]), MARKS_STRETCH):
+    for source in islice(brain.memory.every(Source, after), MARKS_STRETCH):
         seen.append(source.id)
         if not source.private and _is_marked(brain, source):
             withhold(brain, source)
             changed += 1
-    brain.memory.set_state(OLD_MARKS, {"after": seen[-1]} if len(seen) == MARKS_STRETCH else {})
+    brain.memory.set_state(OLD_MARKS, OldMarks(after=seen[-1] if len(seen) == MARKS_STRETCH else None))
     return changed
 
 

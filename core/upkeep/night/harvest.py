@@ -15,7 +15,7 @@ from core.language.statements.lessons import Lesson, lessons_in
 from core.language.words.terms import terms
 from core.memory.records import AGENT, Page, Receipt, Source, derived_id
 from core.ports.agent_logs import AgentLog, Remark, Transcript
-from core.upkeep.agent_sessions import LIFE, SessionNote, drop_idle_sessions
+from core.upkeep.agent_sessions import LIFE, Progress, SessionNote, drop_idle_sessions
 
 LOGS = 200  # in one night, the oldest first
 FROM_ONE_LOG = 20  # in one night, the latest
@@ -29,12 +29,12 @@ def harvest(brain: Brain, now: datetime) -> tuple[int, int]:
         (log for log in brain.agent_logs() if now - log.changed <= LIFE), key=lambda log: log.changed
     )
     notes = ((log, SessionNote(brain.memory, "harvest", log.path)) for log in recent)
-    waiting = [(log, note) for log, note in notes if note.read().get("changed") != log.changed.isoformat()]
+    waiting = [(log, note) for log, note in notes if note.read().changed != log.changed.isoformat()]
     return sum(_harvest_log(brain, log, note, now) for log, note in waiting[:LOGS]), len(waiting[LOGS:])
 
 
 def _harvest_log(brain: Brain, log: AgentLog, note: SessionNote, now: datetime) -> int:
-    kept, read = 0, note.read().get("remarks", 0)
+    kept, read = 0, note.read().remarks
     with suppress(BadInput):  # a log in which nobody speaks, or some other program's file
         transcript = log.read()
         found = [
@@ -42,7 +42,7 @@ def _harvest_log(brain: Brain, log: AgentLog, note: SessionNote, now: datetime) 
         ]
         kept = sum(_keep(brain, transcript, one, lesson, now) for one, lesson in found[-FROM_ONE_LOG:])
         read = len(transcript.remarks)
-    note.write(now, changed=log.changed.isoformat(), remarks=read)
+    note.write(now, Progress(changed=log.changed.isoformat(), remarks=read))
     return kept
 
 
