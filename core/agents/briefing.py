@@ -17,7 +17,10 @@ LINES = 5  # under each heading
 
 
 def briefing(brain: Brain, folder: str, now: datetime) -> str:
-    """`folder` is the name of the one that the agent works in. Empty when there is nothing to say."""
+    """Writes the text that opens an agent's session, or "" if there is nothing to say.
+
+    `folder` is the name of the one that the agent works in.
+    """
     memory, key, today = brain.memory, handle(folder), now.astimezone(brain.zone).date()
     here = [page for page in memory.named([key]).get(key, []) if page.type == "project"][:1]
     own = _newest(

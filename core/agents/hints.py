@@ -1,4 +1,7 @@
-"""A few lines that bear on a prompt. It runs before each one, so it uses no model and imports little."""
+"""Finding a few notes that bear on an agent's prompt.
+
+It runs before each prompt, so it uses no model and imports little.
+"""
 
 from datetime import datetime
 from functools import cache
@@ -23,7 +26,7 @@ REMEMBERED = 500  # hints that a session isn't given again
 
 
 def hints(brain: Brain, prompt: str, session: str, now: datetime) -> str:
-    """Empty when nothing fits well."""
+    """Returns a few notes that bear on a prompt and are new to the session, or "" if none fits well."""
     asked, pages = _telling(prompt[:READ]), _named(brain, prompt[:READ])
     memory, today = brain.memory, now.astimezone(brain.zone).date()
     groups = [claims_from(memory, memory.timeline_until(page, today, MENTIONS)) for page in pages[:HINTS]]
@@ -50,7 +53,10 @@ def hints(brain: Brain, prompt: str, session: str, now: datetime) -> str:
 
 
 def current(brain: Brain, claims: list[Claim], now: datetime) -> list[Claim]:
-    """Those fit to be put before an agent unasked, which a stranger's page or mail is not."""
+    """Keeps the claims that still hold and are fit to show an agent unasked.
+
+    A stranger's page or mail is not.
+    """
     over = superseded(brain, claims, now)
     return [
         claim
@@ -66,6 +72,7 @@ def current(brain: Brain, claims: list[Claim], now: datetime) -> list[Claim]:
 
 
 def line(claim: Claim) -> str:
+    """Writes a claim as one bullet, with its date and its page's slug."""
     text, about = " ".join(claim.text.split()), claim.about[0] if claim.about else claim.home
     return f"- {text[:LINE]}{'…' if text[LINE:] else ''} ({claim.day}, {about.slug})"
 
@@ -77,7 +84,10 @@ def _fits(asked: set[str], claim: Claim) -> bool:
 
 
 def _telling(text: str) -> set[str]:
-    """One Chinese character says as little as one letter."""
+    """Returns the terms worth matching, without the usual words of coding chores or single characters.
+
+    One Chinese character says as little as one letter.
+    """
     return {term for term in terms(text) if len(term) > 1} - _chores()
 
 
@@ -87,7 +97,10 @@ def _chores() -> frozenset[str]:
 
 
 def _named(brain: Brain, prompt: str) -> list[Page]:
-    """One word is a name only with a capital that no sentence's opening explains: "Mark it as skipped"."""
+    """Returns the pages that a prompt names without ambiguity.
+
+    A single word needs a capital that isn't due to opening a sentence, as in "Mark it as skipped".
+    """
     tokens, handles = split(prompt), []
     for start, token in enumerate(tokens):
         opens = (

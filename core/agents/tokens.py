@@ -57,10 +57,12 @@ class Tokens(BaseModel):
 
 
 class Stranger(FarleyError):
-    pass
+    """The token is missing, wrong or revoked, or its account is no longer admitted."""
 
 
 class TooMany(FarleyError):
+    """The token has used up this minute's requests. `wait` is the seconds until the next minute."""
+
     def __init__(self, limit: int, wait: int) -> None:
         super().__init__(f"This token may make {limit} requests a minute.")
         self.wait = wait
@@ -75,7 +77,10 @@ def issue(
     per_minute: int,
     account: tuple[str, str] | None = None,
 ) -> tuple[Token, str]:
-    """For the owner's brain, or for that account's. The secret can't be had again."""
+    """Makes a token for the owner's brain, or an account's. Returns it with its secret.
+
+    The secret isn't stored, and so can't be had again.
+    """
     if not (name.strip() and name.isprintable() and len(name) <= MAX_NAME):
         raise BadInput(f"A token's name is one line of up to {MAX_NAME} characters, such as phone.")
     if not (holder := directory.holder(*account) if account else OWNER):
@@ -113,7 +118,7 @@ def listing(directory: Directory) -> Tokens:
 
 
 def revoke(directory: Directory, which: str) -> list[Token]:
-    """The one with that id, or all with that name."""
+    """Deletes the token with that id, or all with that name, and returns them."""
     if not (tokens := [one for one in directory.every(Token) if which in (one.id, one.name)]):
         raise NotFound("There is no token with that id or name. `farley token list` shows them.")
     for token in tokens:
@@ -122,7 +127,10 @@ def revoke(directory: Directory, which: str) -> list[Token]:
 
 
 def admit(directory: Directory, secret: str, now: datetime) -> Grant:
-    """Counts one request. The count is in the Store, so every process shares it."""
+    """Checks a token, counts one request against its rate, and returns what it may do.
+
+    The count is in the Store, so every process shares it.
+    """
     minute = now.replace(second=0, microsecond=0)
 
     def counted(token: Token | None) -> Token:

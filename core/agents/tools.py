@@ -54,6 +54,8 @@ class Failure(BaseModel):
 
 
 class Outcome(NamedTuple):
+    """A tool's JSON result, with an error code if it failed."""
+
     body: dict[str, Any]
     error: Code | None = None
 
@@ -61,7 +63,10 @@ class Outcome(NamedTuple):
 def call(
     tool: Tool, arguments: Mapping[str, Any], grant: Grant, open_brain: Callable[[str], Brain], now: datetime
 ) -> Outcome:
-    """The tool sees only what is public in the grant's brain. A null counts as an argument left out."""
+    """Runs a tool for a caller, and turns any error into a failure that suggests a fix.
+
+    The tool sees only what is public in the grant's brain. A null counts as an argument left out.
+    """
     if tool.writes and not grant.writes:
         fix = "Ask the owner for a token made with --write."
         return failure("scope_denied", f"{tool.name} writes, and this connection may only read.", fix)
@@ -87,7 +92,7 @@ def failure(code: Code, message: str, suggestion: str) -> Outcome:
 
 
 def input_schema(tool: Tool) -> dict[str, Any]:
-    """Flat, with one type for each field, which is all that some clients accept."""
+    """Returns a tool's JSON schema, flat and with one type a field, as some clients accept no more."""
     schema = tool.input.model_json_schema()
     return {
         "type": "object",
@@ -104,7 +109,10 @@ def _plain(field: dict[str, Any]) -> dict[str, Any]:
 
 
 def _stamped(result: BaseModel) -> dict[str, Any]:
-    """A field that was never given is left out, since the protocol allows no null there."""
+    """Turns a result into JSON with the protocol's version.
+
+    An optional field with no value is left out, since the protocol allows no null there.
+    """
     fields = type(result).model_fields
     absent = {name for name, value in result if value is None and not fields[name].is_required()}
     return {"protocol_version": PROTOCOL_VERSION, **result.model_dump(mode="json", exclude=absent)}

@@ -19,12 +19,15 @@ _MARK = re.compile(rf"{_OURS}\[(\d+)\]")
 
 
 class Citations:
+    """Numbers the sources of one answer as its facts are quoted, and then puts the answer together."""
+
     def __init__(self, memory: Memory, voice: Voice) -> None:
         self.memory, self.voice = memory, voice
         self.facts: list[Fact] = []
         self._numbers: dict[str, int] = {}
 
     def mark(self, *facts: Fact) -> str:
+        """Records the facts as shown, and gives their marks, such as "[1]", labelled if any is private."""
         self.facts += facts
         numbers = {self._numbers.setdefault(fact.source, len(self._numbers) + 1) for fact in facts}
         label = f"{self.voice('private')} " if any(fact.visibility == "private" for fact in facts) else ""
@@ -34,7 +37,7 @@ class Citations:
         return self.passage([fact], limit)
 
     def passage(self, facts: Sequence[Fact], limit: int = LINE) -> str:
-        """Sentences that follow one another in a source."""
+        """Quotes sentences that follow one another in a source, with one mark at the end."""
         parts = []
         for fact in facts:
             sentence = clipped(fact.quote, limit)
@@ -42,7 +45,7 @@ class Citations:
         return " ".join([*parts, self.mark(*facts)])
 
     def quotes(self, facts: Iterable[Fact], room: int, limit: int = LINE) -> list[str]:
-        """As many as there is room for, and at least one."""
+        """Quotes as many of the facts as there is room for, and at least one."""
         lines: list[str] = []
         for fact in facts:
             room -= min(len(fact.quote), limit) + SOURCE_LINE
@@ -89,7 +92,7 @@ class Citations:
         )
 
     def extended(self, answer: Answer, lines: Sequence[str]) -> Answer:
-        """The answer with more lines. Its own facts must have been marked first, so that its numbers hold."""
+        """Adds lines to an answer. Its own facts must have been marked first, so that its numbers hold."""
         more = self.answer(answer.intent, lines)
         return replace(
             answer,
@@ -139,7 +142,7 @@ def entity(page: Page) -> Entity:
 
 
 def by_sentence(facts: Iterable[Fact]) -> list[list[Fact]]:
-    """The facts of each sentence together, however often it was said."""
+    """Groups facts by their sentence's wording, however often it was said."""
     groups: dict[str, list[Fact]] = {}
     for fact in facts:
         groups.setdefault(_wording(fact), []).append(fact)
@@ -147,6 +150,7 @@ def by_sentence(facts: Iterable[Fact]) -> list[list[Fact]]:
 
 
 def distinct(facts: Iterable[Fact]) -> list[Fact]:
+    """Keeps the first fact for each wording of a sentence."""
     return [group[0] for group in by_sentence(facts)]
 
 

@@ -30,6 +30,8 @@ NEARBY = 400  # characters around a sentence that count as its context
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
+    """A sentence that might answer a question, with its source and what stands around it."""
+
     facts: tuple[Fact, ...]  # all that the sentence gave; if it gave none, a stand-in without an id
     source: Source
     page: Page
@@ -48,7 +50,7 @@ class Candidate:
 
     @property
     def as_written(self) -> str:
-        """The sentence. A row has the names of its columns."""
+        """The sentence's text. A table's row has each cell after the name of its column."""
         if not (self.line and self.line.kind == "row" and self.line.columns):
             return self.fact.quote
         filled = (cell for cell in cells(self.text, self.line) if cell.value)
@@ -61,7 +63,10 @@ class Candidate:
 
     @property
     def headings(self) -> list[str]:
-        """Those that it needs to be understood. Prose soon says for itself what it is about."""
+        """The page title and headings that the sentence needs to be understood.
+
+        Prose gets them only for its first sentence, since it soon says for itself what it is about.
+        """
         line = self.line
         if not line or line.kind == "heading":
             return []
@@ -79,6 +84,7 @@ class Candidate:
 
     @property
     def in_full(self) -> str:
+        """The wording, after its headings."""
         return ": ".join(filter(None, [", ".join(self.headings), self.wording]))
 
     @property
@@ -99,17 +105,20 @@ class Candidate:
 
     @property
     def about(self) -> set[str]:
+        """The ids of the pages that its facts name or refer to."""
         return {id for fact in self.facts for id in (*fact.about, fact.subject, fact.object) if id}
 
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
+    """The sentences gathered for a question, and a notice if the search was less than whole."""
+
     candidates: list[Candidate]
     degraded: str
 
 
 def gather(inquiry: Inquiry, pages: Sequence[Page], query: str = "") -> Evidence:
-    """Sentences from the search, from the timelines of the pages, and from the previous answer's notes."""
+    """Collects sentences from the search, the pages' timelines and the previous answer's notes."""
     memory, asked = inquiry.brain.memory, inquiry.question.text
     behind_pronouns = [page.title for page in pages if set(terms(page.title)).isdisjoint(terms(asked))]
     found = retrieve_widely(inquiry.brain, " ".join([query or asked, *behind_pronouns]), inquiry.now, HITS)
@@ -128,7 +137,7 @@ def gather(inquiry: Inquiry, pages: Sequence[Page], query: str = "") -> Evidence
 
 
 def sentences_in(inquiry: Inquiry, hit: Hit, window: Span) -> list[Candidate]:
-    """In the order said."""
+    """Gives the sentences in one window of a search hit's source, in the order said."""
     facts = list(_sentences_of(hit, inquiry.brain.memory.facts_of(hit.source.id), [window]))
     found = candidates_from(inquiry, facts, {hit.source.id: hit.source}, [hit])
     return sorted(found, key=lambda one: one.fact.span)
@@ -144,7 +153,10 @@ def last_shown(inquiry: Inquiry) -> list[Candidate]:
 def candidates_from(
     inquiry: Inquiry, facts: Sequence[Fact], sources: Mapping[str, Source], hits: Sequence[Hit] = ()
 ) -> list[Candidate]:
-    """One for each sentence whose words are still there to be seen."""
+    """Groups facts into one Candidate for each sentence whose words are still visible.
+
+    It leaves out time stamps, words that only ask, and the question's own message.
+    """
     homes = inquiry.brain.memory.pages(source.page for source in sources.values())
     texts = {id: one.visible for id, one in sources.items() if one.page in homes and not one.replaced_by}
     groups: dict[tuple[str, Span], dict[str, Fact]] = {}
@@ -176,7 +188,10 @@ def _only_asks(source: Source, span: Span) -> bool:
 
 
 def _around(text: str, sentence: Span, line: Line | None) -> tuple[str, str]:
-    """Another section, like another row, is about something else."""
+    """Gives the text before and after a sentence, within its own section or row.
+
+    Another section, like another row, is about something else.
+    """
     first, last = max(0, sentence.start - NEARBY), sentence.end + NEARBY // 2
     if line and (line.under or line.kind != "heading"):
         within = line.span if line.kind in ("row", "heading") else section_around(text, line)

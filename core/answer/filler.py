@@ -1,7 +1,7 @@
-"""Words that tell nothing, and so are never quoted: a mail's header and sign-off, a conversation's
-greetings and thanks.
+"""Finding words that tell nothing, and trimming a conversation's remarks to those that do.
 
-They stay facts, so that forgetting somebody reaches them. Only what is shown leaves them out.
+A mail's header and sign-off, and a chat's greetings and thanks, are left out of what is quoted.
+They stay facts, so that forgetting somebody reaches them.
 """
 
 from collections.abc import Collection, Sequence
@@ -25,7 +25,10 @@ WEIGHTY_QUESTION = 3  # terms
 
 
 def without_framing(memory: Memory, facts: Sequence[Fact]) -> list[Fact]:
-    """A source that has no other line among the facts keeps its first, as the trace of it."""
+    """Drops the facts that are only a mail's header or sign-off, or a chat's time stamps or filler.
+
+    A source that has no other line among the facts keeps its first, as the trace of it.
+    """
     sources = memory.get_many(Source, {fact.source for fact in facts})
     plain = (fact for fact in facts if fact.source in sources and not fact.predicate)
     texts = {id: source.visible for id, source in sources.items() if source.form != "mail"}
@@ -45,7 +48,10 @@ def without_framing(memory: Memory, facts: Sequence[Fact]) -> list[Fact]:
 
 
 def is_only_framing(sentence: Candidate, question: Question) -> bool:
-    """A mail's header can tell who wrote to whom, and their addresses."""
+    """Whether the sentence is a mail's header, greeting or sign-off that can't answer this question.
+
+    It may answer who, when or at what address, since a header tells who wrote to whom.
+    """
     if sentence.source.form != "mail" or not _frames_a_mail(sentence.fact, sentence.source):
         return False
     return not (question.wants in ("person", "time") or question.says("email_address"))
@@ -74,6 +80,8 @@ def _frames_a_mail(fact: Fact, mail: Source) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class Remark:
+    """The sentences of one speaker that are quoted together, and any reasons to doubt them."""
+
     sentences: Sequence[Candidate]
     prompt: Candidate | None = None  # the question that it replies to, if it means little without
     is_contested: bool = False  # another speaker says more on the subject
@@ -81,7 +89,7 @@ class Remark:
 
 
 def asks(sentence: str) -> bool:
-    """In a chat, people leave the question mark out."""
+    """Whether a sentence is a question, even without the question mark that people omit in a chat."""
     if not sentence[-1:].isalnum():
         return sentence.endswith(("?", "？"))
     language = language_of(sentence)
@@ -90,14 +98,14 @@ def asks(sentence: str) -> bool:
 
 
 def is_own_news(sentence: str) -> bool:
-    """Neither a question nor something about the listener."""
+    """Whether a sentence is neither a question nor only about the listener."""
     return not asks(sentence) and (not says(sentence, "listener") or says(sentence, "speaker", "speakers"))
 
 
 def trimmed(
     sentences: Sequence[Candidate], speakers: Collection[str], with_questions: bool
 ) -> list[Candidate]:
-    """From the first sentence that tells something to the last."""
+    """Cuts pleasantries from both ends of the sentences, and questions too unless `with_questions`."""
     telling = [
         n
         for n, one in enumerate(sentences)
@@ -107,7 +115,10 @@ def trimmed(
 
 
 def around(sentences: Sequence[Candidate], key: int) -> list[Candidate]:
-    """As many as there is room for. People name a subject first, so what follows it counts for more."""
+    """Gives the sentence at `key` with as many of its neighbours as there is room for.
+
+    People name a subject first, so the sentences after it are taken before those ahead of it.
+    """
     first, last, room = key, key, LONGEST - len(sentences[key].wording)
     while last + 1 < len(sentences) and len(sentences[last + 1].wording) <= room:
         last += 1
@@ -119,7 +130,10 @@ def around(sentences: Sequence[Candidate], key: int) -> list[Candidate]:
 
 
 def is_filler(sentence: str, speakers: Collection[str]) -> bool:
-    """Too slight to stand alone, as "lucky you" and "how was it?" are. "I quit" and "$340" are not."""
+    """Whether a sentence of a conversation is too slight to be quoted alone.
+
+    "Lucky you" and "how was it?" are. "I quit" and "$340" are not.
+    """
     told, _ = _beyond_politeness(sentence)
     news = told - set(terms(" ".join(speakers)))
     if asks(sentence):
@@ -134,7 +148,7 @@ def _is_pleasantry(sentence: str, speakers: Collection[str]) -> bool:
 
 
 def _beyond_politeness(sentence: str) -> tuple[set[str], bool]:
-    """Its terms but for greetings and thanks, and whether it has any of those."""
+    """Gives a sentence's terms less greetings and thanks, and whether it had any of those."""
     language = language_of(sentence)
     tokens = language.tokens(without_label(sentence))
     lengths = [language.at(tokens, n, "small_talk", "thanks") for n in range(len(tokens))]

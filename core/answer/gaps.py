@@ -21,6 +21,7 @@ OPTIONS = 5  # namesakes that a question offers
 
 
 def disagreements(inquiry: Inquiry, facts: Sequence[Fact]) -> list[Gap]:
+    """Warns of up to two pairs of sentences that clash, unless the later one announces a change."""
     statements = sorted((statement(inquiry, fact) for fact in facts), key=lambda one: one.fact.said)
     pairs = [(old, new) for old, new in combinations(statements, 2) if old.clashes_with(new)]
     return [
@@ -34,13 +35,14 @@ def contradiction(voice: Voice, one: Fact, other: Fact) -> Gap:
 
 
 def staleness(inquiry: Inquiry, page: Page, facts: Sequence[Fact]) -> list[Gap]:
+    """Warns if the newest of the facts on a page is more than STALE_DAYS old."""
     days = (inquiry.today - max(fact.said for fact in facts).date()).days if facts else 0
     text = inquiry.voice("stale", name=page.title, span=inquiry.voice.duration(days))
     return [Gap(kind="stale", text=text)] if days > STALE_DAYS else []
 
 
 def doubts(inquiry: Inquiry, best: Scored, shown: Sequence[Candidate]) -> list[Gap]:
-    """The chief reason why remarks from a conversation may not be the answer."""
+    """Warns of the chief reason, if any, why remarks from a conversation may not be the answer."""
     if not best.remark:
         return []
     voice = inquiry.voice
@@ -58,14 +60,14 @@ def doubts(inquiry: Inquiry, best: Scored, shown: Sequence[Candidate]) -> list[G
 
 
 def ambiguity(memory: Memory, voice: Voice, pages: Sequence[Page]) -> Gap:
-    """ "Which Nora do you mean: Nora Quist or Nora Adeyemi?"."""
+    """Asks which of several namesakes is meant: "Which Nora do you mean: Nora Quist or Nora Adeyemi?"."""
     common = [word for word in pages[0].title.split() if all(word in page.title.split() for page in pages)]
     options = voice.listed((told_apart(memory, page, pages) for page in pages[-OPTIONS:]), "or")
     return Gap(kind="ambiguous", text=voice("which", name=" ".join(common) or voice("one"), options=options))
 
 
 def told_apart(memory: Memory, page: Page, among: Sequence[Page]) -> str:
-    """The title; and where another page has that title too, where they work or what was last said."""
+    """Gives a page's title, with a hint if a namesake has it too: their job, or what was last said."""
     if sum(other.title == page.title for other in among) == 1:
         return page.title
     facts = memory.timeline(page, 10)
@@ -75,11 +77,13 @@ def told_apart(memory: Memory, page: Page, among: Sequence[Page]) -> str:
 
 
 def missing(text: str, intent: Intent = "ask", about: Sequence[Page] = (), lead: str = "") -> Answer:
+    """Makes an answer that only says what is missing."""
     gaps = [Gap(kind="missing", text=text)]
     return Answer(intent, [(f"{lead} {text}".strip(),)], gaps=gaps, about=[page.id for page in about])
 
 
 def dont_know(inquiry: Inquiry, intent: Intent = "ask", degraded: str = "") -> Answer:
+    """Makes the "I don't know" answer, with the reason and any similar names that the brain has."""
     voice = inquiry.voice
     if strangers := [name.text for name in inquiry.unknown if name.guess in ("person", "company")]:
         why = voice("no_page", name=voice.listed(strangers[:3], "or"))

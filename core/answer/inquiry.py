@@ -19,6 +19,8 @@ Named = Mapping[str, Sequence[Page]]  # what each name in a question may mean
 
 @dataclass(frozen=True)
 class Inquiry:
+    """A parsed question, with its brain, its asker, the pages that it names and the talk before it."""
+
     brain: Brain
     question: Question
     now: datetime
@@ -38,7 +40,7 @@ class Inquiry:
 
     @property
     def is_legible(self) -> bool:
-        """To the embedder and the reranker."""
+        """Whether the embedder and the reranker can read the question's language."""
         return self.question.language.code == "en" or self.brain.multilingual
 
     @cached_property
@@ -49,7 +51,10 @@ class Inquiry:
         return {turns.OWNER, *turns.labels_for(*self.brain.owner_names)}
 
     def is_another(self, speaker: str) -> bool:
-        """Until the asker's name is known, any speaker may be they."""
+        """Whether a speaker is known to be a person other than the asker.
+
+        Until the asker's name is known, any speaker may be they.
+        """
         is_known = self.labels != {turns.OWNER}
         return is_known and speaker not in ("", turns.BOT) and speaker not in self.labels
 
@@ -63,10 +68,12 @@ class Inquiry:
 
     @property
     def by_text(self) -> dict[str, list[Page]]:
+        """The pages that each name may mean, by the name as it was written."""
         return {name.text: pages for name, pages in self.named.items()}
 
     @property
     def unknown(self) -> list[Name]:
+        """The names in the question that have no page."""
         return [name for name, pages in self.named.items() if not pages]
 
 
@@ -92,12 +99,13 @@ def inquire(
 
 
 def rephrased(inquiry: Inquiry, text: str) -> Inquiry:
+    """Makes the same inquiry with other words for its question."""
     inquiry.trace.add("Also asked as", text)
     again = inquire(inquiry.brain, text, inquiry.now, inquiry.author, inquiry.about, inquiry.shown)
     return replace(again, own_source=inquiry.own_source, trace=inquiry.trace)
 
 
 def _meant(brain: Brain, name: Name, question: Question, about: Sequence[str]) -> list[Page]:
-    """ "The other Sam" is the one who wasn't just talked of."""
+    """Gives the pages that a name may mean. "The other Sam" is the one who wasn't just talked of."""
     pages = narrowed(brain, name, question.sentences)
     return [page for page in pages if not (name in question.other_names and page.id in about)] or pages

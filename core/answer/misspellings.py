@@ -1,4 +1,4 @@
-"""A name in a question that is one slip of the finger away from a name in the brain."""
+"""Matching a misspelt name in a question to a name in the brain."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -15,7 +15,10 @@ ALIKE = 0.8
 
 
 def respelled(inquiry: Inquiry) -> Inquiry:
-    """Only a question is read this way. In a note, a name that differs by a letter is another person."""
+    """Reads a question's unknown names as the known ones that they misspell, where just one fits.
+
+    Only a question is read this way. In a note, a name that differs by a letter is another person.
+    """
     near = {name: hits for name in inquiry.unknown[:2] if (hits := _found_by_spelling(inquiry, name))}
     alike = {name: _look_alikes(inquiry, name, hits, _misspells) for name, hits in near.items()}
     if found := {name: pages for name, pages in alike.items() if len(pages) == 1}:
@@ -27,7 +30,10 @@ def respelled(inquiry: Inquiry) -> Inquiry:
 
 
 def nearest_names(inquiry: Inquiry) -> list[Page]:
-    """Too unlike to be taken for the name asked about, and alike enough to mention: Layla, for Leila."""
+    """Finds pages to suggest for an unknown name: Layla, for Leila.
+
+    They are too unlike it to be taken for it, and alike enough to mention.
+    """
     found = ((name, _found_by_spelling(inquiry, name)) for name in inquiry.unknown[:2])
     return [page for name, hits in found for page in _look_alikes(inquiry, name, hits, _resembles)]
 
@@ -50,7 +56,7 @@ def _look_alikes(
 
 
 def _in_titles(name: Name, hits: Sequence[Hit]) -> set[str]:
-    """A project that has a document, and no page of its own."""
+    """Finds the name's right spelling in the hits' titles, for a project with a document but no page."""
     parts, titles = name.handle.split(), (words(hit.page.title) for hit in hits)
     runs = (title[n : n + len(parts)] for title in titles for n in range(len(title)))
     return {" ".join(run).title() for run in runs if _misspells(parts, run)}
@@ -64,7 +70,10 @@ def _misspells(typed: list[str], right: list[str]) -> bool:
 
 
 def _is_a_slip(wrong: str, meant: str) -> bool:
-    """One name is no slip for another, unless the ear can't tell them apart."""
+    """Whether one word is a likely misspelling of the other.
+
+    One real name is no slip for another, unless the ear can't tell them apart.
+    """
     if sounds_the_same(wrong, meant):
         return True
     only_rhymes = wrong[0] != meant[0] and wrong[1:] == meant[1:]  # Boyle, Doyle

@@ -46,7 +46,7 @@ class Found:
 
 
 def search(brain: Brain, query: str, now: datetime, limit: int) -> tuple[list[Found], str]:
-    """One result a page, and a sentence for the person when the search was less than whole."""
+    """Finds pages for a query, one result each. Also gives a notice if the search was less than whole."""
     by_text = retrieve_widely(brain, query, now, limit)
     inquiry = inquire(brain, query, now)
     if any("spelling" in hit.why for hit in by_text.hits):  # respelling costs a search for each name
@@ -88,7 +88,7 @@ def _snippet(text: str) -> str:
 
 
 def _from_graph(inquiry: Inquiry) -> Iterator[tuple[Page, str, str]]:
-    """Each page with the sentence that puts it there, and why."""
+    """Yields the pages that the query names or leads to, each with a sentence to show and a reason."""
     question = inquiry.question
     if all(word.name or word.tag == "mark" for word in question.words):
         for page in inquiry.pages:
@@ -116,7 +116,10 @@ def _from_graph(inquiry: Inquiry) -> Iterator[tuple[Page, str, str]]:
 
 
 def likely_answers(inquiry: Inquiry, anchor: Page) -> list[tuple[Page, str]]:
-    """Those tied to the page by the predicate nearest to the question, then those named beside it."""
+    """Guesses who is asked for, and gives each person with a sentence.
+
+    First come those tied to the page by the predicate nearest the question, then those named with it.
+    """
     brain = inquiry.brain
     if not (names := _by_nearness(inquiry, anchor)):
         return []
@@ -156,7 +159,10 @@ def _as_question(predicate: Predicate) -> str:
 
 
 def _named_beside(inquiry: Inquiry, anchor: Page, predicate: Predicate) -> list[tuple[Page, str]]:
-    """A sentence that also has one of the predicate's words counts ten times."""
+    """Ranks people by how often a sentence names them together with the page.
+
+    A sentence that also has one of the predicate's words counts ten times.
+    """
     memory = inquiry.brain.memory
     telling = set(terms(" ".join([predicate.label, *entries(predicate.nouns), *entries(predicate.asked_by)])))
     scores: Counter[str] = Counter()

@@ -49,7 +49,11 @@ def ask(inquiry: Inquiry) -> Answer:
 
 
 def _by_names(inquiry: Inquiry, most: int) -> Answer:
-    """ "What is my landlord's number?" asks for Victor's. But a note may call him only "the landlord"."""
+    """Answers with names in place of up to `most` descriptions, and cites how it knew who was meant.
+
+    "What is my landlord's number?" asks for Victor's. But a note may call him only "the landlord",
+    so the question is also tried as it was asked.
+    """
     named = by_name(inquiry) if most else None
     if not named or ((found := walk_that_answers(inquiry)) and found.reached):
         return _by_kind(inquiry)
@@ -153,7 +157,7 @@ def _brief(inquiry: Inquiry) -> Answer | None:
 
 
 def _looks_ahead_to_meeting(inquiry: Inquiry) -> bool:
-    """ "Seeing Ana tomorrow, anything to keep in mind?", in whatever words."""
+    """Whether it is an open question before meeting somebody: "Seeing Ana tomorrow, anything to know?"."""
     question = inquiry.question
     is_open_ended = not question.wants and not question.is_past and not question.says("promises")
     words = question.words
@@ -166,7 +170,7 @@ def _looks_ahead_to_meeting(inquiry: Inquiry) -> bool:
 
 
 def _asks_who_is(question: Question, topic: Sequence[Word]) -> bool:
-    """ "Who is Ana?", "Ana Ruiz?"; not "who is at Acme?"."""
+    """Whether it only asks who somebody is: "Who is Ana?" or "Ana Ruiz?", but not "who is at Acme?"."""
     words = [w for w in question.words if w.tag != "mark" and not w.has("determiner", "adverb", "another")]
     cue = next(phrases(question.language, words, "who_is"), None)
     rest = words[: cue.start] + words[cue.stop :] if cue else words
@@ -178,7 +182,10 @@ def _asks_who_is(question: Question, topic: Sequence[Word]) -> bool:
 
 
 def _asks_for_a_detail(question: Question, topic: Sequence[Word]) -> bool:
-    """ "Tell me about Ana's diet", "remind me of the wifi password in Rome"."""
+    """Whether what sounds like a request for a brief asks for one detail.
+
+    "Tell me about Ana's diet" does, and so does "remind me of the wifi password in Rome".
+    """
     words = question.words
     owned = any(word.has("genitive") and word_at(words, i + 1) in topic for i, word in enumerate(words))
     return owned or (bool(topic) and question.says("reminding"))

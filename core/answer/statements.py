@@ -18,6 +18,8 @@ ALIKE = 0.6  # the share of their words that two sentences on one matter have in
 
 @dataclass(frozen=True, slots=True)
 class Statement:
+    """A sentence split into its frame, the terms that say what it is about, and its values."""
+
     fact: Fact
     frame: frozenset[str]
     values: Mapping[str, set[str]]  # by kind: number, label, time, name
@@ -65,7 +67,10 @@ class Statement:
         return (alike or answers_both) and len(differing) == 1
 
     def updates(self, earlier: "Statement") -> bool:
-        """ "Gym went up to £45" after "gym membership is £40": a new figure, and no new subject."""
+        """Whether it announces a new figure for the earlier sentence's subject, and adds no new subject.
+
+        "Gym went up to £45" updates "gym membership is £40".
+        """
         mine, theirs = (
             {*one.values.get("number", ()), *one.values.get("label", ())} for one in (self, earlier)
         )
@@ -86,6 +91,7 @@ def _neither_holds(one: set[str], other: set[str]) -> bool:
 
 
 def statement(inquiry: Inquiry, fact: Fact) -> Statement:
+    """Parses a fact's sentence into a Statement."""
     sentences = parse(fact.quote, setting_for(inquiry.brain, fact.said.date()))
     frame: set[str] = set()
     values: dict[str, set[str]] = defaultdict(set)
@@ -104,7 +110,7 @@ def statement(inquiry: Inquiry, fact: Fact) -> Statement:
 
 
 def _reschedules(sentence: Sentence) -> bool:
-    """ "Move the call to Friday", "pushing lunch to 2pm"."""
+    """Whether a sentence moves something to a new time: "move the call to Friday", "push lunch to 2pm"."""
     onwards = list(dropwhile(lambda word: not word.has("reschedule"), sentence.words))
     return any(
         link.has("span_end", "recipient") and (new.date or new.tag == "number" or new.has("named_time"))
@@ -113,7 +119,10 @@ def _reschedules(sentence: Sentence) -> bool:
 
 
 def _take_apart(inquiry: Inquiry, sentence: Sentence, frame: set[str], values: dict[str, set[str]]) -> None:
-    """Who said it, and whom the question is about, are neither frame nor value."""
+    """Adds each word of a sentence to `frame` or to `values`.
+
+    Who said it, and whom the question is about, go in neither.
+    """
     tellers = {name for clause in sentence.clauses if clause.reports for name in clause.doers}
     asked = {name.handle for name in inquiry.named}
     changes = {i for found in phrases(sentence.language, sentence.words, "change") for i in found}

@@ -1,7 +1,7 @@
-"""The clues that tell a person or a company from a namesake on the web, and the results that rest on them.
+"""Clues that tell a person or company from namesakes on the web, and the results that rest on them.
 
-Clues are read through the agents' view, so nothing private or forgotten can reach a query. When a clue
-goes, so does each result that was recognised by it.
+Clues are read through the agents' view, so nothing private or forgotten can reach a query. When a
+clue goes, so does each result that was recognised by it.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -32,6 +32,8 @@ READ = 300  # the newest facts that are counted
 
 
 class Clue(NamedTuple):
+    """Something known of a person or company by which a web result can be recognised as theirs."""
+
     kind: Literal["employer", "former", "insider", "acquaintance", "domain", "account", "post", "email"]
     value: str
     ground: str  # the page or the source that it comes from
@@ -39,6 +41,8 @@ class Clue(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Subject:
+    """A person or company to look up on the web, with the clues to recognise them by."""
+
     page: Page
     kind: Kind
     tier: Tier
@@ -54,11 +58,15 @@ class Subject:
         return self.told + self.learned
 
     def values(self, *kinds: str) -> list[str]:
+        """Returns the values of the clues of these kinds."""
         return [clue.value for kind in kinds for clue in self.clues if clue.kind == kind]
 
     @property
     def hint(self) -> str:
-        """The one clue that a web search is given. Never a profile's, which may say what was forgotten."""
+        """The one clue that is sent with a web search.
+
+        It never comes from a fetched profile, which may say what was forgotten.
+        """
         kinds = ("employer", "domain", "former") if self.kind == "person" else ("insider", "domain")
         return next((clue.value for kind in kinds for clue in self.told if clue.kind == kind), "")[:MAX_NAME]
 
@@ -68,7 +76,10 @@ class Subject:
 
 
 def subject_of(brain: Brain, id: str) -> Subject | None:
-    """None for a page whose name must not be sent. It may have no clues, and then nothing is sent either."""
+    """Gathers a page's clues and tier for a look-up, or returns None if its name must not be sent.
+
+    A subject may have no clues, and then nothing is sent either.
+    """
     brain = public(brain)
     page = brain.memory.page(id)
     if not page or page.id == OWNER or page.type not in ("person", "company") or not _is_searchable(page):
@@ -86,7 +97,7 @@ def subject_of(brain: Brain, id: str) -> Subject | None:
 
 
 def founded(brain: Brain, page: Page, told: Sequence[Clue]) -> list[Source]:
-    """The attached sources that rest on one of these clues, directly or through each other."""
+    """Returns the page's look-up results that rest on these clues, directly or through each other."""
     dossiers = brain.memory.get_many(Dossier, page.ids).values()
     grounds = {id: ground for dossier in dossiers for id, ground in dossier.grounds.items()}
     merged = brain.memory.pages(grounds.values())
@@ -99,19 +110,26 @@ def founded(brain: Brain, page: Page, told: Sequence[Clue]) -> list[Source]:
 
 
 def is_full_name(name: str) -> bool:
+    """Whether a name has at least two words, or in Chinese two characters."""
     key = handle(name)
     return len(key) > 1 if is_han(key) else " " in key
 
 
 def _is_searchable(page: Page) -> bool:
-    """An email address or a phone number stands in for the name of some contacts."""
+    """Whether the page's title is a company's name or a person's full name, and so fit for a search.
+
+    Some contacts have an email address or a phone number in place of a name.
+    """
     if len(page.title) > MAX_NAME or "@" in page.title or not handle(page.title):
         return False
     return page.type == "company" or (is_full_name(page.title) and not any(map(str.isdigit, page.title)))
 
 
 def _told_ties(brain: Brain, page: Page) -> list[Tenure]:
-    """The order picks the hint: a current job, or a founder. Then the oldest, so that it seldom changes."""
+    """Returns the ties between people and companies that the notes state, the best search hint first.
+
+    A current job or a founder comes first. Then the oldest does, so that the hint seldom changes.
+    """
     if page.type == "person":
         tenures = [one for predicate in TIES for one in relations_from(brain, page, predicate)]
     else:
@@ -144,7 +162,10 @@ def _posts(brain: Brain, page: Page) -> Iterator[Clue]:
 
 
 def _addresses(brain: Brain, page: Page, said: Sequence[Fact]) -> Iterator[Clue]:
-    """In a sentence that names several, only an address that is plainly this one's."""
+    """Yields the email addresses, domains and account links in a page's facts, as clues.
+
+    From a sentence that names several people, it takes only an address that is plainly this one's.
+    """
     with_address = [fact for fact in reversed(said) if DOMAIN.search(fact.quote)]
     pages = brain.memory.pages(id for fact in with_address for id in fact.about)
     for fact in with_address:
@@ -164,7 +185,7 @@ def _addresses(brain: Brain, page: Page, said: Sequence[Fact]) -> Iterator[Clue]
 
 
 def _is_named_for(domain: str, name: str) -> bool:
-    """tarn.io and tarnlabs.com, for Tarn Labs."""
+    """Whether a domain spells the name, as tarn.io and tarnlabs.com do for Tarn Labs."""
     key = handle(name)
     return domain.partition(".")[0].replace("-", "") in (key.replace(" ", ""), company_stem(key))
 
@@ -182,7 +203,10 @@ def _learned_from(source: Source) -> Iterator[Clue]:
 
 
 def tier_from(page: Page, facts: list[Fact]) -> Tier:
-    """What the web says is no mention."""
+    """Ranks a page from 1 (matters most) to 3, by its mentions and whether they attended a meeting.
+
+    What the web says doesn't count as a mention.
+    """
     said = [fact for fact in facts if fact.origin == "said"]
     sources = len({fact.source for fact in said})
     if sources >= FOR_TIER_1 or any(fact.predicate == ATTENDED and fact.subject in page.ids for fact in said):
@@ -191,7 +215,7 @@ def tier_from(page: Page, facts: list[Fact]) -> Tier:
 
 
 def unfounded(brain: Brain, pages: Iterable[Page]) -> list[Source]:
-    """What was recognised by words that have since been forgotten, corrected or made private."""
+    """Returns the look-up results whose clues have since been forgotten, corrected or made private."""
     sources = []
     for page in pages:
         if attached := attached_to(brain.memory, page):
@@ -202,6 +226,7 @@ def unfounded(brain: Brain, pages: Iterable[Page]) -> list[Source]:
 
 
 def withdraw_unfounded(brain: Brain, pages: Iterable[Page]) -> None:
+    """Deletes the pages' look-up results that no clue supports any longer."""
     for source in unfounded(brain, pages):
         detach(brain, source)
 

@@ -41,6 +41,7 @@ _SAME_THING = {
 
 
 def links_in(text: str, hidden: tuple[str, ...] = ()) -> list[str]:
+    """Returns up to MAX_LINKS distinct web addresses from a text and its `hidden` links."""
     found: dict[str, str] = {}
     for url in [*(_without_punctuation(match[0]) for match in URL.finditer(text)), *hidden]:
         url = url if "://" in url else f"https://{url}"
@@ -58,7 +59,7 @@ def _without_punctuation(url: str) -> str:
 
 
 def canonical(url: str) -> str:
-    """What two spellings of one address share. Empty for an address that isn't on the web."""
+    """Normalises an address so that its different spellings match. Empty if it isn't on the web."""
     try:
         parts = urlsplit(url)
         port = "" if parts.port in (None, 80, 443) else f":{parts.port}"
@@ -81,20 +82,25 @@ def canonical(url: str) -> str:
 
 
 def title_read(page: Page) -> str:
-    """Empty for a page that is no link's, or is still titled by its address."""
+    """Returns a link's fetched title. Empty if the page is no link, or is still titled by its address."""
     return page.title if page.url and not canonical(page.url).startswith(page.title) else ""
 
 
 def pages_linked(brain: Brain, text: str) -> list[Page]:
+    """Returns the existing pages for the links in a text."""
     return [page for url in links_in(text) if (page := standing_id(brain, "link", canonical(url))[1])]
 
 
 def article_id(page: str) -> str:
+    """Returns the id of the source that holds the fetched text of a link's page."""
     return derived_id(page, "article")
 
 
 def fetch(brain: Brain, source: Source, url: str) -> None:
-    """Raises Unreadable or Unavailable, and then the page keeps only its link and comments."""
+    """Fetches a link, and fills its page and source with the title, summary and text.
+
+    Raises Unreadable or Unavailable, and then the page keeps only its link and comments.
+    """
     pieces = Pieces(brain)
     document = pieces.read(lambda once: brain.web.read(url, once))
     memory, title = brain.memory, " ".join(document.title.split())

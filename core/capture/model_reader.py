@@ -71,7 +71,7 @@ def read_by_model(brain: Brain, source: Source, home: Page) -> Reading:
 
 
 def _predicates_for(brain: Brain, source: Source) -> dict[str, Predicate]:
-    """A stranger's page can't say whom we met or what we owe."""
+    """Returns the predicates that the model may use. A web page can't say whom we met or what we owe."""
     barred = (PROMISE, MET) if source.kind == "web" else ()
     return {name: one for name, one in brain.schema.predicates.items() if name not in barred}
 
@@ -99,7 +99,7 @@ def _proposals(answer: Mapping[str, Any]) -> Iterator[Proposal]:
 
 
 class _Checker:
-    """One source as the rules read it, against which proposals are checked."""
+    """Checks the model's proposals against one source as the rules read it, and makes facts of them."""
 
     def __init__(self, brain: Brain, source: Source, home: Page) -> None:
         self.source, self.predicates = source, brain.schema.predicates
@@ -126,7 +126,10 @@ class _Checker:
         return None
 
     def filed(self, claim: Claim, sentence: Sentence) -> Fact | None:
-        """None where a name has no one page, as with a bare "Nora" when there are two."""
+        """Turns a checked claim into a fact about pages.
+
+        Returns None where a name has no single page, as with a bare "Nora" when there are two.
+        """
         subject, target = self.cast.page(claim.subject), self.cast.page(claim.object)
         if not subject or (claim.object and not target) or subject == target:
             return None
@@ -148,7 +151,7 @@ class _Checker:
 
 
 def _find(quote: str, sentence: Sentence) -> Span | None:
-    """Where the quote is in the sentence. Only its spacing and its closing mark may differ."""
+    """Finds a quote in the sentence. Only its spacing and its closing mark may differ."""
     words = quote.strip().rstrip(".!。").split()
     pattern = re.compile(r"\s+".join(map(re.escape, words)))
     found = pattern.search(sentence.source, *sentence.span) if terms(quote) else None
@@ -156,7 +159,7 @@ def _find(quote: str, sentence: Sentence) -> Span | None:
 
 
 def _claim(proposal: Proposal, predicate: Predicate, sentence: Sentence, quoted: Span) -> Claim | None:
-    """The proposal in terms of the sentence's own names and dates, if the sentence bears it out."""
+    """Restates a proposal with the sentence's own names and dates. None if it isn't borne out, or new."""
     subject, target = (_name(one, sentence, quoted) for one in (proposal.subject, proposal.object))
     is_relation = bool(predicate.object) and proposal.predicate != PROMISE
     if not subject or subject is target or (not target and (proposal.object or is_relation)):
@@ -182,7 +185,7 @@ def _claim(proposal: Proposal, predicate: Predicate, sentence: Sentence, quoted:
 
 
 def _name(written: str, sentence: Sentence, quoted: Span) -> Name | None:
-    """The name in the sentence, or behind one of its pronouns, that the model means."""
+    """Finds the name that the model means, in the sentence or behind one of its pronouns."""
     written = written.strip()[:MAX_NAME]
     if sentence.language.classes(fold(written)) & {"speaker", "speakers"}:
         own = (w for w in sentence.words if w.has("speaker", "speakers") and w.span.overlaps(quoted))
@@ -200,14 +203,20 @@ def _spellings(name: Name) -> set[str]:
 
 
 def _is_in_its_words(value: str, sentence: Sentence) -> bool:
-    """Terms ignore signs and separators, so figures are also compared as they are written."""
+    """Whether every term and figure of the value is in the sentence.
+
+    Terms ignore signs and separators, so figures are also compared as they are written.
+    """
     value, said = fold(value), fold(sentence.span.of(sentence.source))
     figures = {form for figure in _FIGURE.findall(said) for form in (figure, figure.lstrip("$€£¥"))}
     return set(terms(value)) <= set(terms(said)) and set(_FIGURE.findall(value)) <= figures
 
 
 def _is_stated(claim: Claim, sentence: Sentence) -> bool:
-    """Not asked, denied, rumoured or wished for. A doubt anywhere counts: the rules missed this grammar."""
+    """Whether the sentence asserts the claim, and doesn't ask, deny, guess or wish it.
+
+    A doubt anywhere in the sentence counts, since the rules couldn't follow its grammar.
+    """
     is_ending = claim.phase in ("ends", "ended") and any(map(is_over, sentence.clauses))
     if sentence.is_question or sentence.says("hedge", "condition"):
         return False
@@ -220,7 +229,10 @@ def _is_stated(claim: Claim, sentence: Sentence) -> bool:
 
 
 def _covers(other: Claim, claim: Claim) -> bool:
-    """Code can't check a predicate, so the first reading of how two names are related stands."""
+    """Whether an earlier claim already relates the same parties, which makes the new one redundant.
+
+    Code can't check a predicate, so the first reading of how two names are related stands.
+    """
     if PROMISE in (other.predicate, claim.predicate):
         return other.predicate == claim.predicate and other.subject is claim.subject
     same_parties = {other.subject, other.object} == {claim.subject, claim.object}
@@ -228,7 +240,7 @@ def _covers(other: Claim, claim: Claim) -> bool:
 
 
 def _take_types(claim: Claim, predicate: Predicate) -> bool:
-    """Whether the names can have the predicate's types. If so, from now on they do."""
+    """Gives the claim's names the types that the predicate needs. Returns False if they don't fit."""
     subject, target = claim.subject, claim.object
     if any(name and name.weak and name.is_plain_words for name in (subject, target)):
         return False
@@ -236,7 +248,7 @@ def _take_types(claim: Claim, predicate: Predicate) -> bool:
 
 
 def _date(sentence: Sentence, quoted: Span, clauses: list[Clause], is_due: bool) -> When | None:
-    """The first date in the quote or in its clauses, read in the direction of their tense."""
+    """Returns the first date in the quote or in its clauses, read in the direction of their tense."""
     near = [quoted, *(clause.span for clause in clauses)]
     dates = (word.date for word in sentence.words if word.date and any(map(word.span.overlaps, near)))
     is_ahead = is_due or any(clause.tense == "future" for clause in clauses)

@@ -22,7 +22,10 @@ class _Introductions(Frozen):
 
 
 def names_given(source: Source, hidden_too: bool = False) -> list[OwnName]:
-    """None in a forward, a file or an agent's note, whose "me" is somebody else."""
+    """Returns the names that the writer of a note gives as their own.
+
+    A forward, a file or an agent's note gives none, since its "me" is somebody else.
+    """
     if source.kind != "note" or source.from_outside or source.private:
         return []
     if hidden_too:
@@ -31,13 +34,13 @@ def names_given(source: Source, hidden_too: bool = False) -> list[OwnName]:
 
 
 def introductions(brain: Brain) -> list[Source]:
-    """The owner's, oldest first."""
+    """Returns the notes in which the owner gives their name, oldest first."""
     sources = brain.memory.get_many(Source, brain.memory.state(_Introductions, STATE).sources)
     return sorted(sources.values(), key=lambda source: source.said)
 
 
 def facts_naming_owner(brain: Brain) -> list[Fact]:
-    """Those of the sentences that give a name, newest first."""
+    """Returns the facts of the sentences in which the owner gives their name, newest first."""
     return [
         fact
         for source in reversed(introductions(brain))
@@ -47,6 +50,7 @@ def facts_naming_owner(brain: Brain) -> list[Fact]:
 
 
 def take_own_name(brain: Brain, source: Source) -> None:
+    """Updates the title and aliases of the owner's page, if this source gives or gave their name."""
     if source.author or not names_given(source, hidden_too=True):
         return
     sources = [*(one for one in introductions(brain) if one.id != source.id), source]
@@ -66,7 +70,7 @@ def take_own_name(brain: Brain, source: Source) -> None:
 
 
 def _current(names: Sequence[OwnName]) -> list[str]:
-    """The newest name, and then the nicknames. "I'm Sam" doesn't replace "Sam Ortiz"."""
+    """Returns the newest name, and then the nicknames. "I'm Sam" doesn't replace "Sam Ortiz"."""
     full = ""
     for name in (name.text for name in names if not name.is_nickname):
         full = full if set(handle(name).split()) < set(handle(full).split()) else name

@@ -1,4 +1,4 @@
-"""Deciding which page each name in a text means. When unsure, it means none of them yet."""
+"""Deciding which page each name in a text means. A name that is unclear is left unresolved."""
 
 import posixpath
 from collections.abc import Sequence
@@ -33,17 +33,19 @@ class Cast:
         self._found: dict[Name, list[Page]] = {}
 
     def page(self, name: Name | None) -> Page | None:
+        """Returns the one page that a name means, or None if there are none or several."""
         options = self.options(name) if name else []
         return options[0] if len(options) == 1 else None
 
     def options(self, name: Name) -> list[Page]:
+        """Returns the pages that a name may mean. It may make a page, or improve the name of one."""
         if name not in self._found:
             pages = self._resolve(name)
             self._found[name] = [self._learn(pages[0], name)] if len(pages) == 1 else pages
         return self._found[name]
 
     def type_links(self) -> None:
-        """A link says which page it means, and so what type the name has."""
+        """Gives each linked name the page that it links to, and that page's type."""
         for name in set(self.links):
             if page := self._linked(name):
                 name.pages, name.kind = (page,), page.type
@@ -71,7 +73,7 @@ class Cast:
         return [self._completed(name) or self._created(name, pages)]
 
     def _as_before(self, name: Name) -> Page | None:
-        """The page that the name meant here when last read, if that has been merged or hidden since.
+        """Returns the page that the name meant when last read, if that is now merged or hidden.
 
         Its facts stay with it, so that undoing the merge or the hiding finds them there.
         """
@@ -86,7 +88,10 @@ class Cast:
         return list(self.memory.get_many(Page, sorted(self.earlier)).values())
 
     def _is_a_strangers(self, name: Name, pages: list[Page]) -> bool:
-        """A book's "Wang et al." is not our Alice Wang, unless it also gives her name in full."""
+        """Whether a one-word name in a long document only happens to match somebody we know.
+
+        A book's "Wang et al." is not our Alice Wang, unless it also gives her name in full.
+        """
         is_a_document = (
             self.source.kind == "file" and not self.source.form and len(self.source.text) > MESSAGE
         )
@@ -95,7 +100,10 @@ class Cast:
         return is_a_document and by_one_word and not any(page.title in self.source.text for page in pages)
 
     def _is_doubtful(self, name: Name) -> bool:
-        """A long document is full of capitals, so there a new page takes a full name or a relation."""
+        """Whether a name in a file is too uncertain to get a new page.
+
+        A long document is full of capitals, so there a new page needs a full name or a relation.
+        """
         if len(self.source.text) < MESSAGE or name in self._speakers:
             return name.weak and name.kind == "person"
         is_full = (
@@ -117,7 +125,7 @@ class Cast:
         return {name for claim in claims for name in (claim.subject, claim.object)}
 
     def _linked(self, name: Name) -> Page | None:
-        """By its slug, as Markdown links go, or by its title, as wiki links do."""
+        """Finds the page that a link points to: by slug, as in Markdown, or by title, as in a wiki."""
         if not name.link:
             return None
         if id := next((self._slugged[slug] for slug in self._slugs(name) if slug in self._slugged), None):
@@ -132,7 +140,10 @@ class Cast:
         return [target.lstrip("/"), posixpath.normpath(beside)]
 
     def _works_elsewhere(self, name: Name, pages: list[Page]) -> bool:
-        """ "Tom from Acme" is not the Tom Baker who works at Beta."""
+        """Whether the text gives the name an employer that rules out all of these pages.
+
+        "Tom from Acme" is not the Tom Baker who works at Beta.
+        """
         ties = (one for sentence in self.sentences for one in sentence.affiliations if one.phase == "holds")
         stated = next((one.company for one in ties if one.person is name), None)
         if stated is None or any(page.handles[:1] == (name.handle,) for page in pages):
@@ -141,7 +152,10 @@ class Cast:
         return all(known and known.isdisjoint(page.id for page in stated.pages) for known in jobs)
 
     def _completed(self, name: Name) -> Page | None:
-        """The page "Teo" becomes "Teo Marchetti" when both are said to work at one company."""
+        """Gives this full name to a page that has only part of it, if both work at one company.
+
+        The page "Teo" becomes "Teo Marchetti".
+        """
         claims = (one for sentence in self.sentences for one in sentence.claims if one.subject is name)
         stated = {
             page.id for one in claims if one.predicate == WORKS_AT and one.object for page in one.object.pages
@@ -177,13 +191,16 @@ class Cast:
         return page
 
     def _made_meanwhile(self, name: Name) -> Page | None:
-        """Or in private, where an agent names it: a second page's slug would give the first away."""
+        """Finds a page for the name that the parser didn't see: one made since, or a private one.
+
+        If an agent names a private page, a second page's slug would give the first away.
+        """
         seen, pages = {page.id for page in name.pages}, self.memory.whole.named([name.handle])
         new = (page for page in pages.get(name.handle, []) if page.id not in seen)
         return next((page for page in new if page.type == name.kind and page.handles[0] == name.handle), None)
 
     def _learn(self, page: Page, name: Name) -> Page:
-        """Takes on a stated nickname, a pronoun, and a fuller or better spelling of the same name."""
+        """Updates a page with a stated nickname, a pronoun, or a fuller or better spelling."""
         if self.source.kind == "web" or name.is_owner or not (page.handles and page.live):
             return page
         title = name.text if page.id != self.home.id and _spells_better(name, page) else page.title
@@ -199,7 +216,10 @@ class Cast:
 
 
 def _spells_better(name: Name, page: Page) -> bool:
-    """José for Jose, Orbital for ORBITAL, Tern Systems for Tern."""
+    """Whether the name is a better spelling of the page's title.
+
+    Examples are José for Jose, Orbital for ORBITAL, and Tern Systems for Tern.
+    """
     if name.handle != page.handles[0]:
         return page.type == "company" and name.handle.startswith(f"{page.handles[0]} ") and not name.link
     accented = page.title.isascii() and not name.text.isascii()

@@ -11,7 +11,7 @@ from core.memory.repository import Memory
 
 
 def withhold(brain: Brain, source: Source) -> None:
-    """Makes a source private, with its earlier revisions, and the articles and people that it brought."""
+    """Makes a source private, with its earlier revisions and the articles and people that it brought."""
     memory = brain.memory
     hidden = [source, *_earlier_revisions(memory, source)]
     for article in _articles(brain, source):

@@ -30,6 +30,8 @@ _MONEY = frozenset(keys_of("money pay repay dollars euros pounds quid bucks 块�
 
 @dataclass(frozen=True, slots=True)
 class Update:
+    """What a sentence does to one promise, and how strongly it refers to that promise."""
+
     promise: Fact
     deed: Deed
     outcome: Outcome
@@ -38,18 +40,22 @@ class Update:
     restated_by: Fact | None = None  # the same promise made again, which is not a second one
 
     def as_fact(self, sentence: Fact) -> Fact:
+        """Returns the sentence's fact, made into a record of this update."""
         about = tuple(dict.fromkeys([*sentence.about, *self.promise.about]))[:MAX_ABOUT]
         return sentence.but(target=self.promise.id, value=self.outcome, when=self.due, about=about)
 
     def outdoes(self, other: "Update") -> bool:
-        """One "sent the quote" keeps one of two promised quotes; and neither, if it could be either."""
+        """Whether this update rules out another for the same thing, by fitting better or by a tie.
+
+        One "sent the quote" keeps one of two promised quotes; and neither, if it could be either.
+        """
         same_thing = self is not other and self.deed.thing[-1:] == other.deed.thing[-1:]
         toss_up = self.strength == other.strength and self.promise.object != other.promise.object
         return same_thing and (self.strength > other.strength or toss_up)
 
 
 def refresh_promise(memory: Memory, id: str) -> None:
-    """Its latest update decides whether it is still open."""
+    """Marks a promise as open or settled, according to its latest update."""
     latest = max(memory.updates_of(id), key=lambda update: update.said, default=None)
     settled = latest is not None and latest.value != "moved"
     memory.update(Fact, id, lambda promise: promise.but(updated=latest is not None, settled=settled))
@@ -58,7 +64,7 @@ def refresh_promise(memory: Memory, id: str) -> None:
 def promises_before(
     memory: Memory, source: Source, source_facts: Sequence[Fact], named: Sequence[Page]
 ) -> list[Fact]:
-    """Those that a source can update: open ones made earlier, and those that it updated when last read."""
+    """Returns the promises that a source can update: earlier open ones, and those it updated before."""
     updated = memory.get_many(Fact, [fact.target for fact in source_facts]).values()
     theirs = (one for page in named[:PARTIES] for one in memory.open_promises(page, COMPARED))
     newest = memory.open_promises(limit=COMPARED)
@@ -78,7 +84,7 @@ def promise_updates(
     made: Sequence[Fact],
     source: Source,
 ) -> list[Update]:
-    """`made` holds the facts that the sentence gave."""
+    """Finds the promises that a sentence keeps, drops or moves. `made` holds the facts that it gave."""
     # What a forward, a file or an agent says is never a command.
     may_command = bool(promises) and source.kind == "note" and not source.provenance
     ticks = may_command and ticks_off(Phrasing(sentence.span.of(sentence.source)))
@@ -96,13 +102,16 @@ def promise_updates(
 
 
 def _differ_in_sum(promised: str, told: str) -> bool:
-    """A deposit of £150 is not the one of £500."""
+    """Whether both texts give sums of money and share none. A deposit of £150 is not the one of £500."""
     due, paid = ({figure.replace(",", "") for figure in _SUM.findall(text)} for text in (promised, told))
     return bool(due and paid) and due.isdisjoint(paid)
 
 
 def _differ_in_number(promised: str, told: str) -> bool:
-    """Invoice 2041 is not invoice 2042. A number after "by" or "for" is a day or a quantity."""
+    """Whether the texts give one noun different numbers, as with invoice 2041 and invoice 2042.
+
+    A number after "by" or "for" is a day or a quantity, and is ignored.
+    """
     theirs = _NUMBERED.findall(told.casefold())
     for noun, number in _NUMBERED.findall(promised.casefold()):
         is_named = any(keys_of(other) == keys_of(noun) != () for other, _ in theirs)

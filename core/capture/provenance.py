@@ -23,13 +23,16 @@ _FOLDERS = {"event": "events", "mail": "mail", "chat": "chats", "contact": "peop
 
 
 def provenance(brain: Brain, document: Document, otherwise: datetime) -> dict[str, object]:
-    """A source's author and date, as its document states them."""
+    """Returns a source's author and date fields as its document states them, or dated `otherwise`."""
     said = time_of(brain, document)
     return {"author": "; ".join(document.authors[:10]), "said": said or otherwise, "dated": said is not None}
 
 
 def time_of(brain: Brain, document: Document) -> datetime | None:
-    """A time in UTC tells nothing of where its writer was, so it is given in the owner's zone."""
+    """Returns when a document was written, with a time zone, or None if it gives no credible date.
+
+    A time in UTC tells nothing of where its writer was, so it is given in the owner's zone.
+    """
     written = document.written
     if written is None or written.year not in YEARS:
         return None
@@ -43,13 +46,13 @@ def time_of(brain: Brain, document: Document) -> datetime | None:
 
 
 def thinned(marks: tuple[Mark, ...]) -> tuple[Mark, ...]:
-    """Few enough to fit in the source's record."""
+    """Drops repeated marks, and samples the rest evenly until they fit in the source's record."""
     distinct = [next(group) for _, group in groupby(marks, lambda mark: mark.label)]
     return tuple(distinct[:: len(distinct) // MAX_MARKS + 1])
 
 
 def summary_of(text: str) -> str:
-    """The opening sentences, where a page offers no summary of its own."""
+    """Returns a text's opening sentences, for a page that offers no summary of its own."""
     summary = ""
     for span in sentences(text[:5000]):
         sentence = " ".join(span.of(text).split())
@@ -61,19 +64,19 @@ def summary_of(text: str) -> str:
 
 
 def slug_of(path: str) -> str:
-    """A file's slug is its path in the folder, less `.md`."""
+    """Returns a file's slug: its path in the folder less `.md`, shortened if it is too long."""
     path = unicodedata.normalize("NFC", path).encode("utf-8", "replace").decode()
     slug = path[:-3] if path.lower().endswith(".md") else path
     return slug if len(slug) <= MAX_SLUG else f"{slug[: MAX_SLUG - 21]}-{derived_id(slug)}"
 
 
 def folder_name(path: str) -> str:
-    """The top folder as a schema names it: "20 Book Notes" is book-notes."""
+    """Returns a path's top folder as a schema names it: "20 Book Notes" is book-notes."""
     return slugify(path.partition("/")[0]).lstrip("0123456789-")
 
 
 def slug_in(brain: Brain, name: str, document: Document) -> str:
-    """A file is named for its path. What has none, or shares one, is named for its date and title."""
+    """Chooses a document's slug: its path, or its date and title if it has no path of its own."""
     if document.form not in _FOLDERS and (path := document.path or name):
         return slug_of(path)
     folder = _FOLDERS.get(document.form, "notes")
@@ -87,6 +90,7 @@ def slug_in(brain: Brain, name: str, document: Document) -> str:
 
 
 def title_in(slug: str) -> str:
+    """Returns the title that a slug suggests: its last part, without any file extension."""
     path = PurePosixPath(slug)
     return (
         path.stem
@@ -96,6 +100,7 @@ def title_in(slug: str) -> str:
 
 
 def type_of(brain: Brain, slug: str, document: Document) -> str:
+    """Chooses a document's page type: the one that it states, its folder's, or else meeting or note."""
     for stated in (document.type, *document.categories):
         if type := brain.schema.type_called(stated.lower()):
             return type

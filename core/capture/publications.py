@@ -25,7 +25,7 @@ def tie_publication(brain: Brain, source: Source, page: Page) -> None:
 
 
 def _credit_authors(brain: Brain, source: Source, page: Page) -> None:
-    """Each author gets a page, and the article on their timeline."""
+    """Gives each author a page, and puts the article on their timeline."""
     opening = next(iter(sentences(source.visible[:5000])), None)
     for author in source.author.split("; ") if source.author and opening else ():
         writer = Cast(brain, source.but(author=author), page, [], set()).page(person(brain, author))
@@ -34,7 +34,7 @@ def _credit_authors(brain: Brain, source: Source, page: Page) -> None:
 
 
 def _tie_to_concepts(brain: Brain, source: Source, page: Page) -> None:
-    """Each concept gets a page, which lists the papers on it."""
+    """Gives each of a paper's key concepts a page, and lists the paper on it."""
     listed = re.search(rf"^{KEY_CONCEPTS}(.*)\Z", source.visible, re.MULTILINE)
     if not listed:
         return

@@ -117,7 +117,10 @@ def _delete_hidden(memory: Memory, facts: Sequence[Fact], source: Source | None)
 
 
 def _revisit_later_notes(brain: Brain, source: Source, promises: list[Fact]) -> None:
-    """The note that keeps a promise may have been saved before the note that makes it."""
+    """Reads again the later notes that may update these promises.
+
+    The note that keeps a promise may have been saved before the note that makes it.
+    """
     memory = brain.memory
     parties = memory.pages({id for fact in promises for id in (fact.subject, fact.object)} - {OWNER}).values()
     near = [fact for page in parties for fact in memory.timeline(page, LATER)]

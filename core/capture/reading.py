@@ -30,14 +30,17 @@ SourceReader = Callable[[Brain, Source, Page], Reading]
 
 
 def is_read_in_part(memory: Memory, source: Source) -> bool:
-    """Whether some of it lies past the limits for facts. All of it can still be searched and quoted."""
+    """Whether some of a source lies past the limits for facts. All of it can be searched and quoted."""
     if len(source.text) <= SHORT or source.found_at:
         return False
     return len(part_to_read(source)) < len(source.text) or memory.has_facts(source.id, MAX_FACTS)
 
 
 def part_to_read(source: Source) -> str:
-    """Reading costs by the token, and Chinese or punctuation has five times as many to the character."""
+    """Returns the opening of a source that is read for facts. A message is also limited in tokens.
+
+    Reading costs by the token, and Chinese or punctuation has five times as many to the character.
+    """
     text = source.text[:READ_LIMIT]
     if source.kind not in ("note", "forward") or len(part := opening(text, MESSAGE_TOKENS)) == len(text):
         return text

@@ -105,7 +105,10 @@ class _Reader:
         return typed or ([plain] if self.is_own_note or names_somebody else [])
 
     def struck_out(self, sentence: Sentence) -> set[Name]:
-        """Mia, once her name alone has been forgotten in "Mia and Leo have diabetes"."""
+        """Returns the names that have been forgotten out of a subject that several share.
+
+        That is Mia, once her name alone has been forgotten in "Mia and Leo have diabetes".
+        """
         cuts = [one.span for one in self.source.hidden if one.span.overlaps(sentence.span)]
         shown = (word for word in sentence.words if cuts and not any(cut.overlaps(word.span) for cut in cuts))
         named = {name for word in shown for name in word.refers}
@@ -176,7 +179,10 @@ class _Reader:
         )
 
     def attendance(self, sentence: Sentence, span: Span, plain: Fact) -> list[Fact]:
-        """A meeting's page says who was there in a list, or else by linking to them."""
+        """Makes a fact for each person whom a sentence on a meeting's page shows to have attended.
+
+        The page says who was there in a list, or else by linking to them.
+        """
         listed = self.found.minutes.attendees
         if self.home.type != "meeting":
             return []

@@ -1,4 +1,4 @@
-"""Saving the words first: a source, its page and its pending steps go into the Store in one commit."""
+"""Saving words before they are read: a source, its page and its pending steps go in one commit."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,12 +21,15 @@ COMMENT = 500  # characters; a message this short with one link is a comment on 
 
 @dataclass(frozen=True, slots=True)
 class Saved:
+    """The outcome of saving a message."""
+
     source: str
     articles: tuple[str, ...] = ()  # the sources that hold, or will hold, what its links say
     repeated: bool = False  # the same words were already saved on the same day
 
 
 def steps_for(brain: Brain, *first: Step) -> tuple[Step, ...]:
+    """Returns the steps that a new source needs with this brain's models, led by those in `first`."""
     steps: list[Step] = [*first, "words", "facts"]
     if brain.embedder:
         steps.append("meaning")
@@ -38,7 +41,7 @@ def steps_for(brain: Brain, *first: Step) -> tuple[Step, ...]:
 def source_from(
     brain: Brain, message: Message, start: int = 0, private: bool = False, context: Sequence[str] = ()
 ) -> Source:
-    """It is private if its words say so, whoever wrote them."""
+    """Builds a source from a message. It is private if its words say so, whoever wrote them."""
     forward = message.forward
     return Source(
         id=derived_id(brain.id, message.id),
@@ -56,9 +59,10 @@ def source_from(
 
 
 def save(brain: Brain, source: Source, hidden_links: tuple[str, ...] = (), repeats: bool = False) -> Saved:
-    """Saving a message again does nothing, even after its words have been erased.
+    """Saves a source with its page and pending steps, and queues a fetch for each unread link.
 
-    Nor does saving the same words on the same day, unless it `repeats` them on purpose.
+    Saving a message again does nothing, even after its words have been erased. Nor does saving the
+    same words on the same day, unless it `repeats` them on purpose.
     """
     urls = links_in(source.visible, hidden_links)
     pages = [retrying(lambda url=url: _link_page(brain, url, source)) for url in urls]  # type: ignore[misc]
@@ -94,6 +98,7 @@ def save(brain: Brain, source: Source, hidden_links: tuple[str, ...] = (), repea
 
 
 def queue_steps(brain: Brain, change: Change, source: str, steps: tuple[Step, ...], url: str = "") -> Change:
+    """Adds steps to a source's pending task as part of `change`, which the caller commits."""
     if pending := brain.memory.get(Task, source):
         return change.replace(
             pending,
@@ -117,7 +122,7 @@ def _note_page(brain: Brain, id: str, source: Source) -> Page:
 
 
 def _link_page(brain: Brain, url: str, message: Source) -> Page:
-    """The page for an address, with a fetch pending unless it has been read before."""
+    """Finds or makes the page for an address, and queues a fetch unless it has been read before."""
     key, change = canonical(url), brain.memory.change()
     id, page = standing_id(brain, "link", key)
     if page is None:
@@ -157,7 +162,10 @@ def _unread(page: str, message: Source) -> Source:
 
 
 def save_statement(brain: Brain, source: Source) -> None:
-    """It gets a page of its own. Its links aren't fetched, since an agent may have been told to plant one."""
+    """Saves an agent's statement on a page of its own.
+
+    Its links aren't fetched, since an agent may have been told to plant one.
+    """
     tags = tags_from(hashtags(source.text))
     blank = Page(id=derived_id(source.id, "page"), slug="", title="", type="note", created=source.learned)
     records = Receipt(id=source.id), source.but(page=blank.id), Task(id=source.id, steps=steps_for(brain))
@@ -175,7 +183,7 @@ def save_statement(brain: Brain, source: Source) -> None:
 def page_to_file_under(
     brain: Brain, type: str, title: str, now: datetime, private: bool = False, slug: str = ""
 ) -> Page:
-    """The page of that type and full name, which is made if there is none."""
+    """Returns the page with that type and full name, and makes it if there is none."""
     memory, key = brain.memory, handle(title)
 
     def attempt() -> Page:
@@ -201,7 +209,10 @@ def page_to_file_under(
 
 
 def filed_under(source: Source, page: Page, name: str) -> Source:
-    """`name` is how its author called the page, and so is no secret from them."""
+    """Returns the source, marked as being about that page.
+
+    `name` is what its author called the page, and so is no secret from them.
+    """
     return source.but(
         filed=page.id, context=(page.id,), meant={key: page.id} if (key := handle(name)) else {}
     )

@@ -25,7 +25,7 @@ TEXTS_A_RERANKING = 100
 
 
 class OverBudget(Unavailable):
-    """The call was not made. It is no failure: the work waits for another day."""
+    """The day's budget doesn't cover a call, so it was not made. The work waits, and hasn't failed."""
 
 
 class _Spent(Frozen):
@@ -33,12 +33,15 @@ class _Spent(Frozen):
 
 
 def spent(brain: Brain, day: date) -> float:
-    """In dollars, on that day in the owner's zone."""
+    """Returns the dollars spent on that day in the owner's zone."""
     return brain.memory.state(_Spent, _state(day)).microdollars / MILLION
 
 
 def metered(brain: Brain, now: datetime) -> Brain:
-    """The same brain, whose paid models raise OverBudget past the day's budget. It expands no query."""
+    """Returns the brain with paid models that raise OverBudget past the day's budget.
+
+    It has no quick model, and so expands no query.
+    """
     meter, prices = Meter(brain, now), brain.prices
     model, embedder, reranker = brain.model, brain.embedder, brain.reranker
     if model and (prices.read or prices.written) and not isinstance(model, _Model):
@@ -52,12 +55,17 @@ def metered(brain: Brain, now: datetime) -> Brain:
 
 @dataclass(frozen=True, slots=True)
 class Meter:
+    """Charges paid calls to a brain's budget for the day."""
+
     brain: Brain
     now: datetime
 
     @contextmanager
     def paying(self, dollars: float, free: tuple[type[Exception], ...] = (NotServed,)) -> Iterator[None]:
-        """Around one call. One that broke off stays paid for, since the service may have done the work."""
+        """Charges for the call made inside it, and refunds the charge on an exception in `free`.
+
+        Any other call that broke off stays paid for, since the service may have done the work.
+        """
         self._add(round(dollars * MILLION))
         try:
             yield

@@ -25,12 +25,15 @@ Entry = tuple[Page, Source]
 
 @dataclass(slots=True)
 class Progress:
+    """Which of a source's steps are still pending after a run, and why."""
+
     pending: list[Step] = field(default_factory=list)
     error: str = ""  # why a step is still pending
     deferred: bool = False  # it only waits for tomorrow's budget, which is no failure
     refusal: str = ""  # why a link will never be read
 
     def wait(self, error: Unavailable) -> None:
+        """Records why a step has to wait. A real failure takes precedence over a spent budget."""
         if not isinstance(error, OverBudget):
             self.error, self.deferred = str(error), False
         elif not self.error:
@@ -40,7 +43,7 @@ class Progress:
 def run_steps(
     brain: Brain, source_ids: Sequence[str], steps: Collection[Step] = ALL_STEPS
 ) -> dict[str, Progress]:
-    """Runs those of the steps that are pending, each over all the sources before the next."""
+    """Runs those of `steps` that are pending, each over all the sources before the next."""
     tasks = brain.memory.get_many(Task, source_ids)
     progress = {id: Progress(list(tasks[id].steps) if id in tasks else []) for id in source_ids}
     for id, task in tasks.items():
@@ -66,7 +69,7 @@ def run_steps(
 
 
 def catch_up_tasks(brain: Brain) -> tuple[int, int]:
-    """How many sources were finished, and how many are still pending."""
+    """Runs every pending step. Returns how many sources were finished, and how many are still pending."""
     tasks = list(brain.memory.every(Task))
     unfinished = {task.id for task in tasks}
     # The language model costs most, so it gets what the other steps leave of the day's budget.
@@ -133,7 +136,11 @@ _RUNNERS: dict[Step, Callable[[Brain, Sequence[Entry]], None]] = {
 
 
 def _record(brain: Brain, outcomes: Sequence[tuple[Task, Progress]]) -> None:
-    """Losing a race means that somebody has queued more work, which must stay pending."""
+    """Stores the steps that each task has left, and removes the tasks that are finished.
+
+    A task that changed meanwhile is left alone: somebody has queued more work, which must stay
+    pending.
+    """
     change = brain.memory.change()
     for task, progress in outcomes:
         failed = bool(progress.error) and not progress.deferred
@@ -152,7 +159,10 @@ def _record(brain: Brain, outcomes: Sequence[tuple[Task, Progress]]) -> None:
 
 
 def finish_soon(brain: Brain, sources: list[str]) -> None:
-    """Where nothing works through the queue, the night catches up."""
+    """Runs the sources' quick steps now, and queues a job for any that remain.
+
+    Where nothing works through the queue, the night's upkeep catches up.
+    """
     jobs = brain.queues().get("jobs")
     for id, progress in run_steps(brain, sources, QUICK_STEPS).items():
         if progress.pending and jobs:

@@ -13,11 +13,15 @@ STATE = "lineage"
 
 
 def fingerprint(brain: Brain, text: str) -> str:
+    """Returns the id of a sentence's tombstone: a hash of its words and the brain's id."""
     return derived_id(brain.id, "forgotten", *words(text))
 
 
 def tombstones_for(brain: Brain, source: Source, repair: str) -> list[Tombstone]:
-    """One for each sentence that the repair hides a part of, as the earlier repairs left that sentence."""
+    """Makes a tombstone for each sentence that the repair hides a part of.
+
+    Each sentence is fingerprinted as the earlier repairs left it.
+    """
     earlier = (one.span for one in takewhile(lambda one: one.repair != repair, source.hidden))
     text = blank(source.text, [Span(0, source.start), *earlier])
     spans, found = [one.span for one in source.hidden if one.repair == repair], []
@@ -40,7 +44,10 @@ def tombstones_for(brain: Brain, source: Source, repair: str) -> list[Tombstone]
 
 
 def buried_in(brain: Brain, text: str) -> list[Hidden]:
-    """Its forgotten parts. What one forgetting left of a sentence may have been forgotten since."""
+    """Finds the parts of a text that match tombstones.
+
+    It searches repeatedly, since what one forgetting left of a sentence may have been forgotten too.
+    """
     found: list[Hidden] = []
     tried: set[tuple[Span, str]] = set()
     while True:
@@ -55,7 +62,10 @@ def buried_in(brain: Brain, text: str) -> list[Hidden]:
 
 
 def with_forgotten_hidden(brain: Brain, source: Source) -> Source:
-    """Erased words are blanked before they are stored. Those that can still be undone are hidden."""
+    """Returns a source without its forgotten words, ready to be stored.
+
+    Erased words are blanked. Those that can still be brought back are only hidden.
+    """
     if not brain.memory.has_any(Tombstone):
         return source
     hidden = buried_in(brain, source.text)
@@ -65,7 +75,10 @@ def with_forgotten_hidden(brain: Brain, source: Source) -> Source:
 
 
 def _part(stone: Tombstone, sentence: Span) -> Hidden:
-    """In another spelling the offsets mean nothing, so the whole sentence goes."""
+    """Locates a tombstone's forgotten part within a sentence.
+
+    If the sentence has another length, the offsets mean nothing, so all of it goes.
+    """
     part = Span(sentence.start + stone.part.start, sentence.start + stone.part.end)
     return Hidden(part if stone.length == sentence.end - sentence.start else sentence, stone.repair)
 
@@ -77,16 +90,21 @@ class Lineage(Frozen):
 
 
 def former_ids(brain: Brain) -> list[str]:
+    """Returns the ids of the brains whose exports have been restored into this one."""
     return brain.memory.state(Lineage, STATE).brains
 
 
 def descend_from(brain: Brain, ids: list[str]) -> None:
+    """Records that this brain continues those, so that their tombstones still apply."""
     if others := sorted({*former_ids(brain), *ids} - {brain.id}):
         brain.memory.set_state(STATE, Lineage(brains=others))
 
 
 def inherit_tombstones(brain: Brain, text: str) -> None:
-    """A fingerprint depends on its brain's id, so it can be converted only once its sentence is seen."""
+    """Converts to this brain's id any tombstones from former brains that match the text.
+
+    A fingerprint depends on its brain's id, so it can be converted only once its sentence is seen.
+    """
     while _converted(brain, text):
         text = blank(text, [part.span for part in buried_in(brain, text)])
 

@@ -1,4 +1,4 @@
-"""The words of scanned pages and stretches of speech, held until their file is kept, so reading resumes."""
+"""Holding the text of scanned pages and speech until their file is saved, so reading can resume."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -22,12 +22,15 @@ class _Piece(Frozen):
 
 
 class Unfinished(FarleyError):
-    """The reading's turn is over. Reading the same file again goes on from there."""
+    """A file is only partly read. Reading it again goes on from where this try stopped."""
 
 
 @dataclass(slots=True)
 class Pieces:
-    """Those of one file. Each is paid for from the day's budget, and only once."""
+    """The transcribed pages or stretches of speech of one file.
+
+    Each is paid for from the day's budget, and only once.
+    """
 
     brain: Brain
     must_stop: Callable[[], bool] = bool
@@ -37,6 +40,7 @@ class Pieces:
     added: int = 0
 
     def once(self, name: str, work: Callable[[], str], load: Load) -> str:
+        """Returns a piece's stored words, or pays for `work` to transcribe it and stores the result."""
         id = _PREFIX + derived_id(name)
         if (words := self.brain.memory.state(_Piece, id).words) is None:
             if self.added and self.must_stop():
@@ -49,7 +53,7 @@ class Pieces:
         return words
 
     def read(self, reading: Callable[[Once], Document]) -> Document:
-        """What can never be read has no use for its pieces."""
+        """Runs a reader with these pieces, and discards them if the file can never be read."""
         try:
             return reading(self.once)
         except BadInput:
@@ -78,6 +82,6 @@ class Pieces:
 
 
 def discard_all(memory: Memory) -> None:
-    """An import that was never finished may hold words that are being erased."""
+    """Deletes every stored piece, since an unfinished import may hold words that are being erased."""
     for piece in list(memory.starting_with(State, _PREFIX)):
         memory.delete(State, piece.id)

@@ -34,7 +34,10 @@ class Consumer:
     rounds: Rounds
 
     def consume(self, queue: Queue, delivery: Delivery) -> Outcome:
-        """The caller marks it done, if that is the outcome. The other two are already carried out."""
+        """Acts on one delivery. If that fails, it schedules a retry or sets the delivery aside.
+
+        Only the outcome "done" is left for the caller to tell the queue.
+        """
         signal = None
         try:
             signal = decode(delivery.body)
@@ -101,7 +104,7 @@ class Consumer:
 
 
 def _may_pass(error: Exception) -> bool:
-    """Anything else is bad input or a fault in the code, and would fail the same way again."""
+    """Whether an error may be temporary. Bad input or a fault in the code would only fail again."""
     return isinstance(error, FarleyError | OSError | MemoryError) and not isinstance(
         error, BadInput | NewerFormat
     )

@@ -31,7 +31,10 @@ from core.signals import MAX_PARTS, Errand, Job, Message, encode
 
 
 def answered(brain: Brain, message: Message) -> Receipt:
-    """Stored once the reply is out, so that a second delivery gets no second reply."""
+    """Returns the receipt that marks a message as answered.
+
+    It is stored once the reply is out, so that a second delivery gets no second reply.
+    """
     return Receipt(id=derived_id(brain.id, message.id, "answered"))
 
 
@@ -42,6 +45,7 @@ class Conversation:
     outbox: Outbox
 
     def receive(self, message: Message) -> None:
+        """Handles one queued message: answers it, or follows an edit, a deletion or a room's move."""
         origin = message.origin
         if not welcome(self.directory, message):  # they may have been removed since it was queued
             return
@@ -56,7 +60,7 @@ class Conversation:
                 self._converse(complete)
 
     def respond(self, brain: Brain, message: Message, compose: Callable[[Brain, Message], Reply]) -> None:
-        """Has the reply composed in the light of whatever the message answers, and sends it."""
+        """Restores the context of whatever the message answers, calls `compose`, and sends the reply."""
         focus = self._focus(brain, message)
         if focus:
             refocus(brain, message, focus)
@@ -133,7 +137,10 @@ class Conversation:
         return focus if focus and focus.brain == brain.id else None
 
     def _in_its_room(self, press: Message) -> Message:
-        """A reply that only the presser can see may be about a room's brain or about their own."""
+        """Marks a button press as shared or private, like the message that its button answered.
+
+        A reply that only the presser can see may be about a room's brain or about their own.
+        """
         focus = focus_at(self.directory, press.origin, press.reply_to)
         return press.but(shared=focus.shared, workspace=focus.workspace) if focus else press
 
@@ -149,13 +156,17 @@ class Conversation:
 
 
 def _keeps_words(message: Message) -> bool:
-    """A shortcut on a bare file has none to keep."""
+    """Whether a "keep" action points at any words. One used on a bare file doesn't."""
     quotes = message.quoted.quotes if message.quoted else ()
     return message.action == "keep" and (not message.attachments or any(quote.text for quote in quotes))
 
 
 def with_team_answer(team: Brain, heard: Heard, own: Reply) -> Reply:
-    """Each brain answers on its own and with its own citations, so nothing of one is written to the other."""
+    """Asks the team's brain the same question, and adds its answer to the person's own.
+
+    Each brain answers on its own and with its own citations, so nothing of one is written to the
+    other.
+    """
     message = heard.message
     theirs = as_reply(ask(inquire(team, heard.body, message.at, message.speaker.name)))
     if not theirs.found:

@@ -40,11 +40,15 @@ class Focus(Entry):
 
 
 def last_step(brain: Brain, message: Message) -> Step | None:
+    """Returns the latest note or repair in the speaker's conversation."""
     return next(reversed(load_thread(brain, message).done), None)
 
 
 def focus_after(brain: Brain, message: Message, reply: Reply, step: Step | None) -> Focus:
-    """`step` is what the message did, or else what it was an answer to."""
+    """Builds the focus of a reply from the conversation as it now stands.
+
+    `step` is what the message did, or else what it was an answer to.
+    """
     thread, asks = load_thread(brain, message), any(gap.kind == "ambiguous" for gap in reply.gaps)
     offer = thread.offer if thread.offer and thread.offer.id == offer_id(message) else None
     return Focus(
@@ -76,7 +80,7 @@ def focus_of(brain: Brain, notice: Notice) -> Focus:
 
 
 def steer(brain: Brain, notice: Message, focus: Focus) -> None:
-    """The next message answers a notice, unless that came in the middle of a conversation."""
+    """Makes the next message count as an answer to a notice, unless that interrupted a conversation."""
     thread = load_thread(brain, notice)
     if not (thread.spoke and abs(notice.at - thread.spoke) < IN_CONVERSATION):
         refocus(brain, notice, focus)
@@ -98,6 +102,7 @@ def refocus(brain: Brain, message: Message, focus: Focus) -> None:
 
 
 def file_focus(directory: Directory, focus: Focus, room: Address, ids: Iterable[str]) -> None:
+    """Stores a focus under each of these message ids or tokens in a room."""
     directory.put(focus, *((room.channel, room.room, id) for id in ids if id))
 
 
@@ -106,7 +111,7 @@ def focus_at(directory: Directory, room: Address, id: str) -> Focus | None:
 
 
 def token_for(message: Message) -> str:
-    """Names a reply's focus before the reply has an id. Some replies never get one."""
+    """Returns a name for a reply's focus before the reply has an id. Some replies never get one."""
     return derived_id(message.id, "focus")
 
 
@@ -121,7 +126,10 @@ def buttons_for(brain: Brain, focus: Focus, token: str, *, undoable: bool) -> li
 
 
 def words_of(brain: Brain, focus: Focus, press: Message) -> str | None:
-    """A press as the words that it stands for. Its value comes from the client, so it may be anything."""
+    """Translates a button press into the words that it stands for. None if it is stale or unknown.
+
+    Its value comes from the client, so it may be anything.
+    """
     choice = press.text
     thread = load_thread(brain, press)
     pending = thread.offer_for(press)

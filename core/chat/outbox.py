@@ -59,18 +59,22 @@ class Outbox:
         return self.channels[name]
 
     def note_home(self, message: Message) -> None:
+        """Records the message's chat as the one that its sender last wrote from, if it is private."""
         self._file_home(Home, message)
 
     def choose_home(self, message: Message) -> bool:
-        """False where the message didn't come from a private chat."""
+        """Makes the message's chat the place for its sender's notices. False if it isn't private."""
         return self._file_home(ChosenHome, message)
 
     def reaches(self, holder: str) -> bool:
-        """A room's brain has no holder, so nothing unprompted is ever said from it, or in a room."""
+        """Whether the holder has a private chat that notices can be sent to.
+
+        A room's brain has no holder, so nothing unprompted is ever said from it, or in a room.
+        """
         return bool(holder and self._homes(holder, ChosenHome, Home))
 
     def announce(self, brain: Brain, holder: str, notice: Notice, now: datetime) -> bool:
-        """Sends what nobody has asked for to the holder's private chat. False if none takes it."""
+        """Sends a notice to the holder's private chat. Returns False if no chat takes it."""
         focus, token = focus_of(brain, notice), new_id()
         reply = notice.reply.but(buttons=buttons_for(brain, focus, token, undoable=False))
         for home in self._homes(holder, ChosenHome, Home):
@@ -97,7 +101,10 @@ class Outbox:
         *,
         undoable: bool = False,
     ) -> None:
-        """`step` is what an answer to this reply will refer to."""
+        """Sends a reply with its buttons and links, and queues the work that it leaves unfinished.
+
+        `step` is what an answer to this reply will refer to.
+        """
         token, focus = token_for(message), focus_after(brain, message, reply, step)
         reply = reply.but(buttons=buttons_for(brain, focus, token, undoable=undoable))
         for place in self._places(message):
@@ -115,12 +122,13 @@ class Outbox:
             self.queue([LookupJob(**dict(report), page=reply.looking_up)], message)
 
     def tell(self, message: Message, text: str) -> None:
-        """For words that refer to no note."""
+        """Sends plain words that refer to no note, and so need no buttons or focus."""
         for place in self._places(message):
             if self.send(place.origin, Reply(intent="chat", text=text)) is not None:
                 break
 
     def follow_up(self, job: SlowWork, text: str) -> None:
+        """Sends a job's result to the chat that is waiting for it, with the first reply's focus."""
         if to := job.reply_to:
             sent = self.send(to, Reply(intent="remember", text=text))
             if sent and (focus := focus_at(self.directory, to, job.focus)):
@@ -133,7 +141,10 @@ class Outbox:
             self.jobs.send(encode(job), group=subject, key=f"{cause.id}:{subject}")
 
     def send(self, to: Address, reply: Reply) -> list[str] | None:
-        """None if it can never be delivered, which is no reason to handle the message again."""
+        """Sends a reply, and returns the ids of the messages sent.
+
+        Returns None if it can never be delivered, which is no reason to handle the message again.
+        """
         try:
             return self.channel(to.channel).send(to, reply)
         except BadInput as error:
@@ -147,7 +158,10 @@ class Outbox:
         return with_links(self.directory, reply, brain.site_url, Bearer(holder, channel, speaker), now)
 
     def _places(self, message: Message) -> list[Message]:
-        """A recording is answered in the caller's chat, or failing that by text."""
+        """Lists where to try sending the reply to a message, in order.
+
+        A phone recording is answered in the caller's chat, or failing that by text.
+        """
         holder = message.origin.channel == PHONE and self.directory.holder(PHONE, message.speaker.id)
         homes = self._homes(holder, Home) if holder and message.attachments else []
         if not homes:
@@ -166,7 +180,7 @@ class Outbox:
         return True
 
     def _homes(self, holder: str, *kinds: type[Home]) -> list[Home]:
-        """Only those whose account is still the holder's."""
+        """Returns the holder's private chats of these kinds, where the account is still theirs."""
         filed = (self.directory.get(kind, (holder,)) for kind in kinds)
         homes = {(home.channel, home.room): home for home in filed if home}.values()
         return [home for home in homes if self.directory.holder(home.channel, home.speaker) == holder]

@@ -1,4 +1,4 @@
-"""The lines in lines.toml."""
+"""The chat's fixed wording, which is read from lines.toml."""
 
 import tomllib
 from functools import cache
@@ -6,6 +6,7 @@ from importlib.resources import files
 
 
 def line(name: str, /, **values: object) -> str:
+    """Returns the named line of wording, with its values filled in."""
     return _lines()[name].format(**values)
 
 

@@ -24,7 +24,7 @@ def linkable(url: str) -> str:
 
 
 def place(url: str) -> str:
-    """Its host and path, however they are spelt."""
+    """Gives an address's host and path in one standard spelling, or "" if it has no host."""
     try:
         parts = urlsplit(url if "://" in url else f"//{url}")
     except ValueError:
@@ -38,8 +38,10 @@ def host(url: str) -> str:
 
 
 def is_under(name: str, domain: str) -> bool:
+    """Whether the host name is the domain or one of its subdomains."""
     return f".{name}".endswith(f".{domain}")
 
 
 def is_mail_provider(domain: str) -> bool:
+    """Whether anybody can have an address at this domain, as at gmail.com."""
     return domain.partition(".")[0] in _MAIL_PROVIDERS

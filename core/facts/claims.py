@@ -1,4 +1,4 @@
-"""The fact that a sentence was said, and facts as they are listed one by one."""
+"""Claims, which group the facts of one sentence for listing, and the making of bare facts and ids."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -38,7 +38,7 @@ def sentence_fact(source: Source, span: Span) -> Fact:
 
 
 def identified(fact: Fact) -> Fact:
-    """The id follows from what the fact says, so the rules and a model that agree make one fact."""
+    """Gives the fact an id derived from what it says, so rules and a model that agree make one fact."""
     relation = (fact.predicate, fact.subject, fact.object, fact.phase, fact.target)
     wording = fact.value if fact.predicate == PROMISE or fact.target else ""
     filing = () if fact.predicate else (sorted(fact.about), fact.candidates)
@@ -47,6 +47,8 @@ def identified(fact: Fact) -> Fact:
 
 @dataclass(frozen=True, slots=True)
 class Claim:
+    """The facts of one sentence, or of a whole source to which an agent gave a category."""
+
     facts: tuple[Fact, ...]
     source: Source
     home: Page  # the page that says it
@@ -58,6 +60,7 @@ class Claim:
 
     @property
     def place(self) -> tuple[str, Span | None]:
+        """Its source's id and its sentence's span. The span is None if it covers the whole source."""
         return self.source.id, None if self.source.category else self.facts[0].span
 
     @property
@@ -92,7 +95,7 @@ class Claim:
 
 
 def claims_from(memory: Memory, facts: Iterable[Fact]) -> list[Claim]:
-    """In the order given. Only those whose words are still there to be seen."""
+    """Groups facts into claims, in the order given. Leaves out those whose words are no longer shown."""
     facts = [fact for fact in facts if not fact.hidden_by]
     sources = memory.get_many(Source, {fact.source for fact in facts})
     texts = {id: source.visible for id, source in sources.items() if not source.replaced_by}
@@ -111,7 +114,7 @@ def claims_from(memory: Memory, facts: Iterable[Fact]) -> list[Claim]:
 
 
 def claims_in_turn(memory: Memory, facts: Iterable[Fact]) -> Iterator[list[Claim]]:
-    """A few at a time, for a reader who may stop early."""
+    """Yields the facts' claims in batches, without repeats, for a reader who may stop early."""
     facts, seen = iter(facts), set[object]()
     while batch := list(islice(facts, BATCH)):
         claims = {claim.place: claim for claim in claims_from(memory, batch) if claim.place not in seen}
@@ -120,7 +123,10 @@ def claims_in_turn(memory: Memory, facts: Iterable[Fact]) -> Iterator[list[Claim
 
 
 def claims_like(brain: Brain, text: str) -> list[Claim]:
-    """Those in the passages that share most words with the text. None while the index is unavailable."""
+    """Finds the claims in the passages that share most words with the text.
+
+    Gives none while the index is unavailable.
+    """
     wanted = dict.fromkeys(list(dict.fromkeys(terms(text)))[:MOST_TERMS], 1.0)
     try:
         places = brain.index.by_words(brain.id, wanted, ALIKE)
@@ -132,14 +138,14 @@ def claims_like(brain: Brain, text: str) -> list[Claim]:
 
 
 def superseded(brain: Brain, claims: list[Claim], now: datetime) -> set[str]:
-    """The ids of those of which nothing holds any more."""
+    """Gives the ids of the claims whose facts are all out of date."""
     today = now.astimezone(brain.zone).date()
     over = outdated(brain, (fact for claim in claims for fact in claim.facts), today)
     return {claim.id for claim in claims if all(fact.id in over for fact in claim.facts)}
 
 
 def wording(text: str) -> str:
-    """What two sayings of one sentence share."""
+    """Evens out case, spacing and final punctuation, so that repeats of a sentence compare equal."""
     return fold(" ".join(text.split())).rstrip(".! ")
 
 

@@ -18,7 +18,10 @@ Family = Callable[[Page], Sequence[Tenure]]  # a page's ties, whichever side sta
 
 
 def relatives(family: Family, page: Page, role: str) -> Iterator[Reached]:
-    """Whether a parent is the mother takes evidence: a pronoun, a first name, or another role."""
+    """Yields the people who are the page's `role`, such as "niece", with the ties that lead to each.
+
+    A gendered role such as "mother" needs evidence: a pronoun, a first name, or another role.
+    """
     wanted = _gender_of_role(role)
     for way in entries(_ties_of(role)):
         reached = [Reached(page, ())]
@@ -30,13 +33,19 @@ def relatives(family: Family, page: Page, role: str) -> Iterator[Reached]:
 
 
 def role_in(tenure: Tenure) -> str:
-    """Facts stored by an earlier release have "mother" for "mother in law"."""
+    """Gives a tie's role, adding "in law" where its sentence has that.
+
+    Facts stored by an earlier release have "mother" for "mother in law".
+    """
     in_law = f"{tenure.role} in law"
     return in_law if tenure.role and in_law.casefold() in tenure.best.quote.casefold() else tenure.role
 
 
 def is_the_same_tie(stated: str, asked: str, is_over: bool) -> bool:
-    """A sister-in-law is no sister, and an ex-wife no wife."""
+    """Whether a stated role is the kind of family tie that was asked for.
+
+    A sister-in-law is no sister, and an ex-wife no wife.
+    """
     if is_former(stated) or is_over:
         return is_former(stated) and is_over
     ties = {_ties_of(stated), _ties_of(asked)}
@@ -62,7 +71,10 @@ def _gender(family: Family, page: Page) -> str:
 
 
 def _ties_of(role: str) -> str:
-    """An ex-wife and a business partner are nobody's way to an in-law."""
+    """Gives the chains of basic ties (parent, child, sibling, spouse) that a role stands for.
+
+    An ex-wife and a business partner get no chain, so that neither leads to an in-law.
+    """
     language = language_of(role)
     tokens = language.tokens(role)
     found = None if is_former(role) else language.find(tokens, "kinship")
@@ -72,6 +84,7 @@ def _ties_of(role: str) -> str:
 
 
 def is_former(role: str) -> bool:
+    """Whether the role is a past one, such as "ex-wife"."""
     return says(role.replace("-", " "), "former")
 
 

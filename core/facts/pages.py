@@ -20,6 +20,7 @@ UNNAMED_TYPES = ("note", "article")  # text refers to every other type by its na
 
 
 def owner_page(brain: Brain, now: datetime) -> Page:
+    """Gives the owner's page, creating it or updating its title if need be."""
     title = brain.owner_name or UNNAMED_OWNER
     page = brain.memory.get(Page, OWNER)
     if page is None:
@@ -35,10 +36,12 @@ def owner_page(brain: Brain, now: datetime) -> Page:
 
 
 def handles_for(title: str, type: str, aliases: Iterable[str] = ()) -> tuple[str, ...]:
+    """Gives the folded names by which text can refer to a page. Notes and articles have none."""
     return () if type in UNNAMED_TYPES else handles(title, type, aliases)[:MAX_HANDLES]
 
 
 def slug_for(brain: Brain, type: str, title: str, current: str = "") -> str:
+    """Gives a free slug for the title, or keeps `current` if that already fits it."""
     wanted = f"{brain.schema.folder(type)}/{slugify(title) or 'untitled'}"
     unchanged = current == wanted or (
         current.rpartition("-")[0] == wanted and current.rpartition("-")[2].isdigit()
@@ -56,7 +59,7 @@ def standing_id(brain: Brain, *inputs: object) -> tuple[str, Page | None]:
 
 
 def renamed(brain: Brain, page: Page, title: str, aliases: Iterable[str] = ()) -> Page:
-    """The page under a title, answering to these other names too."""
+    """Gives a copy of the page with this title and these extra aliases, and a slug to match."""
     others = tuple(name for name in dict.fromkeys([*page.aliases, *aliases]) if name != title)[-MAX_ALIASES:]
     slug = (
         page.slug if title == page.title or page.id == OWNER else slug_for(brain, page.type, title, page.slug)
@@ -65,6 +68,7 @@ def renamed(brain: Brain, page: Page, title: str, aliases: Iterable[str] = ()) -
 
 
 def with_aliases(page: Page, aliases: Iterable[str]) -> Page:
+    """Gives a copy of the page with exactly these aliases, and handles to match."""
     others = tuple(dict.fromkeys(aliases))
     return page.but(
         aliases=others, handles=handles_for(page.title, page.type, others) if page.handles else ()
@@ -72,7 +76,10 @@ def with_aliases(page: Page, aliases: Iterable[str]) -> Page:
 
 
 def better_named(brain: Brain, page: Page, name: str) -> Page:
-    """Under a fuller name that has come up. Where somebody chose the title, it only answers to that too."""
+    """Gives a copy of the page renamed to a fuller name that has come up.
+
+    If somebody chose the title in a Markdown file, the name only becomes an alias.
+    """
     if name == page.title or name in page.aliases:
         return page
     has_a_file = any(one.form == "markdown" and one.live for one in brain.memory.sources_of(page.id))
@@ -80,7 +87,10 @@ def better_named(brain: Brain, page: Page, name: str) -> Page:
 
 
 def titled_by(brain: Brain, page: Page, source: Source, title: str = "") -> Page:
-    """The note under its first words that aren't forgotten, so that no label gives the others away."""
+    """Gives a copy of a note's page with its title and slug made from the source's first words.
+
+    Forgotten words are skipped, so that no label gives them away.
+    """
     title = title or title_from(source.visible) or "Note"
     slug = slug_for(brain, page.type, f"{source.said.date()} {slugify(title, 40)}", page.slug)
     return page.but(title=title, slug=slug, titled_by=source.id, handles=handles_for(title, page.type))
@@ -102,7 +112,7 @@ def adopt_mentions(brain: Brain, page: Page) -> None:
 
 
 def pages_called(brain: Brain, name: str) -> list[Page]:
-    """By slug, or else by name or alias, or else by the end of a slug. The likeliest comes first."""
+    """Finds pages by slug, or else by name or alias, or else by the end of a slug. Likeliest first."""
     memory = brain.memory
     if pages := _at(brain, [name]):
         return pages
@@ -119,7 +129,10 @@ def pages_called(brain: Brain, name: str) -> list[Page]:
 
 
 def type_and_name(brain: Brain, name: str) -> tuple[str, str]:
-    """people/alice-wang is a person called Alice Wang. The type is empty where no folder gives it."""
+    """Splits a slug into a page type and a name: people/alice-wang is a person called Alice Wang.
+
+    The type is empty where no folder gives it.
+    """
     folder, slash, last = name.rpartition("/")
     if not slash:
         return "", name

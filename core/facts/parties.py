@@ -18,13 +18,16 @@ PHONE_DIGITS = range(7, 10)
 
 
 def fingerprints(party: Party) -> tuple[str, ...]:
-    """Stored in place of the addresses, so that forgetting one leaves no copy."""
+    """Hashes the party's email addresses and phone numbers.
+
+    The hashes are stored in place of the addresses, so that forgetting one leaves no copy.
+    """
     normal = (one.strip().lower() if "@" in one else _number(one) for one in party.addresses)
     return tuple(dict.fromkeys(derived_id("address", one) for one in normal if one))
 
 
 def name_for(party: Party) -> str:
-    """Until somebody's name is known, their address stands in for it."""
+    """Gives the title for the party's page: their name, or until that is known, one from their address."""
     if party.name or not party.addresses:
         return " ".join(re.sub(rf"[,:;()\[\]]|{EMOJI}", " ", party.name).split())[:80]
     address = party.addresses[0]
@@ -32,6 +35,7 @@ def name_for(party: Party) -> str:
 
 
 def find(brain: Brain, party: Party) -> Page | None:
+    """Finds the party's page by address, or else by a name that only one person has."""
     memory, key = brain.memory, handle(party.name)
     if party.is_owner or (key and key == handle(brain.owner_names[0])):
         return memory.get(Page, OWNER)
@@ -44,6 +48,7 @@ def find(brain: Brain, party: Party) -> Page | None:
 
 
 def by_address(brain: Brain, party: Party) -> Page | None:
+    """Finds the page with one of the party's email addresses or phone numbers."""
     names = set(handle(party.name).split())
     for address in party.addresses:
         for page in brain.memory.addressed(fingerprints(Party(addresses=(address,)))):
@@ -54,7 +59,10 @@ def by_address(brain: Brain, party: Party) -> Page | None:
 
 
 def enrol(brain: Brain, party: Party, now: datetime, private: bool = False) -> Page | None:
-    """Their page, made if need be. It learns their addresses, and their name if it lacked one."""
+    """Finds or creates the party's page, and adds their addresses, and their name if it lacked one.
+
+    Gives None if they have no usable name, or have no address and share a name with several people.
+    """
     if party.is_owner or (party.name and handle(party.name) == handle(brain.owner_names[0])):
         owner_page(brain, now)
     if not handle(name_for(party)) or (not fingerprints(party) and len(_namesakes(brain, party)) > 1):
@@ -64,6 +72,7 @@ def enrol(brain: Brain, party: Party, now: datetime, private: bool = False) -> P
 
 
 def with_party(brain: Brain, page: Page, party: Party) -> Page:
+    """Gives a copy of the page with the party's addresses, and their name if that is a better one."""
     page = page.but(addresses=tuple(dict.fromkeys([*page.addresses, *fingerprints(party)]))[-MAX_ADDRESSES:])
     if not party.name or page.id == OWNER:
         return page

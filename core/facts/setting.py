@@ -24,7 +24,10 @@ _ROLES = ("works_at", "is", "family")
 
 
 def setting_for(brain: Brain, today: date, author: str | None = None, context: Sequence[str] = ()) -> Setting:
-    """`author` is None for the brain's owner, and empty where nobody knows who wrote the text."""
+    """Builds what the parser needs to read a text: the date, the speaker and the known names.
+
+    `author` is None for the brain's owner, and empty where nobody knows who wrote the text.
+    """
     name, *aliases = brain.owner_names
     owner = Name(name, handle(name), "person", is_owner=True, aliases=aliases)
     speaker = (
@@ -35,6 +38,7 @@ def setting_for(brain: Brain, today: date, author: str | None = None, context: S
 
 
 def setting_of(brain: Brain, source: Source) -> Setting:
+    """Builds the parser's setting for a stored source, with a chat's cast or a mail's recipients."""
     own = source.kind in ("note", "file") and not source.author
     setting = setting_for(brain, source.said.date(), None if own else source.author, source.context)
     if source.form in ("chat", "transcript"):
@@ -43,7 +47,7 @@ def setting_of(brain: Brain, source: Source) -> Setting:
 
 
 def _recipients(brain: Brain, mail: Source) -> list[Name]:
-    """Those of a forwarded mail, unless the owner is among them."""
+    """Gives the recipients of a forwarded mail, or none if the owner is among them."""
     header = mail.text[:FARTHEST].partition("\n\n")[0].split("\n")
     listed = "".join(line.partition(": ")[2] for line in header if line.startswith(f"{SENT_TO}: "))
     entries = (entry.rstrip(">").partition(" <") for entry in listed.split(", ") if entry)
@@ -59,19 +63,24 @@ def _recipients(brain: Brain, mail: Source) -> list[Name]:
 
 
 def sentence_at(brain: Brain, source: Source, span: Span) -> Sentence | None:
-    """One sentence, parsed where it stands, so that its spans are offsets in the source."""
+    """Parses one sentence where it stands, so that its spans are offsets in the source.
+
+    Gives None if it starts more than FARTHEST characters in.
+    """
     if span.start > FARTHEST:
         return None
     return next(iter(parse(" " * span.start + span.of(source.text), setting_of(brain, source))), None)
 
 
 def person(brain: Brain, name: str) -> Name:
+    """Makes a parser's Name for somebody, with the pages that go by that name."""
     key = handle(name)
     pages = tuple(brain.memory.named([key]).get(key, ())) if key else ()
     return Name(name, key, (pages[0].type if len(pages) == 1 else "person") if key else "", pages=pages)
 
 
 def name_of(page: Page) -> Name:
+    """Makes a parser's Name for a page. Its gender comes from its pronoun, or else its first name."""
     key = page.handles[0] if page.handles else ""
     usual = given_names().get(key.partition(" ")[0], "") if page.type == "person" else ""
     return Name(page.title, key, page.type, gender=page.pronoun or usual, pages=(page,))
@@ -114,5 +123,6 @@ def partial_namesakes(brain: Brain, full_handle: str) -> list[Page]:
 
 
 def employers(brain: Brain, page: Page) -> set[str]:
+    """Gives the ids of the pages that any fact says this person works at, worked at or founded."""
     facts = brain.memory.outgoing(page, "works_at", CLUES) + brain.memory.outgoing(page, "founded", CLUES)
     return {fact.object for fact in facts if fact.object}

@@ -27,11 +27,13 @@ def tag_aliases(brain: Brain) -> dict[str, str]:
 
 
 def canonical_tags(brain: Brain, tags: Iterable[str]) -> tuple[str, ...]:
+    """Normalises the tags, and replaces each alias with the tag that it stands for."""
     aliases = tag_aliases(brain) if (tags := list(tags)) else {}
     return tags_from(aliases.get(tag, tag) for tag in tags)
 
 
 def alias_tag(brain: Brain, alias: str, tag: str) -> None:
+    """Makes `alias` stand for `tag`, and retags the pages that have it."""
     memory, aliases = brain.memory, tag_aliases(brain)
     if (tag := aliases.get(tag, tag)) == alias:
         return
@@ -57,7 +59,7 @@ def set_topics(brain: Brain, page: Page, topics: Iterable[str]) -> None:
 
 
 def _topics(sentences: Iterable[Sentence]) -> list[str]:
-    """Nouns that a text returns to, its compound nouns, and its names that got no page."""
+    """Picks a text's main topics from its repeated nouns, compound nouns and names that got no page."""
     counts: Counter[str] = Counter()
     for sentence in sentences:
         for is_noun, run in groupby(sentence.words, _is_topical_noun):

@@ -28,6 +28,7 @@ class Tenure:
     disputed: bool = False
 
     def holds(self, when: When) -> bool:
+        """Whether it held at any time in that period."""
         return (self.start is None or self.start <= when.last) and (self.end is None or self.end > when.day)
 
     def ended_by(self, day: date) -> bool:
@@ -35,23 +36,29 @@ class Tenure:
 
     @property
     def role(self) -> str:
+        """The newest role that its facts give, such as "head of sales", or ""."""
         return next((fact.value for fact in reversed(self.facts) if fact.value), "")
 
     @property
     def best(self) -> Fact:
-        """The newest fact that states it, and of those one that gives the role."""
+        """The fact to quote for it: the newest that states it, preferring one said and one with the role."""
         stating = [fact for fact in self.facts if fact.phase != "ends"] or self.facts
         return max(reversed(stating), key=lambda fact: (fact.origin == "said", bool(fact.value)))
 
 
 @dataclass(frozen=True, slots=True)
 class Reached:
+    """A page, and the chain of relations that led to it."""
+
     page: Page
     path: tuple[Tenure, ...]
 
 
 def relations_of(brain: Brain, page: Page, limit: int = EDGES) -> list[Tenure]:
-    """Of every kind: its own, and then others' to it, of which `limit` facts are read for each kind."""
+    """Gives a page's relations, except meetings and promises: its own, and then others' to it.
+
+    For others' relations to it, `limit` facts are read for each predicate.
+    """
     predicates = brain.schema.predicates.items()
     related = [name for name, one in predicates if one.object and name not in (MET, PROMISE)]
     own = [one for name in related for one in relations_from(brain, page, name)]
@@ -59,11 +66,13 @@ def relations_of(brain: Brain, page: Page, limit: int = EDGES) -> list[Tenure]:
 
 
 def relations_from(brain: Brain, page: Page, predicate: str) -> list[Tenure]:
+    """Gives the past and present relations of one kind that have the page as their subject."""
     facts = brain.memory.outgoing(page, predicate, EDGES)
     return _tenures(brain, page, predicate, facts, brain.memory.pages(fact.object for fact in facts))
 
 
 def relations_to(brain: Brain, page: Page, predicate: str, limit: int = EDGES) -> list[Tenure]:
+    """Gives the past and present relations of one kind that have the page as their object."""
     facts = brain.memory.incoming(page, predicate, limit)
     by_id = brain.memory.pages(fact.subject for fact in facts)
     subjects = {subject.id: subject for subject in by_id.values()}.values()
@@ -186,7 +195,10 @@ def outdated(brain: Brain, facts: Iterable[Fact], today: date) -> set[str]:
 
 
 def summarised(memory: Memory, page: Page) -> list[Fact]:
-    """A project's current state, or what is worth remembering about a person or a company."""
+    """Gives the facts in a page's summary, less those that have been hidden or settled.
+
+    They are a project's current state, or what is worth remembering about a person or a company.
+    """
     summary = memory.get(Summary, page.id)
     facts = memory.get_many(Fact, summary.facts if summary else ()).values()
     return [fact for fact in facts if not (fact.hidden_by or fact.settled)]

@@ -26,19 +26,21 @@ _STATED_BY = {"works_at": "employer", "lives_in": "location", "advises": ""}  # 
 
 
 class WebLine(NamedTuple):
+    """One sentence of a source that a look-up attached."""
+
     fact: Fact  # a stand-in that is stored nowhere
     source: Source
     trait: str  # the field of a profile that it gives, if any
 
 
 def attached_to(memory: Memory, page: Page) -> list[Source]:
-    """Newest first."""
+    """Gives the live sources that look-ups have attached to the page, newest first."""
     sources = (source for id in page.ids for source in memory.sources_of(id)) if page.handles else ()
     return [source for source in sources if source.found_at and source.live]
 
 
 def fields_of(source: Source) -> Iterator[tuple[str, str]]:
-    """Each trait with its value, unless that has been forgotten."""
+    """Yields each field of a profile with its value, unless that has been forgotten."""
     visible = source.visible
     for start, end in pairwise(source.marks):
         span = Span(start.offset, end.offset)
@@ -47,6 +49,7 @@ def fields_of(source: Source) -> Iterator[tuple[str, str]]:
 
 
 def lines_of(source: Source) -> Iterator[WebLine]:
+    """Yields the sentences of an attached source, except those with forgotten words."""
     visible = source.visible
     for span in sentences(visible):
         if span.of(visible) == span.of(source.text):
@@ -57,7 +60,10 @@ def lines_of(source: Source) -> Iterator[WebLine]:
 
 
 def uncontested(brain: Brain, page: Page, today: date) -> list[WebLine]:
-    """Without the lines on a job or a home of which the notes have spoken, or with a tie that has ended."""
+    """Gives the web's lines on a page, less those that the notes overrule.
+
+    It drops lines on a job or a home of which the notes have spoken, or on a tie that has ended.
+    """
     if not (sources := attached_to(brain.memory, page)):
         return []
     settled, over = set[str](), list[set[str]]()
@@ -78,7 +84,10 @@ def uncontested(brain: Brain, page: Page, today: date) -> list[WebLine]:
 
 
 def highlights(brain: Brain, page: Page, today: date, count: int) -> list[WebLine]:
-    """Half is the latest news. The rest is a line from each source in turn, profiles first."""
+    """Picks up to `count` of the web's lines on a page.
+
+    Half is the latest news. The rest is a line from each source in turn, profiles first.
+    """
     by_source: dict[str, list[WebLine]] = {}
     for line in uncontested(brain, page, today):
         # Of a passage only the opening, since what follows is mostly what it was recognised by.
@@ -95,7 +104,10 @@ def highlights(brain: Brain, page: Page, today: date, count: int) -> list[WebLin
 
 
 def trail(brain: Brain, page: Page, voice: Voice) -> Iterator[str]:
-    """Newest first. A forgotten or private page on the way is left unnamed."""
+    """Describes each round of look-ups for a page in a line, newest first.
+
+    A forgotten or private page that led to it is left unnamed.
+    """
     memory = brain.memory
     for dossier in memory.get_many(Dossier, page.ids if page.handles else ()).values():
         ids = [*dossier.grounds, *dossier.grounds.values()]

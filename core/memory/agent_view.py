@@ -21,7 +21,10 @@ WITNESSES, WITNESS_SOURCES = 200, 20  # the newest public facts and sources that
 
 
 class PublicMemory(Memory):
-    """It remembers what it has decided about each page, so make one for each request."""
+    """A Memory that leaves out everything private.
+
+    It caches what it has decided about each page, so make one for each request.
+    """
 
     _leaves_out_some = False  # of what is public, too
 
@@ -50,7 +53,7 @@ class PublicMemory(Memory):
         return self._screened(self.whole.every(kind, after))
 
     def update(self, kind: type[R], id: str, edit: Callable[[R], R]) -> R | None:
-        """What can be seen only in part can't be changed."""
+        """Edits a record only if all of it is visible here. Otherwise gives it unchanged, as it is seen."""
         seen = self.get(kind, id)
         return self.whole.update(kind, id, edit) if seen and seen == self.whole.get(kind, id) else seen
 
@@ -81,7 +84,7 @@ class PublicMemory(Memory):
         return [page for page in super().tagged(tag, limit) if tag in (*page.tags, *page.topics)]
 
     def open_promises(self, page: Page | None = None, limit: int | None = None) -> list[Fact]:
-        """One that was kept in private is still open here."""
+        """Gives the promises that look open in public, which include those that were kept in private."""
         facts = {one.id: one for one in (*self._updated_in_private(), *super().open_promises(page, limit))}
         return [
             one
@@ -107,7 +110,7 @@ class PublicMemory(Memory):
         return seen[:limit]
 
     def _follow(self, kind: type[R], prefixes: list[str], limit: int | None = None) -> list[R]:
-        """It reads on past what is private, which therefore takes up none of the limit."""
+        """Follows pointers to visible records, reading on past private ones so they use none of the limit."""
         if not (self._leaves_out_some or self._has_secrets):
             return super()._follow(kind, prefixes, limit)
         found = (one for prefix in prefixes for one in islice(self._behind(kind, prefix), limit))
@@ -164,7 +167,10 @@ class PublicMemory(Memory):
     def _entity(
         self, page: Page, own: list[Source], looked_up: set[str], has_a_private_file: bool
     ) -> Page | None:
-        """A name can be the secret, so one that private words use is shown only if public words do too."""
+        """Gives the public view of a named page, such as a person's, or None if it must stay unseen.
+
+        A name can be the secret, so one that private words use is shown only if public words do too.
+        """
         facts = [fact for fact in self.timeline(page, WITNESSES) if fact.source not in looked_up]
         if not (own or page.id == OWNER or any(not page.private or one.origin == "said" for one in facts)):
             return None
@@ -210,7 +216,7 @@ class Said:
 def veiled(
     page: Page, is_public: Callable[[str], bool], used_in_public: Callable[[str], bool]
 ) -> Page | None:
-    """None if nothing of its name is left."""
+    """Gives the page without the names that aren't public, or None if nothing of its name is left."""
     aliases = tuple(filter(is_public, page.aliases))
     title = page.title
     if not is_public(title):
@@ -231,16 +237,22 @@ def veiled(
 
 
 def nameless_slug(page: Page) -> str:
+    """Gives a slug made from the page's id, which gives no name away."""
     return f"{page.slug.partition('/')[0] if '/' in page.slug else 'notes'}/{page.id}"
 
 
 def _folded(text: str) -> str:
-    """Chinese has no spaces to show where a name ends, so each character counts as a word."""
+    """Turns text into folded words with a space on each side, for matching whole names.
+
+    Chinese has no spaces to show where a name ends, so each character counts as a word.
+    """
     spaced = re.sub(r"([\u3400-\u9fff])", r" \1 ", text)
     return " " + " ".join(word.removesuffix("'s") for word in words(spaced)) + " "
 
 
 class PeriodMemory(PublicMemory):
+    """A public view with only the sources and facts that were said between two moments."""
+
     _leaves_out_some = True
 
     def __init__(self, memory: Memory, since: datetime, until: datetime) -> None:

@@ -28,7 +28,10 @@ def retrying(attempt: Callable[[], T]) -> T:
 
 
 class Change:
-    """All or nothing. `commit` raises Conflict if any record has changed since it was read."""
+    """A set of writes that are committed together or not at all.
+
+    `commit` raises Conflict if any record has changed since it was read.
+    """
 
     def __init__(self, store: Store, blobs: Blobs, brain: str, quiet: bool = False) -> None:
         self._store, self._blobs, self._brain, self._quiet = store, blobs, brain, quiet
@@ -55,7 +58,7 @@ class Change:
         return self
 
     def commit(self) -> int:
-        """Gives the stamp of its pages and new facts, or 0 if it has none."""
+        """Writes it all. Gives the stamp put on its pages and new facts, or 0 if it has none."""
         stamp, writes = 0, [*self._writes.values(), *self._handle_writes()]
         if self._news:
             stamp = self._commit_stamped(writes)
@@ -66,7 +69,10 @@ class Change:
         return stamp
 
     def _commit_stamped(self, writes: list[Write]) -> int:
-        """The brain's clock is guarded, so no commit can land behind a stamp that a reader has passed."""
+        """Commits the writes under a new stamp from the brain's clock, and gives that stamp.
+
+        The clock is guarded, so no commit can land behind a stamp that a reader has passed.
+        """
         clock = self._clock()
         while True:
             stamp = max(time.time_ns() // 1_000_000, clock.value["stamp"]) + 1
@@ -146,7 +152,10 @@ class Change:
 
 
 def _is_news(old: Record | None, new: Stamped) -> bool:
-    """Any change to a page is. A fact is news when it is made, and when it comes back into view."""
+    """Whether a write belongs on the list of changes.
+
+    Any change to a page does. A fact does when it is made, and when it leaves or comes into view.
+    """
     if isinstance(old, Fact) and isinstance(new, Fact):
         return (old.hidden_by, old.visibility) != (new.hidden_by, new.visibility)
     return True

@@ -45,7 +45,10 @@ E = TypeVar("E", bound=Entry)
 
 
 class Directory:
-    """`allowed` lists each channel's senders, the owner first. An empty list admits nobody."""
+    """Admits senders, finds each one's brain, and stores the entries that belong to no brain.
+
+    `allowed` lists each channel's senders, the owner first. An empty list admits nobody.
+    """
 
     def __init__(self, store: Store, allowed: Mapping[str, Collection[str]]) -> None:
         self._store, self.allowed = store, allowed
@@ -56,7 +59,7 @@ class Directory:
         return id in self.allowed.get(channel, ()) or self.get(Account, (channel, id)) is not None
 
     def holder(self, channel: str, id: str) -> str | None:
-        """None for a stranger."""
+        """Gives the id of the person behind a channel's account, or None for a stranger."""
         listed = list(self.allowed.get(channel, ()))
         if listed[:1] == [id]:
             return OWNER
@@ -68,7 +71,10 @@ class Directory:
         return self.brain_of(OWNER)
 
     def brain_for(self, message: Message) -> str:
-        """The brain of the room where it was said. A workspace's public channels count as one room."""
+        """Gives the brain that a message writes to: its shared room's, or else its sender's.
+
+        A workspace's public channels count as one room. Raises ValueError for a stranger's private chat.
+        """
         channel = message.origin.channel
         if message.shared:
             return self.brain_of(_team(message) if message.workspace else _room(channel, message.origin.room))
@@ -77,7 +83,10 @@ class Directory:
         return self.brain_of(holder)
 
     def also_readable(self, message: Message) -> str | None:
-        """A private chat may read its team's brain. A public channel may read the one it had while closed."""
+        """Gives a second brain that the message may read, if there is one.
+
+        A private chat may read its team's brain. A public channel may read the one it had while closed.
+        """
         if not message.workspace:
             return None
         channel, room = message.origin.channel, message.origin.room
@@ -87,17 +96,19 @@ class Directory:
         return self._existing(_room(channel, room))
 
     def move_room(self, channel: str, old: str, new: str) -> None:
+        """Lets a room keep its brain when its id changes."""
         if brain := self.room_brain(channel, old):
             self._claim(_room(channel, new), brain)
 
     def brain_of(self, holder: str) -> str:
+        """Gives the id of the holder's brain, assigning a new one if they have none."""
         return self._existing(holder) or self._claim(holder, new_id())
 
     def brains(self) -> Iterator[str]:
         return iter(self.holders())
 
     def holders(self) -> dict[str, str]:
-        """The person who holds each brain. A room's or a team's has nobody."""
+        """Maps each brain to the person who holds it, or to "" for a room's or a team's."""
         items = self._store.scan(PARTITION, "brain/")
         held = {item.value["brain"]: item.key.removeprefix("brain/") for item in items}
         return {brain: "" if one.startswith(("room/", "team/")) else one for brain, one in held.items()}
@@ -112,7 +123,10 @@ class Directory:
         return [kind.model_validate(item.value) for item in self._store.scan(PARTITION, _prefix(kind))]
 
     def put(self, entry: Entry, *names: Name) -> None:
-        """The last write wins. A kind is written either with this or with `update`, never with both."""
+        """Stores the entry under each of the names. The last write wins.
+
+        A kind is written either with this or with `update`, never with both.
+        """
         keys = {_key(type(entry), name) for name in names}
         self._store.commit(PARTITION, [Write(key, _encoded(entry)) for key in keys])
 
@@ -134,6 +148,7 @@ class Directory:
         self._store.commit(PARTITION, [Write(_key(kind, name), None)])
 
     def sweep(self, kind: type[Expiring], now: datetime) -> None:
+        """Deletes the entries of this kind that have expired."""
         for item in self._store.scan(PARTITION, _prefix(kind)):
             if kind.model_validate(item.value).expires < now:
                 self._store.commit(PARTITION, [Write(item.key, None)])
@@ -143,7 +158,7 @@ class Directory:
         return str(item.value["brain"]) if item else None
 
     def _claim(self, holder: str, brain: str) -> str:
-        """Of two that race, the first one's brain stands."""
+        """Assigns a brain to a holder, and gives the one that stands. Of two that race, the first wins."""
         with suppress(Conflict):
             write = Write(f"brain/{holder}", {"format": FORMAT, "brain": brain}, ABSENT)
             self._store.commit(PARTITION, [write])
@@ -177,11 +192,13 @@ def _encoded(entry: Entry) -> Json:
 
 
 class Register:
+    """Raw access to the directory's holders and entries, for backing them up and restoring them."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
 
     def holders(self) -> dict[str, str]:
-        """The brain of each person, team and room."""
+        """Maps each person, team and room to its brain."""
         items = self._store.scan(PARTITION, _BRAINS)
         return {item.key.removeprefix(_BRAINS): item.value["brain"] for item in items}
 
@@ -192,7 +209,7 @@ class Register:
         self._store.commit(PARTITION, [Write(_BRAINS + holder, {"format": FORMAT, "brain": brain})])
 
     def entries(self) -> dict[str, Json]:
-        """All the others that last, such as the accounts of people who were invited."""
+        """Gives the lasting entries by key, such as invited people's accounts, less brains and tokens."""
         return {
             item.key: item.value
             for item in self._store.scan(PARTITION, "")
@@ -200,6 +217,6 @@ class Register:
         }
 
     def add(self, key: str, value: Json) -> None:
-        """An entry that is already there stands."""
+        """Stores an entry, unless one already has that key."""
         with suppress(Conflict):
             self._store.commit(PARTITION, [Write(key, value, ABSENT)])

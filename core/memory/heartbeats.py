@@ -42,10 +42,12 @@ class Pulse(Frozen):
 
 
 def pulse(memory: Memory, loop: Work) -> Pulse:
+    """Reads the record of a loop's latest run."""
     return memory.state(Pulse, f"heartbeat-{loop}")
 
 
 def beat(memory: Memory, loop: Work, results: list[PhaseResult], now: datetime) -> None:
+    """Records that a loop has just run, and how each of its jobs went."""
     old = pulse(memory, loop)
     unbroken = old.ran is not None and now - old.ran <= OVERDUE[loop]
     new = Pulse(

@@ -58,7 +58,10 @@ def slug(slug: str) -> str:
 
 
 def handle(handle: str) -> str:
-    """One item lists all the pages with a name, so that one request looks up every name in a message."""
+    """The key of the item that lists all the pages with a name.
+
+    With one item for each name, one request looks up every name in a message.
+    """
     return f"name/{handle}"
 
 
@@ -75,10 +78,12 @@ def addressed(address: str) -> str:
 
 
 def held(day: date) -> str:
+    """Leads to the pages of the meetings held that day."""
     return f"held/{day.isoformat()}/"
 
 
 def read_from(origin: str) -> str:
+    """Leads to the current source that was read from a file's location."""
     return f"origin/{origin}/"
 
 
@@ -95,6 +100,7 @@ def timeline(page: str) -> str:
 
 
 def loose(handle: str) -> str:
+    """Leads to the facts that used a name before it had a page."""
     return f"loose/{handle}/"
 
 
@@ -107,14 +113,17 @@ def incoming(page: str, predicate: str = "") -> str:
 
 
 def open_with(page: str) -> str:
+    """Leads to the open promises that involve a page."""
     return f"open-with/{page}/"
 
 
 def due(day: date) -> str:
+    """Leads to the promises due that day or made then with no date, and to updates dated then."""
     return f"{DUE}{day.isoformat()}/"
 
 
 def deadline(day: date) -> str:
+    """Leads to the open promises due that day. Those that were moved are filed under `date.min`."""
     return f"{DEADLINES}{day.isoformat()}/"
 
 
@@ -143,6 +152,7 @@ def guarded(page: str) -> str:
 
 
 def guarding(page: str, kind: type[Record]) -> str:
+    """Leads to the private records of one kind that touch a page."""
     return guarded(page) + records(kind)
 
 
@@ -151,6 +161,7 @@ def guards_a_source(pointer: str) -> bool:
 
 
 def occasion(day: str) -> str:
+    """Leads to the summaries with something to bring up on a day, such as a birthday."""
     return f"occasion/{day}/"
 
 
@@ -159,16 +170,18 @@ def expiring(moment: datetime) -> str:
 
 
 def changed(kind: type[Record], stamp: int | None = None) -> str:
+    """Leads to the records of a kind in the order of their last change, or to those with one stamp."""
     return CHANGED + records(kind) + ("" if stamp is None else f"{stamp:015}/")
 
 
 def change_of(record: Stamped) -> str:
-    """The facts of one sentence stand together."""
+    """The key of a record's place on the list of changes. The facts of one sentence sort together."""
     sentence = f"{record.source}-{record.span.start:09}/" if isinstance(record, Fact) else ""
     return changed(type(record), record.stamp) + sentence + record.id
 
 
 def pointers(of: Record) -> dict[str, Json]:
+    """Gives the pointer items that should lead to a record, by key."""
     match of:
         case Page():
             return _page_pointers(of)
@@ -244,7 +257,10 @@ def _fact_prefixes(fact: Fact) -> set[str]:
 
 
 def _promise_prefixes(fact: Fact) -> list[str]:
-    """A promise that was moved has its date in another fact, so it is filed before every date."""
+    """Gives the prefixes that find an open promise by its deadline and by its words.
+
+    A promise that was moved has its date in another fact, so it is filed before every date.
+    """
     if fact.predicate != PROMISE or fact.settled or fact.hidden_by or fact.target:
         return []
     due = date.min if fact.updated else fact.when and fact.when.last

@@ -26,6 +26,7 @@ def refuse_newer(format: int) -> None:
 
 
 def upgraded(kind: str, stored: Json) -> dict[str, Any]:
+    """Brings a stored record up to the current format. Raises NewerFormat if it is beyond that."""
     value = dict(stored)
     format = value.pop("format")
     refuse_newer(format)

@@ -1,4 +1,4 @@
-"""The pages that go by some names, of which a crowd is loaded only if somebody asks for it."""
+"""Looking up pages by name, where those that share a name are loaded only on demand."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
@@ -6,7 +6,10 @@ from core.memory.records import Page
 
 
 class Namesakes(Mapping[str, list[Page]]):
-    """A text that names Ana Ruiz also holds "Ana", but seldom needs all the other Anas."""
+    """Maps each folded name to its pages, and loads those of a shared name only when asked.
+
+    A text that names Ana Ruiz also holds "Ana", but seldom needs all the other Anas.
+    """
 
     def __init__(self, ids: dict[str, list[str]], load: Callable[[Iterable[str]], dict[str, Page]]) -> None:
         self._ids, self._load = ids, load

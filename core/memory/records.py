@@ -66,6 +66,7 @@ class Page(Stamped):
 
     @property
     def ids(self) -> tuple[str, ...]:
+        """Its own id, and those of the pages merged into it."""
         return (self.id, *self.absorbed)
 
     @property
@@ -74,6 +75,8 @@ class Page(Stamped):
 
 
 class Hidden(NamedTuple):
+    """A span of a source's text, and the id of the repair that hides it."""
+
     span: Span
     repair: str
 
@@ -134,7 +137,7 @@ class Source(Record):
 
     @property
     def readable(self) -> str:
-        """The text with those spans closed up."""
+        """The visible text, with the hidden spans cut out instead of blanked."""
         kept, position = [], self.start
         for start, end in sorted(one.span for one in self.hidden):
             kept.append(self.text[position : max(position, start)])
@@ -143,6 +146,7 @@ class Source(Record):
 
     @property
     def live(self) -> bool:
+        """Whether it is the latest revision and still has visible words."""
         return not self.replaced_by and bool(self.visible.strip())
 
     @property
@@ -157,7 +161,7 @@ class Source(Record):
 
 
 def _closed_up(parts: list[str]) -> str:
-    """With a space between each two, or the widest line break that was there."""
+    """Joins the parts with a space between each two, or with the widest line break that was there."""
     whole, breaks = "", 0
     for part in parts:
         breaks = max(breaks, part.removesuffix(part.lstrip()).count("\n"))
@@ -169,6 +173,7 @@ def _closed_up(parts: list[str]) -> str:
 
 
 def blank(text: str, spans: list[Span]) -> str:
+    """Replaces the spans with spaces, so that offsets still hold."""
     for start, end in spans:
         text = text[:start] + " " * (end - start) + text[end:]
     return text

@@ -46,6 +46,8 @@ M = TypeVar("M", bound=BaseModel)
 
 
 class Memory:
+    """Reads one brain's records, and starts the changes that write them."""
+
     _quiet = False
 
     def __init__(self, store: Store, blobs: Blobs, brain: str) -> None:
@@ -73,12 +75,13 @@ class Memory:
         return self
 
     def beside(self, brain: str) -> "Memory":
-        """Another brain in the same Store."""
+        """Gives the Memory of another brain in the same Store."""
         other = copy(self)
         other.brain = brain
         return other
 
     def for_one_question(self) -> "Memory":
+        """Gives a copy that caches every read. It misses what others write, so use it for one question."""
         other = copy(self)
         other._store = ReadOnce(self._store)
         return other
@@ -98,7 +101,7 @@ class Memory:
         return self.get_many(kind, [id]).get(id)
 
     def get_many(self, kind: type[R], ids: Iterable[str]) -> dict[str, R]:
-        """Those that exist, in the order asked for. Hidden and merged ones are among them."""
+        """Reads the records that exist, by id, in the order asked for. Hidden and merged ones count."""
         prefix = keys.records(kind)
         if not (wanted := {prefix + id: id for id in ids if id}):
             return {}
@@ -106,12 +109,12 @@ class Memory:
         return {id: self._decode(kind, items[key]) for key, id in wanted.items() if key in items}
 
     def every(self, kind: type[R], after: str = "") -> Iterator[R]:
-        """In order of id, starting past the id `after`."""
+        """Yields every record of a kind in order of id, starting past the id `after`."""
         start = keys.record(kind, after) if after else ""
         return (self._decode(kind, item) for item in self._walk(keys.records(kind), start))
 
     def starting_with(self, kind: type[R], prefix: str) -> Iterator[R]:
-        """Those whose id has the prefix, in order of id."""
+        """Yields the records whose id has the prefix, in order of id."""
         return takewhile(lambda record: record.id.startswith(prefix), self.every(kind, prefix))
 
     def change(self) -> Change:
@@ -131,7 +134,7 @@ class Memory:
         return retrying(attempt)
 
     def add_missing(self, kind: type[R], records: Sequence[R]) -> None:
-        """Adds those that aren't there yet, in as few commits as hold them."""
+        """Adds the records that aren't stored yet, in as few commits as hold them."""
 
         def attempt() -> None:
             present = self.get_many(kind, [record.id for record in records])
@@ -157,6 +160,7 @@ class Memory:
         retrying(attempt)
 
     def scrub(self) -> None:
+        """Has the Store wipe what is left of deleted data."""
         self._store.scrub()
 
     def state(self, kind: type[M], name: str) -> M:
@@ -179,7 +183,7 @@ class Memory:
         self._blobs.put(self.brain, f"files/{name}", data)
 
     def file(self, name: str) -> bytes:
-        """Raises NotFound."""
+        """Reads a stored file. Raises NotFound if there is none."""
         return self._blobs.get(self.brain, f"files/{name}")
 
     def delete_file(self, name: str) -> None:
@@ -205,6 +209,7 @@ class Memory:
         return {wanted[key]: item.value["page"] for key, item in items.items()}
 
     def free_slug(self, slug: str) -> str:
+        """Gives the slug if no page has it, or else the first free one of slug-2, slug-3 and so on."""
         for first in count(1, 8):
             options = [slug if n == 1 else f"{slug}-{n}" for n in range(first, first + 8)]
             taken = self.slugged(options)
@@ -235,12 +240,13 @@ class Memory:
         return list({page.id: page for page in self.pages(page.id for page in found).values()}.values())
 
     def held_on(self, day: date) -> list[Page]:
+        """Gives the pages of the meetings held that day."""
         return self._follow(Page, [keys.held(day)])
 
     # Sources and facts, newest first
 
     def read_from(self, origin: str) -> Source | None:
-        """The latest revision of what came from there."""
+        """Gives the latest revision of the source read from a file's location, given as a fingerprint."""
         return next(iter(self._follow(Source, [keys.read_from(origin)], 1)), None)
 
     def awaited(self, limit: int) -> list[Source]:
@@ -260,17 +266,22 @@ class Memory:
             yield from self.get_many(Source, batch).values()
 
     def facts_of(self, *sources: str) -> list[Fact]:
-        """In the order of the text, hidden ones included."""
+        """Gives the sources' facts in the order of the text, hidden ones included."""
         return sorted(self._follow(Fact, list(map(keys.facts_of, sources))), key=lambda fact: fact.span)
 
     def has_facts(self, source: str, count: int) -> bool:
+        """Whether the source has at least `count` facts."""
         return len(self._store.scan(self.brain, keys.facts_of(source), limit=count)) == count
 
     def timeline(self, page: Page, limit: int | None = None) -> list[Fact]:
+        """Gives the facts about a page, newest first."""
         return self._facts([keys.timeline(id) for id in page.ids], limit)
 
     def timeline_until(self, page: Page, day: date, limit: int) -> list[Fact]:
-        """Without the calendar's future entries, which would otherwise be all that is newest."""
+        """Gives the newest facts about a page up to that day.
+
+        It skips the calendar's future entries, which would otherwise be all that is newest.
+        """
         scans = (
             self._store.scan(self.brain, key, after=f"{key}{day}~") for key in map(keys.timeline, page.ids)
         )
@@ -281,9 +292,11 @@ class Memory:
         return self._facts([keys.loose(handle) for handle in handles], limit)
 
     def outgoing(self, page: Page, predicate: str = "", limit: int | None = None) -> list[Fact]:
+        """Gives the facts that have the page as their subject, newest first."""
         return self._facts([keys.outgoing(id, predicate) for id in page.ids], limit)
 
     def incoming(self, page: Page, predicate: str = "", limit: int | None = None) -> list[Fact]:
+        """Gives the facts that have the page as their object, newest first."""
         return self._facts([keys.incoming(id, predicate) for id in page.ids], limit)
 
     def open_promises(self, page: Page | None = None, limit: int | None = None) -> list[Fact]:
@@ -314,6 +327,7 @@ class Memory:
         return self._facts([keys.due(day)], None)
 
     def updates_of(self, promise: str) -> list[Fact]:
+        """Gives the facts that keep, drop or move a promise, newest first."""
         return self._facts([keys.updates_of(promise)], None)
 
     def unclear(self, limit: int | None = None) -> list[Fact]:
@@ -321,6 +335,7 @@ class Memory:
         return self._facts([keys.UNCLEAR], limit)
 
     def between(self, first: date, last: date, limit: int) -> list[Fact]:
+        """Gives the newest facts dated from `first` to `last` inclusive, leaving out the web's."""
         end = keys.days(min(last, date.max - timedelta(days=1)) + timedelta(days=1))
         items = self._store.scan(self.brain, keys.days(), after=end, limit=limit, reverse=True)
         ids = [keys.id_in(item.key) for item in items if item.key >= keys.days(first)]
@@ -335,22 +350,26 @@ class Memory:
     # Changes
 
     def changed(self, kind: type[S], stamp: int, place: str = "") -> Iterator[tuple[str, S]]:
-        """Pages or facts by their last change, each with its place among those of its stamp.
+        """Yields pages or facts in the order of their last change, each with its place within its stamp.
 
-        It begins after that place, or with no place after the whole stamp.
+        It begins after `place` in `stamp`, or with no place after the whole stamp.
         """
         for items in self._batches(keys.changed(kind), keys.changed(kind, stamp) + (place or "~")):
             for record in self._as_stamped(kind, items):
                 yield keys.change_of(record).removeprefix(keys.changed(kind, record.stamp)), record
 
     def newest(self, kind: type[S]) -> Iterator[S]:
+        """Yields pages or facts, the last one changed first."""
         for items in self._batches(keys.changed(kind), reverse=True):
             yield from self._as_stamped(kind, items)
 
     # What the scheduled jobs work from
 
     def flag_for_review(self, source: str) -> None:
-        """Each flag has its own id, so a job that clears the ones it has read can't lose a newer one."""
+        """Flags a source for each scheduled job to look at again.
+
+        Each flag has its own id, so a job that clears the ones it has read can't lose a newer one.
+        """
         flags = (Review(id=f"{job}-{new_id()}", source=source) for job in get_args(Reviewer))
         self.change().add(*flags).commit()
 
@@ -359,13 +378,16 @@ class Memory:
         return [self._decode(Review, item) for item in items]
 
     def reviewed(self, flags: Iterable[Review]) -> None:
+        """Clears the flags that a job has dealt with."""
         if writes := [Write(keys.record(Review, flag.id), None) for flag in flags]:
             self._store.commit(self.brain, writes)
 
     def unsettled(self, limit: int | None = None) -> list[Finding]:
+        """Gives the night's findings that still wait for a person, newest first."""
         return self._follow(Finding, [keys.UNSETTLED], limit)
 
     def occasions(self, day: str) -> list[Summary]:
+        """Gives the summaries with something to bring up on a day, such as "03-14"."""
         return self._follow(Summary, [keys.occasion(day)])
 
     # Repairs
@@ -396,7 +418,10 @@ class Memory:
             after = items[-1].key
 
     def _as_stamped(self, kind: type[S], pointers: list[Item]) -> list[S]:
-        """One that has changed again meanwhile is left for its later place."""
+        """Reads the records that entries on the list of changes point to.
+
+        One that has changed again meanwhile is left for its later place.
+        """
         found = self.get_many(kind, (keys.id_in(item.key) for item in pointers))
         places = {keys.change_of(record): record for record in found.values()}
         return [places[item.key] for item in pointers if item.key in places]

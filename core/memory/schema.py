@@ -51,7 +51,7 @@ class Schema(BaseModel):
         return {own: type for type, own in self.types.items()}.get(folder)
 
     def type_called(self, word: str) -> str | None:
-        """By its own name or by its folder's: "person" or "people"."""
+        """Gives the page type meant by its own name or by its folder's: "person" or "people"."""
         return word if word in self.types else self.type_in(word)
 
     @model_validator(mode="after")

@@ -27,6 +27,8 @@ _REPLACES = {"number": ("number", "clock", "date"), "clock": ("clock", "number")
 
 @dataclass(frozen=True, slots=True)
 class Correction:
+    """A planned change to one earlier sentence."""
+
     source: Source
     sentence: Span  # in that source
     clause: Span  # the part of it that is wrong
@@ -37,7 +39,7 @@ class Correction:
 
 
 class Comparison:
-    """One earlier sentence beside the correction."""
+    """Compares one earlier sentence with a correction, word by word."""
 
     def __init__(self, candidate: Candidate, old: Sentence, new: Contrast) -> None:
         self.candidate, self.old, self.new = candidate, old, new
@@ -59,14 +61,19 @@ class Comparison:
         self.swap = self.find_swap()
 
     def is_known(self, word: Word, known: Sequence[Word]) -> bool:
+        """Whether the earlier sentence has this word, or is about whomever it names."""
         return _among(word, known) or bool(word.name and self.is_about(word.name))
 
     def is_about(self, name: Name) -> bool:
+        """Whether the earlier sentence has this name, or is filed under its page."""
         spelled = any(word.name and word.name.handle == name.handle for word in self.old.words)
         return spelled or any(page.id in self.candidate.about for page in name.pages)
 
     def fit(self, sure: bool, recent: bool) -> float:
-        """0 where the correction can't be about this sentence."""
+        """Scores how well the correction fits this sentence: 0 where it can't be about it.
+
+        `sure`: the message plainly says that it corrects. `recent`: the sentence was just said or shown.
+        """
         new, fit = self.new, len(self.shared) + 0.7 * recent
         if new.wrong:
             return 2 + fit if self.mistaken and (recent or self.shared) else 0
@@ -86,7 +93,10 @@ class Comparison:
 
     @property
     def has_another_subject(self) -> bool:
-        """Ellie's birthday is not Dave's, and the garage code is not the alarm code."""
+        """Whether the correction is about somebody or something else than the earlier sentence.
+
+        Ellie's birthday is not Dave's, and the garage code is not the alarm code.
+        """
         subject, clauses = self.new.subject, self.old.clauses
         owners = [name for word in subject if word.name or word.has("possessive") for name in word.refers]
         if any(not (name.is_owner or name.weak or self.is_about(name)) for name in owners):
@@ -98,6 +108,7 @@ class Comparison:
         return is_narrower and bool(alike) and all(set(one) & set(self.left) for one in alike)
 
     def is_same_matter(self, sure: bool, recent: bool) -> bool:
+        """Whether the two have enough in common to be about the same thing."""
         if self.candidate.source.kind == "file" and not recent:
             return self.differs_in_one_place
         topical = any(not word.name for word in self.shared)
@@ -108,7 +119,10 @@ class Comparison:
 
     @property
     def differs_in_one_place(self) -> bool:
-        """Among a document's many sentences, a word in common is too little to go by."""
+        """Whether the swapped words have the same neighbour in both, or most other words are shared.
+
+        Among a document's many sentences, a word in common is too little to go by.
+        """
         if not self.swap:
             return False
         (right, wrong), old, new = self.swap, self.old.words, self.new.right
@@ -119,11 +133,15 @@ class Comparison:
 
     @property
     def swaps_a_value(self) -> bool:
+        """Whether the new words are a name, a number, a time or a date that replaces old words."""
         return self.swap is not None and kind_of(self.swap[0][0]) != "word"
 
     @property
     def gives_only_a_like_value(self) -> bool:
-        """A time for a time. "Wait, it's 5pm already" and "that was yesterday" correct nothing."""
+        """Whether the correction only swaps a value for one of the same kind, such as a time for a time.
+
+        "Wait, it's 5pm already" and "that was yesterday" correct nothing.
+        """
         if not (self.swap and self.swaps_a_value):
             return False
         (right, wrong), said = self.swap, self.new.right
@@ -143,6 +161,7 @@ class Comparison:
         return self.swap_for(values[0])
 
     def swap_for(self, right: Run) -> tuple[Run, Run] | None:
+        """Pairs a run of new words with the old run that it most likely replaces, if there is one."""
         old = runs(self.left, self.old.words)
         for kind in _REPLACES.get(kind_of(right[0]), (kind_of(right[0]),)):
             if options := [run for run in reversed(old) if kind_of(run[0]) == kind]:
@@ -159,7 +178,10 @@ class Comparison:
         return next((one for one in parts if one.overlaps(word.span)), self.old.span)
 
     def likeness(self, old: Run, new: Run) -> tuple[int, bool, int, int]:
-        """The same words on either side, the same type of name, the same clause, and the same characters."""
+        """Gives a sort key for how likely the new run is to replace the old one.
+
+        It ranks by the same words on either side, type of name, clause, and then characters.
+        """
         types = {word.name.kind or word.name.guess for word in (old[0], new[0]) if word.name}
         letters = len(set(old[0].norm) & set(new[0].norm)) if kind_of(new[0]) != "word" else 0
         return (
@@ -178,13 +200,17 @@ class Comparison:
         )
 
     def swaps(self) -> list[tuple[Run, Run]]:
-        """The one swap; or for "5 May in Porto", one for each value, if each has its own counterpart."""
+        """Gives the pairs of new words and the old words that they replace.
+
+        There is one; or for "5 May in Porto", one for each value, if each has its own counterpart.
+        """
         values = [run for run in runs(self.novel, self.new.right) if kind_of(run[0]) != "word"]
         found = [swap for run in values if (swap := self.swap_for(run))]
         is_paired = len(values) == len({wrong[0] for _, wrong in found}) and not self.new.is_denial
         return [self.swap] if self.swap else found if is_paired else []
 
     def correction(self, sure: bool, recent: bool) -> Correction | None:
+        """Plans the change to this sentence. Gives None for a fragment that replaces nothing in it."""
         new, swaps = self.new, self.swaps()
         if new.is_fragment and not swaps:
             return None
@@ -212,7 +238,10 @@ class Comparison:
         )
 
     def is_plainly_meant(self, sure: bool, recent: bool, news: Sequence[Word], clause: Span) -> bool:
-        """A message that only may be a correction has to be about the same thing, and say nothing else."""
+        """Whether the correction is clear enough to be made without asking.
+
+        A message that only may be a correction has to be about the same thing, and say nothing else.
+        """
         new = self.new
         elsewhere = set(terms(self.candidate.source.visible[:SHORT])) if recent else set()
         news = [word for word in news if not set(terms(word.text)) <= elsewhere]
@@ -230,12 +259,18 @@ class Comparison:
         return is_a_value and not news and (new.is_fragment or self.has_the_same_subject(clause))
 
     def is_word_for_word(self, right: Run, wrong: Run) -> bool:
-        """An ordinary word could replace any other. So it must come alone, or in the same place."""
+        """Whether ordinary new words plainly replace these old ones.
+
+        An ordinary word could replace any other, so it must come alone, or in the same place.
+        """
         is_short = len(right) <= LONGEST_VALUE or bool(self.new.wrong)
         return is_short and (content(self.new.right) == right or self.neighbours(wrong, right) > 0)
 
     def narrows_the_subject(self, news: Sequence[Word]) -> bool:
-        """The return train is not the train, and the flight back is not the flight."""
+        """Whether the correction adds a word that makes its subject a different thing.
+
+        The return train is not the train, and the flight back is not the flight.
+        """
         said, old = self.new.right, {word.norm for word in self.old.words}
         points = (
             one.has("direction") and one.norm not in old and word.tag == "noun"
@@ -245,7 +280,7 @@ class Comparison:
 
     @property
     def has_another_unit(self) -> bool:
-        """ "3 nights" is no correction of "120 a night"."""
+        """Whether the new number counts something else: "3 nights" is no correction of "120 a night"."""
         if not (self.swap and kind_of(self.swap[0][0]) == "number") or self.mistaken:
             return False
         (right, wrong), said, old = self.swap, self.new.right, self.old.words
@@ -253,7 +288,7 @@ class Comparison:
         return unit in self.shared and not _same(unit, following)
 
     def has_the_same_subject(self, clause: Span) -> bool:
-        """ "Moira is vegan" is not about "Moira's sister"."""
+        """Whether the correction keeps the clause's subject: "Moira is vegan" is not on "Moira's sister"."""
         subjects = (content(one.subject) for one in self.old.clauses if clause.overlaps(one.verb.span))
         heads = [subject[-1] for subject in subjects if subject][:1]
         is_swapped = self.swap is not None and any(head in self.swap[1] for head in heads)
@@ -269,6 +304,7 @@ class Comparison:
 
 
 def kind_of(word: Word) -> str:
+    """Classes a word as "name", "clock", "number", "date" or a plain "word"."""
     has_digit = any(map(str.isdigit, word.norm))
     if word.name and not word.name.weak and not has_digit:
         return "name"
@@ -278,7 +314,7 @@ def kind_of(word: Word) -> str:
 
 
 def _counts_from_today(word: Word) -> bool:
-    """In an older note, "tomorrow" would be another day."""
+    """Whether it is a relative date such as "tomorrow", which in an older note would be another day."""
     return word.date is not None and len(word.date.options) == 1 and not any(map(str.isdigit, word.norm))
 
 

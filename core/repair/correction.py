@@ -20,7 +20,7 @@ COMPARED = 30  # sentences, besides those of the last note
 
 
 def find_corrections(inquiry: Inquiry, last_note: Source | None, sure: bool) -> list[Correction]:
-    """The one that fits best, or several that fit equally well.
+    """Finds the earlier sentence that a message corrects, or several that fit equally well.
 
     `sure` is whether the message plainly says that it corrects something.
     """
@@ -44,7 +44,7 @@ def find_corrections(inquiry: Inquiry, last_note: Source | None, sure: bool) -> 
 
 
 def correction_at(inquiry: Inquiry, source: Source, sentence: Span) -> Correction | None:
-    """For a sentence that the person has picked."""
+    """Plans the correction of a sentence that the person has picked."""
     facts = [fact for fact in inquiry.brain.memory.facts_of(source.id) if fact.span.overlaps(sentence)]
     for candidate in candidates_from(
         inquiry, facts or [sentence_fact(source, sentence)], {source.id: source}
@@ -55,13 +55,16 @@ def correction_at(inquiry: Inquiry, source: Source, sentence: Span) -> Correctio
 
 
 def _distinct(corrections: Sequence[Correction]) -> list[Correction]:
-    """Of a sentence that was said twice, the newest."""
+    """Keeps one correction for each wording. Of a sentence that was said twice, it keeps the newest."""
     in_order = sorted(corrections, key=lambda one: one.source.said)
     return list({tuple(terms(one.sentence.of(one.source.text))): one for one in in_order}.values())
 
 
 def _of_the_last_answer(inquiry: Inquiry, new: Contrast, sure: bool) -> Correction | None:
-    """ "No, it's 22 November", where just one sentence shown has a date. "I meant Ben" only asks again."""
+    """Applies a bare value to the one sentence of the last answer that has a value of its kind.
+
+    "No, it's 22 November" corrects the only date shown. "I meant Ben" only asks again.
+    """
     if not (new.is_fragment and content(new.right) and inquiry.question.says("gives_the_value")):
         return None
     shown = ((one, sentence_at(inquiry.brain, one.source, one.fact.span)) for one in last_shown(inquiry))

@@ -11,6 +11,7 @@ from core.search.indexing import unindex
 
 
 def erase(brain: Brain, repairs: Iterable[Repair]) -> None:
+    """Deletes for good what the repairs have hidden, and scrubs the store and the index."""
     for repair in repairs:
         _erase(brain, repair)
     brain.memory.delete(State, LAST_QUESTIONS)
@@ -33,7 +34,10 @@ def _erase(brain: Brain, repair: Repair) -> None:
 
 
 def _passed_on(brain: Brain, page: Page, repair: Repair) -> bool:
-    """A note's page stays, hidden, while other words of it can still be brought back."""
+    """Hands a hidden page to another repair that hides words on it, and says whether it did.
+
+    A note's page stays, hidden, while other words of it can still be brought back.
+    """
     marks = (mark for source in brain.memory.sources_of(page.id) for mark in source.hidden)
     if page.id == repair.page or not (
         other := next((one.repair for one in marks if one.repair != repair.id), "")
@@ -44,7 +48,10 @@ def _passed_on(brain: Brain, page: Page, repair: Repair) -> bool:
 
 
 def _holding_the_same(brain: Brain, repair: Repair) -> list[Repair]:
-    """Earlier repairs may hold a sentence as it was before its correction, or more on the same person."""
+    """Finds the earlier repairs that must be erased along with this one.
+
+    They may hold a sentence as it was before its correction, or more on the same person.
+    """
     memory, sources = brain.memory, {source for source, _ in repair.spans}
 
     def is_about_the_page(other: Repair) -> bool:
@@ -97,7 +104,10 @@ def _delete_source(brain: Brain, source: Source) -> None:
 
 
 def _delete_fact(brain: Brain, fact: Fact) -> None:
-    """A summary holds no words, but the day of an occasion is what a birthday's sentence said."""
+    """Deletes a fact, and takes it out of the summaries that list it.
+
+    A summary holds no words, but the day of an occasion is what a birthday's sentence said.
+    """
 
     def without_it(old: Summary) -> Summary:
         occasions = {day: id for day, id in old.occasions.items() if id != fact.id}

@@ -9,7 +9,10 @@ BATCH = 50
 
 
 def expire_due(brain: Brain, now: datetime) -> None:
-    """Runs before anything is answered. With nothing due it costs one look-up, and no import."""
+    """Hides every source whose time is up.
+
+    It runs before anything is answered. With nothing due it costs one look-up, and no import.
+    """
     while due := brain.memory.expired(now, BATCH):
         from core.repair.forgetting import whole
         from core.repair.retraction import retract

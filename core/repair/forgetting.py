@@ -37,6 +37,8 @@ _FRAMING: WordClasses = ("describing", "everything", "whole_note", "for_good", "
 
 @dataclass(frozen=True, slots=True)
 class Target:
+    """What a request to forget would hide, or the choices to ask about first."""
+
     spans: tuple[Place, ...] = ()
     page: Page | None = None  # set when everything on a person or a company is to go
     unclear: Sequence[Page] = ()  # the pages that the name may mean, when it may mean several
@@ -45,16 +47,18 @@ class Target:
     is_partial: bool = False  # only some of the words are
 
     def along_with(self, other: "Target") -> "Target":
+        """Gives this target with the other's spans added, and with all options of both turned to spans."""
         spans = (span for one in (self, other) for part in (one, *one.options) for span in part.spans)
         return replace(self, spans=tuple(dict.fromkeys(spans)), options=())
 
 
 def whole(source: Source) -> Place:
+    """Gives the place that covers all of a source's content."""
     return source.id, Span(source.start, len(source.text))
 
 
 def whole_note(brain: Brain, source: Source) -> Target:
-    """A message. With an article go its comments, and with a link's only comment goes its article."""
+    """Targets a whole message. An article takes its comments, and a link's only comment its article."""
     siblings = [one for one in brain.memory.sources_of(source.page) if one.id != source.id and one.live]
     siblings = [one for one in siblings if not (one.found_at or source.found_at)]
     together = source.kind == "web" or all(one.kind == "web" for one in siblings)
@@ -62,7 +66,10 @@ def whole_note(brain: Brain, source: Source) -> Target:
 
 
 def find_target(inquiry: Inquiry, strict: bool = False) -> Target:
-    """`strict` is for a message that may just be a chore: then all its words must be in the sentence."""
+    """Works out which words a request to forget means.
+
+    `strict` is for a message that may just be a chore: then all its words must be in the sentence.
+    """
     question = inquiry.question
     # "The dentist" might be any dentist, which is too little to forget by.
     if described := next((one for one in descriptions(question)[:1] if one.owner), None):
@@ -74,7 +81,10 @@ def find_target(inquiry: Inquiry, strict: bool = False) -> Target:
 
 
 def _all_of_somebody(inquiry: Inquiry, described: Description, strict: bool) -> Target:
-    """ "Everything about my mum" is Ruth's page, and the notes that only say "Mum"."""
+    """Targets everything on somebody who is described and not named.
+
+    "Everything about my mum" is Ruth's page, and the notes that only say "Mum".
+    """
     worded, pages = _as_worded(inquiry, strict), [one.page for one in fitting(inquiry, described)]
     if len(pages) != 1:
         return Target(unclear=pages) if pages and not strict else worded
@@ -82,7 +92,11 @@ def _all_of_somebody(inquiry: Inquiry, described: Description, strict: bool) -> 
 
 
 def _a_detail_of_somebody(inquiry: Inquiry, described: Description, strict: bool) -> Target:
-    """ "My dentist's birthday" is Farah's, unless a note has those very words. Every number of hers goes."""
+    """Targets one detail of somebody who is described and not named.
+
+    "My dentist's birthday" is Farah's, unless a note has those very words. If a phone number is
+    meant, every number of hers goes.
+    """
     question, pages = inquiry.question, [one.page for one in fitting(inquiry, described)]
     named = naming(inquiry, described, pages[0]) if len(pages) == 1 else None
     # With no topic left, "my landlord's name" would take his whole page.
@@ -128,14 +142,17 @@ def _as_worded(inquiry: Inquiry, strict: bool) -> Target:
 
 
 def _one_of_the_notes(inquiry: Inquiry, sentences: Sequence[Candidate]) -> Target:
-    """A note is meant before a document, and a link's page is one note with all its comments."""
+    """Targets the whole note that holds the sentences, or offers a choice if there are several.
+
+    A note is meant before a document, and a link's page is one note with all its comments.
+    """
     notes = [one for one in sentences if one.source.kind != "file"] or sentences[:1]
     sources = {(one.page.id if one.page.url else one.source.id): one.source for one in reversed(notes)}
     return _one_of([whole_note(inquiry.brain, source) for source in reversed(sources.values())])
 
 
 def _one_of(targets: Sequence[Target]) -> Target:
-    """One that is a part of another is no option of its own."""
+    """Gives the only target, or offers several as options. Drops any that is a part of another."""
     targets = [
         one for one in dict.fromkeys(targets) if not any({*one.spans} < {*other.spans} for other in targets)
     ]
@@ -149,7 +166,10 @@ def _with_replies(inquiry: Inquiry, matches: Sequence[Match]) -> Target:
 
 
 def _replies_to(sentences: Sequence[Candidate]) -> Iterator[Place]:
-    """Where "the garage code" is only asked for, the secret is in the reply."""
+    """Yields the replies to those sentences of a conversation that are questions.
+
+    Where "the garage code" is only asked for, the secret is in the reply.
+    """
     for one in sentences:
         if one.turn and asks(one.wording) and (reply := reply_to(one.source, one.fact.span)):
             yield one.source.id, reply
@@ -166,6 +186,7 @@ def _fits_as_well(other: Scored, best: Scored, sweeping: bool) -> bool:
 
 
 def everything_on(brain: Brain, page: Page, now: datetime) -> Target:
+    """Targets a page, its own sources and every sentence about it, up to MAX_SPANS at a time."""
     memory = brain.memory
     sources = [source for id in page.ids for source in memory.sources_of(id)]
     spans = [whole(source) for source in sources if not source.found_at]
@@ -178,7 +199,10 @@ def everything_on(brain: Brain, page: Page, now: datetime) -> Target:
 
 
 def hidden_with_another(inquiry: Inquiry, name: str) -> Target:
-    """Somebody whose page only went with the words that named them, and so would come back with those."""
+    """Targets somebody whose page is already hidden, but only because the words that named them are.
+
+    Unless they are forgotten by name, they would come back with those words.
+    """
     memory, wanted = inquiry.brain.memory, handle(name)
     repairs = memory.erasable()[:REPAIRS_SEARCHED]
     pages = [one for repair in repairs for one in memory.hidden_by(repair.id, Page) if one.id != repair.page]
@@ -191,7 +215,7 @@ def hidden_with_another(inquiry: Inquiry, name: str) -> Target:
 
 
 def _unfiled_mentions(brain: Brain, page: Page, now: datetime) -> Iterator[Place]:
-    """Sentences that name them in full and gave no fact: in web pages, or deep in long files."""
+    """Yields sentences that name the page in full but gave no fact: on the web, or deep in long files."""
     name = set(terms(page.title))
     if page.type == "person" and len(name) < 2:
         return
@@ -208,7 +232,7 @@ def _unfiled_mentions(brain: Brain, page: Page, now: datetime) -> Iterator[Place
 
 
 def with_earlier_revisions(brain: Brain, spans: Sequence[Place]) -> tuple[Place, ...]:
-    """The same words in earlier revisions of the same pages have to go too."""
+    """Adds the places of the same words in earlier revisions of the same pages, which must go too."""
     sources, found = brain.memory.get_many(Source, [id for id, _ in spans]), list(spans)
     pages = {source.page for source in sources.values()}
     revisions = {page: [one for one in brain.memory.sources_of(page) if one.replaced_by] for page in pages}
@@ -225,8 +249,9 @@ def with_earlier_revisions(brain: Brain, spans: Sequence[Place]) -> tuple[Place,
 def minding_labels(
     brain: Brain, places: Sequence[tuple[str, Span]], page: str = ""
 ) -> tuple[tuple[str, Span], ...]:
-    """A label stays while any of its turn does, or the rest would pass to the speaker before.
+    """Adjusts the spans to forget so that a conversation's speaker labels stay right.
 
+    A label stays while any of its turn does, or the rest would pass to the speaker before.
     If it names the page that is being forgotten, it can't stay, and so takes its turn along.
     """
     by_source: dict[str, list[Span]] = defaultdict(list)
@@ -239,7 +264,7 @@ def minding_labels(
 
 
 def reply_to(source: Source, question: Span) -> Span | None:
-    """The first sentence of the next turn, if the question ends its own."""
+    """Gives the first sentence of the next speaker's turn, if the question ends its own turn."""
     text = source.visible
     talk = turns(text)
     turn, rest = turn_at(talk, question.start), talk[-1].span.end
@@ -251,7 +276,10 @@ def reply_to(source: Source, question: Span) -> Span | None:
 
 
 def other_speaker(brain: Brain, source: Source, span: Span) -> tuple[str, Span]:
-    """Who said it, unless that is the owner or nobody, and the span without their label."""
+    """Gives who said these words of a conversation, and their span without the speaker's label.
+
+    For the owner, the bot or nobody, the name is empty and the span is unchanged.
+    """
     turn = turn_at(turns(source.visible), span.start)
     name = "" if turn.speaker in {OWNER, BOT, *labels_for(*brain.owner_names)} else turn.speaker.title()
     return name, Span(max(span.start, turn.opening), span.end) if name else span

@@ -52,7 +52,7 @@ def hide(brain: Brain, repair: Repair) -> None:
 
 
 def _hide_unfounded(brain: Brain, pages: set[str], repair: str) -> None:
-    """What a look-up recognised by the hidden words would give them away, so it goes with them."""
+    """Hides the web sources that a look-up recognised by words now hidden, lest they give those away."""
     sources = unfounded(brain, brain.memory.pages(pages).values())
     for source in sources:
         rehidden(brain, source.id, [Hidden(Span(0, len(source.text)), repair)])
@@ -75,13 +75,14 @@ def rehidden(brain: Brain, id: str, marks: list[Hidden], without: str = "") -> S
 
 
 def set_hidden(brain: Brain, fact: Fact, repair: str) -> None:
+    """Marks a fact as hidden by the repair, or as shown for "", and refreshes any promise it updates."""
     brain.memory.update(Fact, fact.id, lambda old: old.but(hidden_by=repair))
     if fact.target:
         refresh_promise(brain.memory, fact.target)
 
 
 def relabel(brain: Brain, source: Source, repair: str) -> None:
-    """A note's title, slug and tags come from its words, and a page with no words left goes too."""
+    """Remakes a note's title, slug and tags from its visible words, and hides it if none are left."""
     live = [one for one in brain.memory.sources_of(source.page) if one.live]
 
     def edit(page: Page) -> Page:
@@ -99,7 +100,7 @@ def relabel(brain: Brain, source: Source, repair: str) -> None:
 
 
 def _prune(brain: Brain, page: Page, gone: list[Fact], repair: Repair) -> None:
-    """A name can be the secret. A page or nickname that only the hidden words knew of goes with them."""
+    """Hides a page, or drops a nickname, that only the hidden words knew of. A name can be the secret."""
     memory = brain.memory
     if page.id == OWNER:
         return
@@ -111,7 +112,7 @@ def _prune(brain: Brain, page: Page, gone: list[Fact], repair: Repair) -> None:
 
 
 def drop_aliases(brain: Brain, page: Page, gone: list[Fact], left: list[Fact], repair: str) -> None:
-    """Those that only the hidden facts use. The repair keeps them, to give them back."""
+    """Removes the aliases that only the hidden facts use. The repair keeps them, to give them back."""
     hidden, kept = (fold(" ".join(fact.quote for fact in facts)) for facts in (gone, left))
     if not (dropped := tuple(one for one in page.aliases if fold(one) in hidden and fold(one) not in kept)):
         return

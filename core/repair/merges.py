@@ -12,7 +12,7 @@ from core.memory.records import OWNER, Page, Repair, Source, derived_id
 
 
 def merge(brain: Brain, repair: Repair, one: Page, other: Page) -> Page:
-    """Returns the page that stays, which is the one with the fuller name."""
+    """Merges two pages. Gives the one that stays: the owner's, or else the one with the fuller name."""
     memory = brain.memory
 
     def attempt() -> Page:
@@ -53,6 +53,7 @@ def fold_note(brain: Brain, repair: Repair, one: Page, other: Page) -> Page:
 
 
 def rename(brain: Brain, repair: Repair, page: Page, title: str, alias: str) -> Page:
+    """Gives a page a title and one more alias, and stores the repair so that it can be undone."""
     memory = brain.memory
 
     def attempt() -> Page:
@@ -68,6 +69,8 @@ def rename(brain: Brain, repair: Repair, page: Page, title: str, alias: str) -> 
 
 
 def keep_apart(brain: Brain, one: Page, other: Page) -> None:
+    """Records on both pages that they are not the same person or thing."""
+
     def marked(namesake: str, page: Page) -> Page:
         return page.but(distinct_from=tuple(dict.fromkeys([*page.distinct_from, namesake])))
 

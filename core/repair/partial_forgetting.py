@@ -33,9 +33,9 @@ _RELATIVE: WordClasses = ("kin", "kinsman", "kinswoman", "several_kin", "tie")
 
 
 def parts_meant(inquiry: Inquiry, candidate: Candidate, wanted: set[str]) -> list[Span]:
-    """The clauses that hold the words, and a next sentence whose "it" would give them away.
+    """Gives the parts of a sentence to forget, or none if it says the words only of somebody else.
 
-    Empty where the sentence says those words only of somebody else.
+    They are the clauses that hold the words, and a next sentence whose "it" would give them away.
     """
     brain, source, span = inquiry.brain, candidate.source, candidate.fact.span
     parts = [span]
@@ -57,9 +57,10 @@ def parts_meant(inquiry: Inquiry, candidate: Candidate, wanted: set[str]) -> lis
 
 
 def same_things(inquiry: Inquiry, matches: Sequence[Match], wanted: set[str]) -> list[list[Match]]:
-    """What was said twice is one thing, and goes twice. The front door's code and the garage's are two.
+    """Groups the matches by the thing that they state, so that what was said twice is forgotten twice.
 
-    A request that states a whole fact, "that Tom has diabetes", tells things apart only by their figures.
+    The front door's code and the garage's are two things. A request that states a whole fact,
+    "that Tom has diabetes", tells things apart only by their figures.
     """
     names = set(terms(" ".join([*inquiry.by_text, *(page.title for page in inquiry.pages)])))
     is_stated = any(clause.subject for one in inquiry.question.sentences for clause in one.clauses)
@@ -88,14 +89,14 @@ def same_things(inquiry: Inquiry, matches: Sequence[Match], wanted: set[str]) ->
 
 
 def _only_adds_to_it(sentence: Sentence) -> bool:
-    """ "It is type 2" does. "This weekend Leo moves" doesn't."""
+    """Whether a sentence only adds to the last: "It is type 2" does, "This weekend Leo moves" doesn't."""
     first, second = sentence.words[0], word_at(sentence.words, 1)
     is_a_pronoun = first.has("leans_back") and not (first.date or second.tag in ("noun", "date"))
     return is_a_pronoun and not any(word.name and word.name.seems("person") for word in sentence.words)
 
 
 def _holding(sentence: Sentence, wanted: set[str]) -> list[Span]:
-    """The parts that have all of the words that the sentence has; or else those that have any."""
+    """Gives the sentence's parts that hold all the wanted words in it, or else those that hold any."""
     parts = [entry for piece in pieces(sentence) for entry in entries_in(sentence, piece)]
     found = {part: wanted & set(terms(part.of(sentence.source))) for part in parts}
     present = set().union(*found.values())
@@ -105,7 +106,10 @@ def _holding(sentence: Sentence, wanted: set[str]) -> list[Span]:
 
 
 def _theirs(inquiry: Inquiry, sentence: Sentence, part: Span, wanted: set[str]) -> list[Span]:
-    """The part, unless it is said of somebody else; of "Mia and Leo have diabetes", only Mia's name."""
+    """Narrows a part to what it says of the person asked about: nothing, if it is of somebody else.
+
+    Of "Mia and Leo have diabetes", only Mia's name goes.
+    """
     own = [word for word in sentence.words if part.overlaps(word.span)]
     ids = {page.id for page in inquiry.people}
     if not ids or inquiry.question.says(*_RELATIVE):
@@ -124,7 +128,7 @@ def _theirs(inquiry: Inquiry, sentence: Sentence, part: Span, wanted: set[str]) 
 
 
 def _item(sentence: Sentence, part: Span, wanted: set[str]) -> Span:
-    """The one item of a list that has the words; or else all of the part."""
+    """Narrows a part to the one item of a list that has the wanted words, if there is just one."""
     items, text = items_in(sentence, part), sentence.source
     found = [one for one in items if wanted & set(terms(one.of(text)))]
     return found[0] if len(found) == 1 else part
@@ -135,7 +139,7 @@ def _owns_a_relative(words: Sequence[Word], i: int) -> bool:
 
 
 def _as_one_of_several(clause: Clause, them: Sequence[Word]) -> Span | None:
-    """Their name with its "and", where the clause has other subjects too."""
+    """Gives the span of their name with its "and", where the clause has other subjects too."""
     named = [word for word in clause.subject if word.name]
     if len(own := [word for word in named if word in them]) != 1 or len(named) < 2:
         return None
@@ -148,7 +152,7 @@ def _as_one_of_several(clause: Clause, them: Sequence[Word]) -> Span | None:
 
 
 def _with_bare_label(source: Source, parts: list[Span]) -> list[Span]:
-    """A label such as "todo:" goes with the last of the words that it introduced."""
+    """Widens the parts to take a label such as "todo:" when none of its words would be left."""
     text, first, language = source.visible, min(parts), language_of(source.text)
     line = max(source.start, source.text.rfind("\n", 0, first.start) + 1)
     around = (Span(line + a, line + b) for a, b in sentences(source.text[line : first.end + 600]))
@@ -168,7 +172,10 @@ def _with_bare_label(source: Source, parts: list[Span]) -> list[Span]:
 def details_asked_for(
     inquiry: Inquiry, candidates: Sequence[Candidate], framing: WordClasses
 ) -> list[tuple[str, Span]]:
-    """For "her phone number" or "Tom's email": each of theirs, known by its shape however it was put."""
+    """Finds each of somebody's contact details, for a request like "her phone number" or "Tom's email".
+
+    A detail is known by its shape, however its sentence was worded.
+    """
     question, whose = inquiry.question, _only_person(inquiry)
     kinds = kinds_named(question.language, question.words)
     if not (kinds and whose) or question.topic(*framing, *KINDS):
@@ -191,14 +198,17 @@ def _only_person(inquiry: Inquiry) -> set[str]:
 
 
 def _owners(detail: Detail, candidate: Candidate) -> set[str]:
-    """With nobody named before it, it belongs to whomever its sentence is filed under."""
+    """Gives the ids of a detail's owner: whoever is named before it, or else whom its sentence is about."""
     if not (name := detail.owner):
         return candidate.about
     return {OWNER} if name.is_owner else {id for page in name.pages for id in page.ids}
 
 
 def details_worded(sentence: Sentence, wanted: set[str]) -> list[Span]:
-    """Those that hold every wanted word that the sentence has: "work phone", or the number itself."""
+    """Gives the spans of the contact details that hold every wanted word that the sentence has.
+
+    The words may be "work phone", or the number itself.
+    """
     present = wanted.intersection(terms(sentence.span.of(sentence.source)))
     details = details_in(sentence) if present else []
     return _narrowed(
@@ -207,7 +217,7 @@ def details_worded(sentence: Sentence, wanted: set[str]) -> list[Span]:
 
 
 def _narrowed(sentence: Sentence, details: Sequence[Detail]) -> list[Span]:
-    """Each detail alone, or with its clause where that says nothing else."""
+    """Gives the span of each detail alone, or of its whole clause where that says nothing else."""
     spans: list[Span] = []
     for part in pieces(sentence) if details else ():
         if inside := [one for one in details if part.start < one.span.end <= part.end]:

@@ -15,7 +15,7 @@ from core.values import Span
 def patched(
     brain: Brain, old: Source, sentence: Span, edits: Sequence[Edit], new: Source
 ) -> tuple[Source, Place]:
-    """A copy of the old note, or of a document's one sentence, and the place that it stands in for.
+    """Gives an edited copy of the old note, or of a document's one sentence, and the place it replaces.
 
     `new` gives the copy its id, its channel and the time at which it was learned.
     """
@@ -49,6 +49,7 @@ def patched(
 
 
 def renaming_of(correction: Repair) -> str:
+    """Gives the id of the repair that renames a page as part of this correction."""
     return derived_id(correction.id, "rename")
 
 

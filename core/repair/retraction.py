@@ -18,7 +18,7 @@ _GONE = "That is already forgotten."
 
 
 def place_of(memory: Memory, id: str) -> Place | None:
-    """A fact's id stands for its sentence, and a source's for all of its words."""
+    """Gives the words that an id stands for: a fact's sentence, or all of a source."""
     if fact := memory.get(Fact, id):
         return fact.source, fact.span
     source = memory.get(Source, id)
@@ -26,6 +26,7 @@ def place_of(memory: Memory, id: str) -> Place | None:
 
 
 def stands(memory: Memory, place: Place) -> bool:
+    """Whether any words are still visible at that place."""
     source = memory.get(Source, place[0])
     return source is not None and source.live and bool(place[1].of(source.visible).strip())
 
@@ -40,7 +41,10 @@ def repair_for(brain: Brain, id: str) -> tuple[str, Repair | None]:
 
 
 def retract(brain: Brain, repair: Repair) -> Repair:
-    """Gives the repair as it is stored. A second try hides what the first one chose."""
+    """Stores the repair, hides its words in every revision, and gives the repair as it is stored.
+
+    A second try hides what the first one chose.
+    """
     spans = minding_labels(brain, with_earlier_revisions(brain, repair.spans), repair.page)
     brain.memory.add_missing(Repair, [repair.but(spans=spans)])
     stored = brain.memory.get(Repair, repair.id) or repair
@@ -62,7 +66,7 @@ def forget_source(brain: Brain, id: str, now: datetime) -> Repair:
 
 
 def forget_page(brain: Brain, id: str, now: datetime) -> Repair:
-    """With a person or a company goes every sentence about them."""
+    """Forgets a page and its words. With a person or a company goes every sentence about them."""
     if not (page := brain.memory.page(id)):
         raise NotFound(_GONE)
     if page.id == OWNER:
@@ -110,7 +114,7 @@ def reverse(brain: Brain, repair: Repair, now: datetime) -> None:
 
 
 def discard(brain: Brain, page: Page, now: datetime) -> str:
-    """Takes the page and its own words. What other notes say of it stays. Returns the repair's id."""
+    """Hides a page and its own words, and gives the repair's id. What other notes say of it stays."""
     sources = [source for id in page.ids for source in brain.memory.sources_of(id)]
     id = derived_id(page.id, "discarded", page.version, now)
     repair = Repair(
@@ -122,7 +126,7 @@ def discard(brain: Brain, page: Page, now: datetime) -> str:
 
 
 def restore_page(brain: Brain, id: str) -> bool:
-    """False once it has been erased."""
+    """Brings back a discarded page, given the repair's id. Gives False if it is erased or unknown."""
     repair = brain.memory.get(Repair, id)
     if repair and repair.state == "done":
         restore(brain, repair)

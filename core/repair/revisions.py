@@ -17,14 +17,20 @@ from core.values import Span
 
 
 def place(brain: Brain, source: Source, links: tuple[str, ...] = ()) -> tuple[str, ...]:
-    """Saves it on `source.page`, even if it looks like a comment on a link. Gives its links' sources."""
+    """Saves a source on `source.page`, even if it looks like a comment on a link.
+
+    Gives the ids of its links' sources.
+    """
     saved = save(brain, source, links)
     brain.memory.update(Source, source.id, lambda stored: stored.but(page=source.page))
     return saved.articles
 
 
 def revise(brain: Brain, old: Source, new: Source, links: tuple[str, ...] = ()) -> list[str] | None:
-    """The sources that still have steps pending, or None if nothing changed. What was forgotten stays so."""
+    """Replaces a source with a new revision. What was forgotten stays so.
+
+    Gives the ids of the sources that still have steps pending, or None if nothing changed.
+    """
     memory = brain.memory
     new = with_forgotten_hidden(brain, new.but(page=old.page, private=old.private or new.private))
     if new.text == old.text or not (old.live or old.replaced_by == new.id):
@@ -50,13 +56,13 @@ def revise(brain: Brain, old: Source, new: Source, links: tuple[str, ...] = ()) 
 
 
 def withdraw(brain: Brain, sources: Iterable[Source], cause: str, at: datetime) -> None:
-    """They are forgotten, and so are erased in their turn."""
+    """Forgets the sources and their earlier revisions, so that they are erased in their turn."""
     spans = [span for source in sources for span in whole_note(brain, source).spans]
     _forget(brain, Repair(id=cause, kind="forget", at=at, spans=with_earlier_revisions(brain, spans)))
 
 
 def withdraw_lines(brain: Brain, current: Source, cause: str, at: datetime) -> None:
-    """Lines that a transcript no longer has are forgotten in its earlier revisions too."""
+    """Forgets, in a transcript's earlier revisions, the lines that it no longer has."""
     kept = set(current.text.splitlines())
     earlier = (source for source in brain.memory.sources_of(current.page) if source.replaced_by)
     spans = [(old.id, span) for old in earlier for span in _lines(old) if span.of(old.text) not in kept]
@@ -64,7 +70,7 @@ def withdraw_lines(brain: Brain, current: Source, cause: str, at: datetime) -> N
 
 
 def _overtaken(brain: Brain, old: Source, new: Source) -> bool:
-    """A provider's retry can bring an edit after the one that followed it."""
+    """Whether a later edit is already stored, as happens when a provider retries an earlier one."""
     stored = brain.memory.get(Source, new.id)
     return bool(stored and stored.replaced_by) or old.learned - new.learned > timedelta(seconds=1)
 
@@ -78,7 +84,7 @@ def _lines(source: Source) -> Sequence[Span]:
 
 
 def _drop_orphans(brain: Brain, pages: Iterable[str], revision: Source) -> None:
-    """The page of a mistyped name goes when the name is put right."""
+    """Hides the pages that nothing mentions after a revision, such as that of a mistyped name."""
     memory = brain.memory
     for page in memory.pages(pages).values():
         has_words = any(not source.found_at for source in memory.sources_of(page.id))

@@ -24,7 +24,7 @@ from core.values import Span
 
 
 def restore(brain: Brain, repair: Repair) -> None:
-    """Running it again finishes an interrupted run."""
+    """Brings back the words and pages that a repair hid. Running it again finishes an interrupted run."""
     memory = brain.memory
     repair = memory.get(Repair, repair.id) or repair
     standing = [one for one in memory.erasable() if one.id != repair.id]
@@ -49,7 +49,7 @@ def restore(brain: Brain, repair: Repair) -> None:
 
 
 def _hand_over(brain: Brain, repair: Repair, facts: Sequence[Fact], other: Repair) -> None:
-    """Gives the repair that forgot a page those of these words that are about it."""
+    """Passes the words about a page that is still forgotten to the repair that forgot it."""
     if not (page := brain.memory.get(Page, other.page)):
         return
     about = [one for one in facts if {*page.ids, *page.handles[:1]} & {*one.about, *one.loose}]
@@ -69,7 +69,7 @@ def _hand_over(brain: Brain, repair: Repair, facts: Sequence[Fact], other: Repai
 def _pages_touched(
     brain: Brain, repair: Repair, facts: Sequence[Fact], sources: Sequence[Source], standing: Sequence[Repair]
 ) -> list[Page]:
-    """Those that the words name or lie on, less any that were forgotten by name and still are."""
+    """Gives the pages that the words name or lie on, less any that are still forgotten by name."""
     memory = brain.memory
     ids = [*(id for fact in facts for id in (*fact.about, fact.object)), *(one.page for one in sources)]
     found = memory.get_many(Page, [*ids, *repair.aliases])
@@ -83,7 +83,10 @@ def _pages_touched(
 
 
 def _show(brain: Brain, page: Page, repairs: Sequence[Repair]) -> None:
-    """With every name that a repair took from it. Those that nothing bears out go again afterwards."""
+    """Unhides a page, with every name that a repair took from it.
+
+    Names that nothing bears out are dropped again afterwards.
+    """
     lost = [alias for one in repairs for id in page.ids for alias in one.aliases.get(id, ())]
 
     def whole(old: Page) -> Page:
@@ -109,7 +112,10 @@ def _unhide_words(brain: Brain, repair: Repair, facts: Sequence[Fact], sources: 
 
 
 def _lift_tombstones(brain: Brain, source: Source, repair: str) -> None:
-    """Those of later repairs are of what this one left, so they are made again."""
+    """Deletes the repair's tombstones for a source, and makes those of later repairs again.
+
+    The later ones were made from what this repair had left of the text.
+    """
     memory, repairs = brain.memory, list(dict.fromkeys(one.repair for one in source.hidden))
     lifted = repairs[repairs.index(repair) :] if repair in repairs else []
     left = source.but(hidden=tuple(one for one in source.hidden if one.repair != repair))
@@ -127,7 +133,7 @@ def _lift_tombstones(brain: Brain, source: Source, repair: str) -> None:
 def _hide_what_is_unfounded(
     brain: Brain, was: Page, facts: Sequence[Fact], sources: Sequence[Source], standing: Sequence[Repair]
 ) -> None:
-    """A page or a name that only words still hidden know of passes to a repair that hides those."""
+    """Hides again a page or a name that only hidden words know of, under a repair that hides those."""
     memory = brain.memory
     if was.id == OWNER or not (page := memory.page(was.id)):
         return
@@ -146,7 +152,7 @@ def _hide_what_is_unfounded(
 
 
 def _absorb_twins(brain: Brain, page: Page, since: datetime) -> None:
-    """A page of the very same name, made while this one was hidden, would have been this one."""
+    """Merges into a restored page any of the very same name that were made while it was hidden."""
     memory, name = brain.memory, page.handles[0]
     namesakes = memory.named([name]).get(name, [])
     for twin in namesakes if any(one.id == page.id for one in namesakes) else ():
@@ -157,7 +163,7 @@ def _absorb_twins(brain: Brain, page: Page, since: datetime) -> None:
 
 
 def _read_again(brain: Brain, page: Page) -> None:
-    """Notes that stayed in view, and were read while the page was hidden, were read without knowing it."""
+    """Reads again the notes that stayed in view and were read while the page was hidden."""
     since = {fact.source for fact in brain.memory.timeline(page, WITNESSES) if fact.stamp >= page.stamp}
     for source in brain.memory.get_many(Source, since).values():
         understand(brain, source)
@@ -169,7 +175,7 @@ def _absorbing(twin: Page, page: Page) -> Page:
 
 
 def _revive(brain: Brain, repair: Repair, hiding: Sequence[Source]) -> None:
-    """Where a file has been edited since it lost the words, they come back as a note."""
+    """Saves the restored words as a new note, where their file has been edited since it lost them."""
     sources = brain.memory.get_many(Source, [one.id for one in hiding]).values()
     current = {source.page for source in sources if not source.replaced_by}
     newest = {

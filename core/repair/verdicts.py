@@ -18,7 +18,10 @@ from core.values import Span
 
 
 def overrule(brain: Brain, repair: Repair, wrong: Fact, right: Fact) -> tuple[str, str]:
-    """Gives the words that were wrong, and those that stand in their place."""
+    """Hides or patches the wrong one of two facts that disagree.
+
+    Gives the words that were wrong, and those that stand in their place.
+    """
     memory = brain.memory
     sources = memory.get_many(Source, [wrong.source, right.source])
     old, true = (sentence_at(brain, sources[one.source], one.span) for one in (wrong, right))
@@ -49,7 +52,10 @@ def overrule(brain: Brain, repair: Repair, wrong: Fact, right: Fact) -> tuple[st
 
 
 def _disputed_value(brain: Brain, old: Sentence, true: Sentence, wrong: Fact, right: Fact) -> Edit | None:
-    """Two employers or homes; or else two figures, dates or names, with the most words alike around them."""
+    """Finds the value on which two sentences differ, and gives the edit that puts the old one right.
+
+    It pairs two employers or homes; or else the figures, dates or names with most alike around them.
+    """
     mine, theirs = _own_values(old, true), _own_values(true, old)
     if wrong.predicate == right.predicate and wrong.object and right.object:
         pages = brain.memory.pages([wrong.object, right.object])
@@ -78,7 +84,7 @@ def _around(sentence: Sentence, run: Sequence[Word]) -> set[tuple[int, str]]:
 
 
 def _clause(old: Sentence, true: Sentence, edit: Edit | None) -> Span:
-    """The one with the disputed value; or else the one that is most like the right sentence."""
+    """Gives the old sentence's clause with the disputed value, or else the one most like the right one."""
     parts = [entry for piece in pieces(old) for entry in entries_in(old, piece)]
     matter = set(terms(true.span.of(true.source)))
     holding = [part for part in parts if edit and part.overlaps(edit.span)]

@@ -13,6 +13,8 @@ STATE = "index"
 
 @dataclass(frozen=True, slots=True)
 class Coverage:
+    """How far indexing has got, by keyword and by meaning, for one embedding space."""
+
     space: str  # empty with no embedder
     words_after: str | None = None  # sources past this id are still to be indexed; None when none are
     meaning_after: str | None = None
@@ -21,6 +23,7 @@ class Coverage:
 
     @staticmethod
     def nothing(space: str) -> "Coverage":
+        """Gives the coverage of an index in which every source is still to be indexed."""
         return Coverage(space, "", "" if space else None)
 
 
@@ -29,6 +32,10 @@ class _Index(Frozen):
 
 
 def read_coverage(brain: Brain) -> Coverage:
+    """Reads how much the index holds.
+
+    A lost index or a new layout counts as empty. A new embedder leaves only the keywords covered.
+    """
     space = brain.embedder.space if brain.embedder else ""
     mark = brain.index.mark(brain.id)
     # Only the Store can tell an index that was lost from one that was never written to.
@@ -53,7 +60,11 @@ def is_searchable(brain: Brain) -> bool:
 
 
 def write_coverage(brain: Brain, coverage: Coverage, before: Coverage | None = None) -> Coverage:
-    """Progress is recorded only on top of `before`, so an index lost during a rebuild stays noticed."""
+    """Records the coverage in the index, and returns it.
+
+    Given `before`, it writes only if the index still says that, so an index lost during a rebuild
+    stays noticed.
+    """
     if before is not None and read_coverage(brain) != before:
         return coverage
     mark = [LAYOUT, coverage.space, coverage.words_after, coverage.meaning_after]

@@ -64,7 +64,10 @@ def _coverage(brain: Brain, adopt: bool = True) -> Coverage:
 def _rebuild(
     brain: Brain, after: str, put: Callable[[Brain, Entries], None]
 ) -> Iterator[tuple[str | None, int]]:
-    """After each batch, the last source done and how many were indexed; None once all are done."""
+    """Indexes the sources past `after` in batches, yielding each one's last id and live count.
+
+    Yields (None, 0) once all are done.
+    """
     sources = brain.memory.every(Source, after)
     while batch := list(islice(sources, REBUILD_BATCH)):
         last, count = batch[-1].id, sum(source.live for source in batch)

@@ -42,6 +42,8 @@ SCHEMA = {
 
 @dataclass(frozen=True)
 class Hit:
+    """A page that a search found, with the source and the passages that fit best."""
+
     page: Page
     source: Source
     span: Span  # the best passage
@@ -53,23 +55,28 @@ class Hit:
 
     @cached_property
     def talk(self) -> "Matches | None":
-        """How each of its spoken lines matches. Only an answer needs that."""
+        """How each of the source's spoken lines matches. Worked out lazily, as only an answer needs it."""
         return self.matches.in_talk(self.source.id) if self.matches else None
 
     @property
     def lines_heard(self) -> int:
-        """The spoken lines that the whole search compared with the query."""
+        """How many spoken lines the whole search compared with the query."""
         return sum(bool(line.speaker) for line in self.matches.lines) if self.matches else 0
 
 
 @dataclass(frozen=True, slots=True)
 class Retrieval:
+    """A search's hits, with a warning if the search was incomplete."""
+
     hits: list[Hit]
     degraded: str = ""  # a sentence for the person, when the search was less than whole
 
 
 def retrieve(brain: Brain, query: str, now: datetime, limit: int = 10) -> Retrieval:
-    """One hit a page, best first. Each comes from the Store, and its page and source are live."""
+    """Finds the pages that best fit the query: one hit a page, best first.
+
+    Each hit is read from the Store, and its page and source are live.
+    """
     from core.search.ranking.measures import weigh  # NumPy is only imported by commands that search
 
     try:
@@ -82,7 +89,10 @@ def retrieve(brain: Brain, query: str, now: datetime, limit: int = 10) -> Retrie
 
 
 def retrieve_widely(brain: Brain, query: str, now: datetime, limit: int = 10) -> Retrieval:
-    """Also the pages that a language model's other words find, if the query has a word that no note has."""
+    """Searches as `retrieve` does, and merges in what a language model's other words find.
+
+    The model is asked only if the query has a word that no note has.
+    """
     found = retrieve(brain, query, now, limit)
     if not (words := other_words(brain, query)):
         return found
@@ -103,6 +113,10 @@ def rarity(brain: Brain, terms: Iterable[str]) -> dict[str, float]:
 
 
 def best_hits(evidence: "Evidence", weights: Weights, limit: int) -> list[Hit]:
+    """Ranks the sections by these weights, and gives a hit for each of the best pages.
+
+    A section is skipped if it has no reason to be shown.
+    """
     sections, scores = evidence.sections, evidence.total(weights).tolist()
     meanings = evidence.total({"meaning": 1}).tolist()
     # Of equals, the newer comes first.
@@ -140,7 +154,10 @@ def _degraded(coverage: Coverage, embedder_failed: bool) -> str:
 
 
 def other_words(brain: Brain, query: str) -> list[str]:
-    """Only words that some note has. None where the model is absent, slow or wrong."""
+    """Asks the language model for other words to search by, and keeps those that some note has.
+
+    Empty if the notes have every word of the query, or if the model is absent, slow or wrong.
+    """
     if brain.quick_model is None or len(query) > LONGEST_QUERY:
         return []
     try:

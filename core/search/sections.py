@@ -17,6 +17,8 @@ from core.values import Span
 
 @dataclass(frozen=True, slots=True)
 class Line:
+    """One line of a passage: its search terms, who said it and where it stands."""
+
     terms: list[str]
     speaker: str
     source: str
@@ -25,6 +27,8 @@ class Line:
 
 @dataclass(frozen=True, slots=True)
 class Passage:
+    """A few lines that are embedded and quoted together."""
+
     key: str
     span: Span | None  # None for the heading, which is no part of the source's text
     text: str  # a line of text for each of `lines`
@@ -34,6 +38,8 @@ class Passage:
 
 @dataclass(frozen=True)
 class Content:
+    """A section's passages, and the lines, terms, speakers and names in them."""
+
     passages: list[Passage]
 
     @cached_property
@@ -55,6 +61,8 @@ class Content:
 
 @dataclass(frozen=True, slots=True)
 class Section:
+    """A stretch of one source, which the index finds and ranking scores as a unit."""
+
     page: Page
     source: Source
     place: Place
@@ -66,6 +74,7 @@ class Section:
 
 
 def sections_of(page: Page, source: Source) -> list[Section]:
+    """Cuts a source's visible text into sections. A source that isn't live has none."""
     if not source.live:
         return []
     text = source.visible
@@ -73,6 +82,7 @@ def sections_of(page: Page, source: Source) -> list[Section]:
 
 
 def read_section(page: Page, source: Source, visible: str, span: Span) -> Section:
+    """Reads one span of a source as a section, headed by the page's names and the source's author."""
     # A title made of a source's first words would outlive the forgetting of those words.
     labels = [] if page.titled_by else [page.title, *page.aliases]
     heading = " ".join(" ".join([*labels, source.author]).split())
@@ -103,10 +113,10 @@ def _content(source: str, offset: int, text: str, heading: str) -> Content:
 
 
 def _spans(text: str, spoken: Sequence[Turn]) -> Iterator[tuple[Span, bool]]:
-    """Each passage, and whether to embed it.
+    """Yields each passage's span, and whether to embed it.
 
-    A chatbot's answers are most of a chat's length, and their openings say what they are about.
-    The rest of each is found by keyword only.
+    Only the opening of a chatbot's answer is embedded, and the rest is found by keyword. Such answers
+    are most of a chat's length, and their openings say what they are about.
     """
     for by_bot, group in groupby(spoken, lambda turn: turn.speaker == BOT):
         run = list(group)

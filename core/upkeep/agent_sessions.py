@@ -20,6 +20,8 @@ class Progress(Frozen):
 
 
 class SessionNote:
+    """A small stored record for one agent's session, which is dropped after a month unused."""
+
     def __init__(self, memory: Memory, *name: str) -> None:
         self._memory, self._name = memory, _PREFIX + derived_id(*name)
 

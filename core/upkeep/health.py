@@ -23,6 +23,8 @@ BY_HAND = timedelta(days=3)  # between nights, where only `farley dream` runs th
 
 
 class Trouble(NamedTuple):
+    """A problem with the upkeep, in words for the owner."""
+
     key: str  # the same for as long as it lasts
     text: str
 
@@ -45,14 +47,17 @@ def _pulses(brain: Brain) -> dict[Work, Pulse]:
 
 
 def diagnose(brain: Brain, now: datetime, say: Voice) -> list[Trouble]:
-    """What has lasted long enough to be worth a message that nobody asked for."""
+    """Returns the troubles that have lasted long enough to be worth an alert."""
     return _diagnosis(brain, _pulses(brain), now, say, PATIENCE)
 
 
 def _diagnosis(
     brain: Brain, pulses: Mapping[Work, Pulse], now: datetime, say: Voice, patience: timedelta
 ) -> list[Trouble]:
-    """Jobs that fail for one cause are one trouble, and so are loops that stopped together."""
+    """Finds the jobs that are stuck or have failed for `patience`, and the loops that have stopped.
+
+    Jobs that fail for one cause are one trouble, and so are loops that stopped together.
+    """
     jobs = [job for one in pulses.values() for job in one.jobs.values()]
     found, failing = [], dict[str, list[Beat]]()
     for job in jobs:
@@ -74,7 +79,10 @@ def _diagnosis(
 
 
 def _stopped(pulses: Mapping[Work, Pulse], now: datetime) -> dict[Work, datetime]:
-    """With when each last ran. The time for which a laptop slept doesn't count, once it is awake again."""
+    """Returns the loops that are overdue, with when each last ran.
+
+    The time for which a laptop slept doesn't count, once it is awake again.
+    """
     daytime = {loop: one for loop, one in pulses.items() if loop != "night" and one.since and one.ran}
     running = [one for loop, one in daytime.items() if one.ran and now - one.ran <= OVERDUE[loop]]
     awake = min((one.since for one in running if one.since), default=None)
@@ -87,14 +95,14 @@ def _stopped(pulses: Mapping[Work, Pulse], now: datetime) -> dict[Work, datetime
 
 
 def troubles(brain: Brain, now: datetime) -> list[str]:
-    """Every failure that is on record, however new. It tries no model, and so is quick."""
+    """Describes every failure on record, however new. It tries no model, and so is quick."""
     return _on_record(brain, _pulses(brain), now, voice(), [])
 
 
 def _on_record(
     brain: Brain, pulses: Mapping[Work, Pulse], now: datetime, say: Voice, known: Sequence[str]
 ) -> list[str]:
-    """The `known` troubles, then failing jobs, then the unfinished notes whose cause none of those gives."""
+    """Lists the `known` troubles, then failing jobs, then any other causes of unfinished notes."""
     found = [*known, *(one.text for one in _diagnosis(brain, pulses, now, say, timedelta()))]
     tasks = islice(brain.memory.every(Task), LOOKED_AT)
     causes = Counter(task.error for task in tasks if task.failures and "fetch" not in task.steps)
@@ -103,7 +111,10 @@ def _on_record(
 
 
 def _failing_now(brain: Brain, say: Voice) -> Iterator[str]:
-    """Tries each part that a search needs. The language model costs too much to try on every look."""
+    """Tries the index, the embedder and the reranker, and describes each that fails.
+
+    The language model costs too much to try on every look.
+    """
     trials: dict[str, Callable[[], object]] = {
         "index": lambda: brain.index.counts(brain.id, []),
         "embedder": lambda: brain.embedder and brain.embedder.embed(["Hello"]),
@@ -119,7 +130,7 @@ def _failing_now(brain: Brain, say: Voice) -> Iterator[str]:
 def status(
     brain: Brain, now: datetime, queues: Mapping[str, Queue], say: Voice | None = None, trying: bool = True
 ) -> Status:
-    """With `trying`, the index and the models are tried now.
+    """Reports on the loops, queues, spending and troubles. `trying` also tests the index and models.
 
     Only the owner sees the queues, since their counts would tell a guest when others write.
     """
@@ -157,7 +168,7 @@ def status_lines(status: Status, zone: ZoneInfo, say: Voice) -> list[str]:
 
 
 def night_lines(phases: Sequence[PhaseResult], say: Voice) -> list[str]:
-    """What a night did, left and failed at. A phase with nothing to tell has no line."""
+    """Describes what a night did, left and failed at. A phase with nothing to tell has no line."""
     lines: list[str] = []
     for one in phases:
         work = say(f"phase_{one.phase}")

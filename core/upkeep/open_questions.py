@@ -32,7 +32,10 @@ class Question(BaseModel):
 
 
 def pending_questions(brain: Brain, voice: Voice) -> list[Question]:
-    """Findings, then unclear names. Their words come from what is live now, so none is forgotten."""
+    """Returns the open questions: the night's findings, and then unclear names.
+
+    They are worded from what is live now, so none quotes forgotten words.
+    """
     memory = brain.memory
     unclear = {(fact.source, fact.candidates): fact for fact in memory.unclear(LISTED)}.values()
     records: list[Fact | Finding] = [*memory.unsettled(LISTED), *unclear]
@@ -41,10 +44,12 @@ def pending_questions(brain: Brain, voice: Voice) -> list[Question]:
 
 
 def open_question(brain: Brain, id: str, voice: Voice) -> Question | None:
+    """Returns the question with this id, or None if it is no longer open."""
     return _question(brain, record, voice) if (record := _record(brain, id)) else None
 
 
 def settle(brain: Brain, id: str, value: str, now: datetime, voice: Voice) -> Reply:
+    """Applies the chosen answer to a question: files a name, merges or parts pages, or corrects a fact."""
     if not (record := _record(brain, id)) or not (question := _question(brain, record, voice)):
         return Reply(intent="chat", text=voice("settled_already"))
     if value not in (values := [choice.value for choice in question.choices]):
@@ -62,12 +67,12 @@ def repair_id(question: str) -> str:
 
 
 def close(brain: Brain, finding: Finding) -> None:
-    """It stays on record, so that the same question is never raised again."""
+    """Marks a finding as settled. It stays on record, so that the same question is never raised again."""
     brain.memory.update(Finding, finding.id, lambda old: old.but(settled=True))
 
 
 def sides(brain: Brain, finding: Finding) -> list[Page] | list[Fact]:
-    """Both, or neither once events have overtaken the question."""
+    """Returns the two facts or pages that a finding is about, or neither if events have overtaken it."""
     if finding.kind == "conflict":
         facts = [one for one in brain.memory.get_many(Fact, finding.ids).values() if not one.hidden_by]
         return facts if len(facts) == 2 else []
@@ -105,7 +110,7 @@ def _described(brain: Brain, both: list[Page] | list[Fact], voice: Voice) -> Ite
 
 
 def _dated_title(note: Page, voice: Voice) -> str:
-    """A file goes by its path, since two copies have one title."""
+    """Names a note by its title and date, or a file by its path, since two copies have one title."""
     if not note.titled_by:
         return note.slug
     return voice("dated_quote", quote=note.title, date=voice.date(note.created.date()))

@@ -11,6 +11,7 @@ Job = Callable[[], Counts]
 
 
 def attempt(name: str, job: Job) -> PhaseResult:
+    """Runs a job, and returns its counts or its error as a result. A spent budget is no error."""
     try:
         done, left = job()
     except OverBudget:

@@ -4,7 +4,7 @@ import re
 from importlib.resources import files
 from pathlib import Path
 
-from core.memory.records import Page
+from core.memory.records import Page, Source
 
 CORE = Path(str(files("core")))
 
@@ -22,15 +22,11 @@ def test_no_other_code_reads_past_the_view():
     }
 
 
-def test_a_fact_that_was_made_private_can_be_remembered_anew(agent, bot):
-    fact = {"fact": "The harbour gate code is 5521.", "provenance": "chat"}
-    first = agent.remember(**fact)
-    assert "5521" in bot.say("keep the note about the harbour gate private").text
+def test_a_private_fact_that_is_sent_twice_is_saved_once(agent, bot):
+    for _ in range(2):
+        agent.remember(fact="The harbour gate code is 5521.", provenance="chat", visibility="private")
 
-    second = agent.remember(**fact)
-
-    assert second["id"] != first["id"]
-    assert "5521" in str(agent.recall(query="harbour gate code"))
+    assert len(list(bot.brain.memory.every(Source))) == 1
 
 
 def test_a_person_known_only_in_private_gets_no_second_page(agent, bot):

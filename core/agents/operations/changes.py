@@ -37,7 +37,7 @@ _WITHIN = re.compile(r"@([01])/([\w/-]{1,100})")
 
 
 class Position(NamedTuple):
-    """Just past one change, or with no place just past a whole commit."""
+    """A place in the stream of changes: just past one change or, with no `place`, past a whole commit."""
 
     stamp: int
     arm: int = _PAST_BOTH
@@ -120,7 +120,7 @@ def delta(brain: Brain, request: Changed, now: datetime) -> Delta:
 
 
 def _start(request: Changed, session: SessionNote | None, latest: int) -> Position:
-    """A session's first call starts at the present."""
+    """Returns where to start reading: at `since`, or where the session left off. A new one starts now."""
     if request.since:
         stamp = max(0, (request.since - _EPOCH) // _TICK)
         if within := _WITHIN.fullmatch(request.since_slug):
@@ -133,7 +133,10 @@ def _start(request: Changed, session: SessionNote | None, latest: int) -> Positi
 
 
 def _cursor(position: Position) -> Cursor:
-    """Within a commit the time is just before it, so that a caller who drops the slug loses nothing."""
+    """Turns a position into the cursor that the caller sends back.
+
+    Within a commit the time is just before it, so that a caller who drops the slug loses nothing.
+    """
     if position.place:
         return Cursor(since=_time(position.stamp - 1), slug=f"@{position.arm}/{position.place}")
     return Cursor(since=_time(position.stamp), slug="")
@@ -156,7 +159,10 @@ def _changes(memory: Memory, start: Position) -> Iterator[tuple[Position, Page |
 def _news(
     brain: Brain, request: Changed, changes: list[tuple[Position, Page | Fact]]
 ) -> Iterator[Page | Claim | None]:
-    """What there is to tell of each change. A sentence is told once, however many facts it gave."""
+    """Yields the page or claim to report for each change, or None if there is nothing to report.
+
+    A sentence is told once, however many facts it gave.
+    """
     names = names_in(request.entities)
     wanted = {page.id for name in names for page in pages_called(brain, name)}
     claims = claims_from(brain.memory, (record for _, record in changes if isinstance(record, Fact)))

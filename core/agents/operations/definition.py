@@ -22,7 +22,7 @@ Code = Literal[
 
 
 class Refusal(BadInput):
-    """Its cause and its fix are apart, and it has a code, for a program to act on."""
+    """Bad input, with its cause, its fix and a code kept apart for a program to act on."""
 
     def __init__(self, cause: str, fix: str, code: Code = "invalid_params") -> None:
         super().__init__(f"{cause} {fix}".strip())
@@ -31,6 +31,8 @@ class Refusal(BadInput):
 
 @dataclass(frozen=True, slots=True)
 class Operation(Generic[In, Out]):
+    """Something that can be asked of a brain. Calling it validates the arguments, and then runs it."""
+
     name: str
     description: str
     input: type[In]
@@ -51,6 +53,7 @@ class Operation(Generic[In, Out]):
 def operation(
     input: type[In], *, writes: bool
 ) -> Callable[[Callable[[Brain, In, datetime], Out]], Operation[In, Out]]:
+    """Makes an Operation of a function, with the function's name and its docstring as the description."""
     return lambda run: Operation(run.__name__, cleandoc(run.__doc__ or ""), input, writes, run)
 
 

@@ -163,7 +163,7 @@ def _outline(card: Card, since: datetime) -> Outline:
 
 
 def threads_in(claims: list[Claim]) -> list[Thread]:
-    """The promises among them that haven't been kept, and the events."""
+    """Returns the claims that are unsettled promises or events, as open threads."""
     return [
         Thread(
             kind="commitment" if claim.category == "commitment" else "recent_event",
@@ -223,10 +223,12 @@ def context_pack(brain: Brain, request: Wanted, now: datetime) -> Pack:
 
 
 def names_in(listed: str) -> list[str]:
+    """Returns the first ENTITIES distinct names in a list with commas."""
     return _all_names(listed)[:ENTITIES]
 
 
 def names_left_out(listed: str) -> str:
+    """Returns a warning that lists the names beyond ENTITIES, or "" if there are none."""
     rest = ", ".join(_all_names(listed)[ENTITIES:])
     return rest and f"A call takes {ENTITIES} entities. Call again for those that were left out: {rest}."
 
@@ -251,7 +253,7 @@ def _said_in(brain: Brain, session_id: str) -> list[Claim]:
 
 
 class Packet:
-    """A budget that isn't positive is no limit."""
+    """Collects lines for an agent within a budget of tokens. A budget that isn't positive is no limit."""
 
     def __init__(self, budget: float) -> None:
         self._budget, self._sections, self.dropped = budget, dict[str, list[str]](), 0
@@ -261,7 +263,7 @@ class Packet:
         return for_an_agent(self._sections)
 
     def add(self, heading: str, line: str) -> bool:
-        """Once one line hasn't fitted, no later one is taken."""
+        """Adds a line if it fits, and returns whether it did. After one miss, no later line is taken."""
         grown = self._sections | {heading: [*self._sections.get(heading, []), line]}
         if self.dropped or 0 < self._budget < tokens_in(for_an_agent(grown)):
             self.dropped += 1
@@ -270,7 +272,9 @@ class Packet:
         return True
 
     def pack(self, heading: str, items: Iterable[T], line: Callable[[T], str]) -> list[T]:
+        """Adds a line for each item, and returns the items that fitted."""
         return [item for item in items if self.add(heading, line(item))]
 
     def totals(self) -> dict[str, Any]:
+        """Returns the text and the budget's figures, as fields for a result."""
         return {"text": self.text, **spending(self._budget, tokens_in(self.text), self.dropped)}

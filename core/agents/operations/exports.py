@@ -76,7 +76,10 @@ def restore(brain: Brain, request: Archive, now: datetime) -> Restored:
 
 
 def _target(brain: Brain, manifest: Manifest, snapshot: Snapshot) -> Brain:
-    """Where its holder has stored nothing yet, a brain keeps its id, on which receipts and links depend."""
+    """Chooses the brain that a snapshot is restored into, and assigns its holders to it.
+
+    Where its holder has stored nothing yet, a brain keeps its id, on which receipts and links depend.
+    """
     if not manifest.holders:
         return brain
     register, memory = brain.memory.register(), brain.memory

@@ -24,7 +24,7 @@ EARLIEST, LATEST = datetime(1, 1, 3, tzinfo=UTC), datetime(9999, 12, 28, tzinfo=
 
 
 def moment(written: object, otherwise: time = time.min) -> datetime:
-    """A time without an offset is in UTC, and a bare date has the time of day `otherwise`."""
+    """Parses an ISO 8601 date or time. No offset means UTC, and a bare date gets the time `otherwise`."""
     text = written.strip() if isinstance(written, str) else ""
     try:
         is_date = len(text) <= len("2026-04-22")
@@ -41,15 +41,17 @@ def iso(at: datetime) -> str:
 
 
 def tokens_in(*texts: str) -> int:
+    """Estimates the number of tokens in the texts from their length."""
     return sum(ceil(len(text) / CHARACTERS_A_TOKEN) for text in texts)
 
 
 def session_of(id: str) -> str:
-    """What is stored in place of a session's id."""
+    """Returns the hash that is stored in place of a session's id, or "" for no session."""
     return derived_id("session", id) if id else ""
 
 
 def storable(text: str) -> str:
+    """Replaces NUL characters and Windows line ends, and trims the text."""
     return text.replace("\0", " ").replace("\r\n", "\n").strip()
 
 
@@ -108,4 +110,5 @@ class Budgeted(BaseModel):
 
 
 def spending(budget: float, used: int, dropped: int) -> dict[str, int]:
+    """Returns the budget's fields for a result, or none if no budget was given."""
     return {"budget_tokens": int(budget), "budget_used": used, "dropped_count": dropped} if budget > 0 else {}

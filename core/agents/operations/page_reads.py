@@ -75,6 +75,7 @@ class Shown(Listed):
 
 
 def page_at(brain: Brain, path: str, now: datetime) -> Page:
+    """Finds a page by its slug, or by a name that only it has. Raises NotFound otherwise."""
     slug = slug_of(path)
     if slug == OWNER_SLUG:
         owner_page(whole(brain), now)

@@ -103,6 +103,7 @@ def recall(brain: Brain, request: Recall, now: datetime) -> Recollection:
 
 
 def recalled(claim: Claim) -> Recalled:
+    """Converts a claim to the protocol's form of a fact."""
     return Recalled(
         id=int(claim.id[:12], 16),
         fact_id=claim.id,
@@ -117,6 +118,7 @@ def recalled(claim: Claim) -> Recalled:
 
 
 def match(found: Found, query: str) -> Match:
+    """Converts a search hit to the protocol's form, with why it matched and if it is the page named."""
     page, name = found.page, handle(query)
     evidence: Evidence = "keyword_exact" if "words" in found.why else "weak_semantic"
     safety: Safety = "probable" if set() < set(terms(query)) <= set(terms(page.title)) else "unknown"
@@ -133,7 +135,7 @@ def match(found: Found, query: str) -> Match:
 
 
 def _fitting(costs: Sequence[int], room: int) -> Sequence[int]:
-    """It stops at the first that is too large."""
+    """Returns the leading costs that fit in `room` together, stopping at the first that doesn't."""
     return costs[: sum(total <= room for total in accumulate(costs))]
 
 

@@ -97,7 +97,7 @@ def _expiry(ttl: str, now: datetime) -> datetime | None:
 
 
 def _subject(brain: Brain, entity: str, now: datetime, private: bool) -> tuple[Page, str]:
-    """Its page, and the name by which the caller knows it."""
+    """Finds or makes the page for an entity. Returns it with the name by which the caller knows it."""
     owner_page(whole(brain), now)
     if page := one_page_called(brain, entity):
         return page, page.title
@@ -112,6 +112,7 @@ def _subject(brain: Brain, entity: str, now: datetime, private: bool) -> tuple[P
 
 
 def one_page_called(brain: Brain, entity: str) -> Page | None:
+    """Returns the page with this name or slug, or None. Raises Refusal if several have it."""
     if len(pages := pages_called(brain, entity)) > 1:
         slugs = ", ".join(page.slug for page in pages)
         raise Refusal("entity: several pages go by that name.", f"Give one of their slugs: {slugs}.")
@@ -125,7 +126,7 @@ def _said_before(brain: Brain, id: str, fact: str, page: Page | None) -> Claim |
 
 
 def _duplicate(brain: Brain, known: Claim, page: Page | None, expires: datetime | None) -> Remembered:
-    """It lasts as long as either was meant to."""
+    """Reports a fact as known already, and makes it last as long as either copy was meant to."""
     until = known.source.expires and expires and max(known.source.expires, expires)
     brain.memory.update(Source, known.source.id, lambda old: old.but(expires=until))
     return Remembered(
@@ -138,8 +139,8 @@ def _duplicate(brain: Brain, known: Claim, page: Page | None, expires: datetime 
 
 
 def _id_for(brain: Brain, fact: str, page: Page | None, private: bool) -> str:
-    """The same for a repeated call, until what that saved is forgotten or made private."""
-    memory = brain.memory.whole  # in the view, the id of a note that was made private would look free
+    """Derives a fact's id, which is the same on every call until the fact is forgotten or made private."""
+    memory = brain.memory.whole  # or a private fact that is sent twice would be saved twice
     for generation in count():
         id = derived_id(
             brain.id, wording(fact), page and page.id, "private" if private else "world", generation
@@ -162,6 +163,6 @@ def _ends_another(brain: Brain, claim: Claim) -> bool:
 
 
 def _slug_of(brain: Brain, page: Page | None) -> str | None:
-    """As an agent may see it, now that the fact is saved."""
+    """Returns a page's slug as an agent may see it now that the fact is saved. None if it is private."""
     seen = page and public(brain).memory.page(page.id)
     return seen.slug if seen else None

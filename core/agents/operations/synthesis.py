@@ -104,7 +104,7 @@ class _Watched:
         return draft
 
     def why_unused(self, answer: str) -> str:
-        """Empty where the answer is the model's."""
+        """Returns a warning that says why the model's words aren't in the answer, or "" if they are."""
         if any(" ".join(span.of(self.written).split()) in answer for span in sentences(self.written)):
             return ""
         if self.failed:

@@ -31,7 +31,7 @@ _SAY_WHO = ("family", "invested_in", "reports_to", "is", "works_at", "founded", 
 
 
 def brief(inquiry: Inquiry) -> Answer:
-    """On each person named; on a company only when no person is."""
+    """Writes a brief on each person named, or on a company if no person is. Asks if a name is unclear."""
     voice, memory = inquiry.voice, inquiry.brain.memory
     named = [pages for pages in inquiry.named.values() if pages]
     chosen = [pages for pages in named if any(page.type == "person" for page in pages)] or named
@@ -42,6 +42,7 @@ def brief(inquiry: Inquiry) -> Answer:
 
 
 def brief_on(inquiry: Inquiry, subjects: Sequence[Page]) -> Answer:
+    """Writes a brief on these pages, which share the room between them."""
     voice, citations = inquiry.voice, Citations(inquiry.brain.memory, inquiry.voice)
     parts = [_Brief(inquiry, citations, page, ROOM // min(len(subjects), SUBJECTS)) for page in subjects]
     lines = [line for part in parts for line in [*part.lines(), ""]]
@@ -112,7 +113,10 @@ class _Brief:
         return [f"{line.rstrip(' :：')} {self.citations.mark(fact)}"]
 
     def latest(self, room: int) -> list[str]:
-        """Newest first, so the last word on anything is never the part that is cut."""
+        """Lists recent sentences that still hold, as many as there is room for.
+
+        The newest come first, so the last word on anything is never the part that is cut.
+        """
         over = outdated(self.brain, self.facts, self.inquiry.today) | {
             fact.id for fact in self.facts if fact.settled
         }
@@ -154,7 +158,7 @@ class _Brief:
 
 
 def _says_more(facts: Sequence[Fact]) -> bool:
-    """A promise is listed by its gist, and the rest of its sentence may be news."""
+    """Whether a promise's sentence is long enough to hold news beside the gist by which it is listed."""
     if any(fact.predicate != PROMISE for fact in facts):
         return False
     framing = 36 + sum(12 for fact in facts if fact.when)  # "I promised Ana that I would", "by Friday"
@@ -162,7 +166,10 @@ def _says_more(facts: Sequence[Fact]) -> bool:
 
 
 def _upkeep_warning(brain: Brain, now: datetime, say: Voice) -> str:
-    """A line for a brief, once the night has missed two turns. Nothing else may be left to say it."""
+    """Gives a warning for a brief once the nightly upkeep has missed two turns, or else "".
+
+    Nothing else may be left running to say it.
+    """
     night = pulse(brain.memory, "night")
     last = night.worked or night.since
     if last is None or now - last < OVERDUE["night"] + timedelta(days=1):

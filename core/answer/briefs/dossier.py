@@ -30,7 +30,7 @@ _BLANKED = re.compile(r"(?<=\S) {2,}| {12,}")  # what hiding leaves, as against 
 
 @dataclass(frozen=True, slots=True)
 class Truth:
-    """Reads "label other, detail", as in "works at Acme, head of sales"."""
+    """One statement about a page. It reads "label other, detail": "works at Acme, head of sales"."""
 
     fact: Fact
     label: str
@@ -45,6 +45,8 @@ class Truth:
 
 @dataclass(frozen=True, slots=True)
 class Tie:
+    """A link from a page to another: a relation, a meeting or a mere mention."""
+
     other: Page
     label: str  # to be read in its direction
     direction: Literal["out", "in", "none"] = "none"
@@ -52,12 +54,16 @@ class Tie:
 
 
 class Piece(NamedTuple):
+    """A stretch of an excerpt's text, and whether it is the part that was cited."""
+
     text: str
     quoted: bool
 
 
 @dataclass(frozen=True, slots=True)
 class Excerpt:
+    """A window on a source's text, cut into cited and uncited pieces."""
+
     page: Page
     source: Source
     pieces: list[Piece]
@@ -71,6 +77,8 @@ class Excerpt:
 
 @dataclass(frozen=True, slots=True)
 class Dossier:
+    """Everything that the site shows for one page."""
+
     page: Page
     words: list[Excerpt]  # its own, where it is a note or a document
     found: list[Excerpt]  # what look-ups have attached
@@ -83,7 +91,7 @@ class Dossier:
 
 
 def dossier(brain: Brain, page: Page, now: datetime, limit: int) -> Dossier:
-    """`limit` is how many of the newest facts are read."""
+    """Gathers what the site shows for a page. `limit` is how many of the newest facts are read."""
     view = PageView(brain, page, now, limit)
     ties: dict[str, Tie] = {}
     for tie in _ties(view):
@@ -106,7 +114,7 @@ def dossier(brain: Brain, page: Page, now: datetime, limit: int) -> Dossier:
 
 
 def authors_of(memory: Memory, facts: Iterable[Fact]) -> dict[str, str]:
-    """By source, for the words that aren't the owner's. Their "I" would mislead without it."""
+    """Maps the facts' sources to their authors, except the owner. Their "I" would mislead without it."""
     sources = memory.get_many(Source, {fact.source for fact in facts})
     return {id: source.author for id, source in sources.items() if source.author}
 
@@ -156,7 +164,10 @@ def _label(view: PageView, tenure: Tenure) -> str:
 
 
 def excerpt_at(memory: Memory, id: str, spans: Sequence[Span], start: int | None = None) -> Excerpt | None:
-    """None once it is forgotten. Of a note that has been edited since, it is the latest revision."""
+    """Gives an excerpt of a cited source, or None once it is forgotten.
+
+    If the note has been edited since, the excerpt is of its latest revision.
+    """
     cited = source = memory.get(Source, id)
     while source and source.replaced_by:
         source = memory.get(Source, source.replaced_by)
@@ -166,6 +177,10 @@ def excerpt_at(memory: Memory, id: str, spans: Sequence[Span], start: int | None
 
 
 def excerpt(page: Page, source: Source, spans: Sequence[Span] = (), start: int | None = None) -> Excerpt:
+    """Cuts a window from a source's visible text, with the spans marked as quoted.
+
+    With no `start`, it opens at the top, or shortly before spans that lie deep in a long text.
+    """
     text = source.visible.rstrip()
     if start is None:
         start = min(spans).start - LEAD if spans and max(span.end for span in spans) > WINDOW else 0

@@ -61,7 +61,10 @@ def _web_link(source: Source) -> str:
 
 
 def _web_events(source: Source) -> Iterator[tuple[date, str]]:
-    """An article under its own date, and any other sentence under the year that it spells out."""
+    """Yields the dated timeline entries of a web source.
+
+    An article goes under its own date, and any other sentence under the year that it spells out.
+    """
     for number, fact in enumerate(line.fact for line in lines_of(source)):
         dates = find_dates(URL.sub("", fact.quote), fact.day)
         when = next((one.when for one in dates if str(one.when.day.year) in fact.quote), None)
@@ -77,6 +80,8 @@ def _is_byline(fact: Fact) -> bool:
 
 
 class PageView:
+    """Reads what is known of a page once, and writes the lines of each Markdown section."""
+
     def __init__(self, brain: Brain, page: Page, now: datetime, limit: int = TIMELINE) -> None:
         self.schema, self.memory, self.page, self.voice = brain.schema, brain.memory, page, voice()
         self.today = now.astimezone(brain.zone).date()
@@ -94,10 +99,12 @@ class PageView:
         self.homes = {id: homes[source.page] for id, source in origins.items() if source.page in homes}
 
     def cite(self, fact: Fact) -> str:
+        """Gives the link to a fact's source page, with a label if the fact is private."""
         link = f" ([[{self.homes[fact.source].slug}|source]])" if fact.source in self.homes else ""
         return f" {self.voice('private')}{link}" if fact.visibility == "private" else link
 
     def words(self) -> Iterator[str]:
+        """Yields the page's opening blocks: its byline, aliases, tags, summary and own text."""
         page = self.page
         own = [source for source in self.live if not source.found_at]
         main = [source for source in own if not page.url or source.kind in ("web", "file")]
@@ -115,6 +122,7 @@ class PageView:
         yield from (source.readable for source in main)
 
     def truth(self, current: bool) -> Iterator[str]:
+        """Yields the relations and descriptions that hold now, or with `current` false, the past ones."""
         for tenure in self.tenures:
             if tenure.ended_by(self.today) != current:
                 yield self.relation(tenure) + self.cite(tenure.best)
@@ -162,6 +170,7 @@ class PageView:
         return [line for _, line in sorted(events, key=lambda event: event[0], reverse=True)]
 
     def told_events(self) -> Iterator[tuple[date, str]]:
+        """Yields a dated timeline entry for each sentence that mentions the page from elsewhere."""
         for fact in distinct(without_framing(self.memory, self.mentions)):
             if _is_byline(fact) and fact.source in self.homes:
                 yield fact.day, f"{fact.day}: Wrote {_link(self.homes[fact.source])}"

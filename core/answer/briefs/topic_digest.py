@@ -40,7 +40,7 @@ def _fitting(
 
 
 def _opening_of_its_page(sentences: Sequence[Candidate], named: Named) -> list[Candidate]:
-    """A document with that very title says first what it is about."""
+    """Gives the prose of a document with that very title in order, as it says first what it is about."""
     title = terms(" ".join(named))
     own = [one for one in sentences if title and terms(one.page.title) == title]
     told = (one for one in own if one.line and one.line.kind not in ("heading", "columns", "row"))
@@ -48,7 +48,11 @@ def _opening_of_its_page(sentences: Sequence[Candidate], named: Named) -> list[C
 
 
 def _deals_with(sentence: Candidate, named: Named) -> bool:
-    """In a note, the sentences beside a name are about it. In a conversation they are somebody else's."""
+    """Whether a sentence is about what was named.
+
+    In a note, the sentences beside a name count. In a conversation they are somebody else's, so the
+    sentence or its speaker must have the name, and it can't be filler.
+    """
     if not sentence.turn:
         return True
     said = set(terms(f"{sentence.turn.speaker} {sentence.wording}"))

@@ -1,4 +1,7 @@
-"""What joins two people or topics: the notes that have both, or whoever and whatever both share."""
+"""What joins two people or topics: the notes that have both, or the pages and tags that they share.
+
+It also finds bridges, which are pairs of tags that turn up together more often than by chance.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -31,6 +34,7 @@ class _Side:
 
 
 def answer_connection(inquiry: Inquiry) -> Answer | None:
+    """Answers "what connects X and Y?". Gives None unless the question has exactly two sides."""
     if len(parts := _two_parts(inquiry)) != 2:
         return None
     voice, (one, other) = inquiry.voice, (_side(inquiry, words) for words in parts)
@@ -79,7 +83,10 @@ def _side(inquiry: Inquiry, words: list[Word]) -> _Side:
 
 
 def _links(inquiry: Inquiry, one: _Side, other: _Side) -> Iterator[tuple[int, str, Page | None, list[Fact]]]:
-    """Each page or tag that both sides have, after how common it is: the rarer, the more it says."""
+    """Yields each page or tag that both sides have: how common it is, its name, page and two facts.
+
+    The rarer it is, the more it says.
+    """
     memory, topics = inquiry.brain.memory, Topics(inquiry.brain)
     facts = [*one.facts, *other.facts]
     named = memory.pages({id for fact in facts for id in fact.about} - {OWNER})
@@ -116,6 +123,8 @@ class Note:
 
 @dataclass(frozen=True, slots=True)
 class Bridge:
+    """Two tags that share notes. `lift` is how many times more often than chance they do."""
+
     tags: tuple[str, str]
     lift: float
     notes: list[Note]
@@ -136,7 +145,10 @@ class Topics:
 
 
 def notes_between(brain: Brain, first: date, last: date) -> list[Note]:
-    """Newest first. An undated import belongs to no period."""
+    """Gives the notes of a period with their tags, newest first.
+
+    Calendar events are left out, and so are undated imports, which belong to no period.
+    """
     memory, topics = brain.memory, Topics(brain)
     facts = sorted(memory.between(first, last, FACTS), key=lambda fact: (fact.said, -fact.span.start))
     openings = {fact.source: fact for fact in facts}
@@ -150,7 +162,11 @@ def notes_between(brain: Brain, first: date, last: date) -> list[Note]:
 
 
 def bridges(notes: Sequence[Note]) -> list[Bridge]:
-    """By lift, so a tag that is on everything scores 1. Two tags that never part are one topic."""
+    """Finds pairs of tags that share notes more often than by chance, the strongest first.
+
+    It ranks by lift, so a tag that is on everything scores 1. A pair is left out if one tag never
+    appears without the other, since they are then one topic.
+    """
     counts, together = Counter(tag for note in notes for tag in note.tags), defaultdict(list)
     for note in notes:
         for pair in combinations(sorted(note.tags), 2):

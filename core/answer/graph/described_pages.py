@@ -20,12 +20,17 @@ from core.search.retrieval import retrieve
 
 @dataclass(frozen=True, slots=True)
 class Identified:
+    """A page that fits a description, with the facts that show that it does."""
+
     page: Page
     steps: Sequence[Fact]  # those that show it
 
 
 def by_name(inquiry: Inquiry) -> tuple[Inquiry, Sequence[Fact]] | None:
-    """The question with a name for its first description, if that fits just one page; and the evidence."""
+    """Rewrites a question with a name for its first description, and gives the facts that show who.
+
+    Gives None unless the description fits just one page, and is not itself what is asked for.
+    """
     for one in descriptions(inquiry.question)[:1]:
         is_a_step = not (one.is_of_several or is_asked_for(inquiry.question, one))
         if is_a_step and len(found := fitting(inquiry, one)) == 1:
@@ -34,6 +39,7 @@ def by_name(inquiry: Inquiry) -> tuple[Inquiry, Sequence[Fact]] | None:
 
 
 def naming(inquiry: Inquiry, description: Description, page: Page) -> Inquiry:
+    """Rewrites the question with the page's title in place of the description."""
     text, (start, end) = inquiry.question.text, extent(description.words)
     asked = rephrased(inquiry, text[:start] + page.title + text[end:])
     return replace(
@@ -42,7 +48,10 @@ def naming(inquiry: Inquiry, description: Description, page: Page) -> Inquiry:
 
 
 def has_news_by_description(inquiry: Inquiry, facts: Sequence[Fact]) -> bool:
-    """ "Mum's new number" is filed under no name, and may be later than what is under Ruth's."""
+    """Whether a note later than these facts tells of a change, and calls the person only by their role.
+
+    "Mum's new number" is filed under no name, and may be later than what is under Ruth's.
+    """
     question, latest = inquiry.question, max(fact.said for fact in facts)
     role, asked = descriptions(question)[0].title[-1], set(terms(" ".join(fact.quote for fact in facts)))
     query = " ".join([question.text, *words_for(question.language, role)])
@@ -55,13 +64,14 @@ def has_news_by_description(inquiry: Inquiry, facts: Sequence[Fact]) -> bool:
 
 
 def those_asked_for(inquiry: Inquiry) -> list[Identified]:
-    """For "who is my lawyer?"."""
+    """Finds who fits a description that is all that the question asks, as in "who is my lawyer?"."""
     question, asked = inquiry.question, descriptions(inquiry.question)
     is_all_it_asks = len(asked) == 1 and set(question.topic()) <= set(asked[0].words)
     return fitting(inquiry, asked[0]) if is_all_it_asks and question.wants in ("person", "") else []
 
 
 def fitting(inquiry: Inquiry, description: Description) -> list[Identified]:
+    """Finds the pages that a description may mean: by a relation, or else by what notes call them."""
     found = [*_by_relation(inquiry, description)] or [*_by_what_they_are_called(inquiry, description)]
     return list({one.page.id: one for one in found if one.page.id != inquiry.asker}.values())
 
@@ -78,7 +88,10 @@ def _by_relation(inquiry: Inquiry, description: Description) -> Iterator[Identif
 
 
 def _steps(inquiry: Inquiry, description: Description) -> list[tuple[Cue, bool]]:
-    """Each with whether it leads from its predicate's subject to its object."""
+    """Gives the relations that a description may stand for.
+
+    Each comes with whether it leads from its predicate's subject to its object.
+    """
     known, title, verb = vocabulary(inquiry.brain.schema), description.title, description.verb
     if description.roles:
         noun = next((word for word in reversed(title) if word.norm in known.roles), title[-1])
@@ -90,7 +103,10 @@ def _steps(inquiry: Inquiry, description: Description) -> list[tuple[Cue, bool]]
 
 
 def _by_what_they_are_called(inquiry: Inquiry, description: Description) -> list[Identified]:
-    """A landlord or an assistant is tied to no page. The newest alone, if it says that they are new."""
+    """Finds people whom a note calls by the title, as a landlord or an assistant is tied to no page.
+
+    It gives the newest alone, if that note says that they are new.
+    """
     if not description.roles:
         return []
     owner, wording = _page_of(inquiry, description.owner), extent(description.words).of(inquiry.question.text)
@@ -115,7 +131,10 @@ def _has_the_title(inquiry: Inquiry, description: Description, fact: Fact) -> bo
 
 
 def _has_the_owner(inquiry: Inquiry, description: Description, sentence: Candidate, fact: Fact) -> bool:
-    """Somebody else's "my landlord" is not the asker's, and "Ana's dentist" is not "the dentist"."""
+    """Whether the title in a sentence belongs to the same person as the one in the question.
+
+    Somebody else's "my landlord" is not the asker's, and "Ana's dentist" is not "the dentist".
+    """
     owner, is_owned = description.owner, says(fact.value, "genitive", "possessive")
     if owner and owner is not inquiry.question.speaker:
         name = set(terms(owner.text)[:1])

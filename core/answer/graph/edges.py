@@ -25,6 +25,8 @@ _LOCATING = ("in", "at", "to")  # "where" stands for one of these and its object
 
 @dataclass(frozen=True, slots=True)
 class Cue:
+    """A word of the question that points to a predicate."""
+
     predicate: str
     word: Word
     is_role: bool = False  # a noun such as "founder", which names the predicate's subject
@@ -33,23 +35,28 @@ class Cue:
 
     @property
     def picks_out(self) -> bool:
-        """ "CTO" and "wife" ask for one of several who are related in the same way."""
+        """Whether it asks for one of several who are related in the same way, as "CTO" and "wife" do."""
         if self.predicate == FAMILY:
             return self.is_role or self.word.has("kinship")
         is_a_title = self.is_role or self.word.has("owning")
         return is_a_title and self.predicate == WORKS_AT and not self.word.has("any_staff")
 
     def asks_for_fellows(self, question: Question) -> bool:
-        """Others in the same relation to the same page: colleagues, co-founders, co-investors."""
+        """Whether it asks for others with the same tie to one page: colleagues, co-founders, co-investors."""
         return self.word.has("fellow") or (self.predicate == WORKS_AT and question.says("colleagues"))
 
     def asks_who_is_in_charge(self, question: Question) -> bool:
-        """ "Who runs Acme?" does. "Who runs sales at Acme?" asks for a member of its staff."""
+        """Whether it asks who heads a whole company.
+
+        "Who runs Acme?" does. "Who runs sales at Acme?" asks for a member of its staff.
+        """
         is_the_verb = self.predicate == WORKS_AT and not self.is_role and self.word.has("in_charge")
         return is_the_verb and question.topic("any_person", "any_company", "graph_talk") == [self.word]
 
 
 class Edges:
+    """Follows relations from a page for one question, and reads each of them only once."""
+
     def __init__(self, inquiry: Inquiry, bygone: bool = False) -> None:
         """With `bygone`, a last step follows what has ended, whatever the question's time."""
         self.bygone = bygone
@@ -57,7 +64,10 @@ class Edges:
         self._read: dict[tuple[str, str, bool], list[Tenure]] = {}
 
     def follow(self, page: Page, cue: Cue, outward: bool, is_last: bool) -> Iterator[Reached]:
-        """The question's time applies to its last step. The steps on the way are about the present."""
+        """Yields the pages that one step along the cue's predicate reaches.
+
+        The question's time applies to its last step. The steps on the way are about the present.
+        """
         predicate = self.brain.schema.predicates[cue.predicate]
         if cue.predicate == FAMILY and cue.picks_out:
             yield from self.relatives(page, cue)
@@ -80,7 +90,7 @@ class Edges:
                 yield Reached(tenure.subject if tenure.object.id == page.id else tenure.object, (tenure,))
 
     def relatives(self, page: Page, cue: Cue) -> list[Reached]:
-        """Those who are called by the word, and then those who follow from other ties."""
+        """Finds the relatives that the cue names: those that notes call so, then those other ties imply."""
         asked, is_over = cue.word.text, cue.word.has("former") or self.question.says("earlier")
         called = (one for one in self.at(page, FAMILY, outward=False) if self.has_role(one, cue, page))
         stated = (one for one in called if is_the_same_tie(role_in(one), asked, is_over))
@@ -90,7 +100,7 @@ class Edges:
         return list(found.values())
 
     def exes(self, page: Page, asked: str) -> list[Reached]:
-        """Karen is Joel's ex-wife, so he is her ex-husband."""
+        """Finds former spouses from the other side: Karen is Joel's ex-wife, so he is her ex-husband."""
         ties = self.at(page, FAMILY, outward=True) if is_a_spouse(asked) else []
         return [Reached(one.object, (one,)) for one in ties if is_a_spouse(one.role) and is_former(one.role)]
 
@@ -98,16 +108,21 @@ class Edges:
         return self.at(page, FAMILY, outward=True) + self.at(page, FAMILY, outward=False)
 
     def at(self, page: Page, predicate: str, outward: bool) -> list[Tenure]:
+        """Gives a page's relations of one kind, from it if `outward` and otherwise to it."""
         if (key := (page.id, predicate, outward)) not in self._read:
             self._read[key] = (relations_from if outward else relations_to)(self.brain, page, predicate)
         return self._read[key]
 
     def has_moved_on(self, founding: Tenure) -> bool:
-        """A founder works at their company, unless a job there or a current one elsewhere says more."""
+        """Whether a founding should not count as a job at that company.
+
+        A founder works at their company, unless a job there or a current one elsewhere says more.
+        """
         jobs = self.at(founding.subject, WORKS_AT, outward=True)
         return any(job.object.id == founding.object.id or job.holds(When(self.today)) for job in jobs)
 
     def is_timely(self, tenure: Tenure, among: Sequence[Tenure], is_last: bool) -> bool:
+        """Whether a relation held at the time that the question asks about."""
         question, today = self.question, self.today
         if is_last and self.bygone:
             return tenure.ended_by(today)
@@ -129,6 +144,7 @@ class Edges:
         return tenure.holds(When(today)) or (looks_ahead and not tenure.ended_by(today))
 
     def has_role(self, tenure: Tenure, cue: Cue, page: Page) -> bool:
+        """Whether a relation's facts give the role that the cue names, by that word or another for it."""
         held = set(terms(" ".join([role_in(tenure), *(fact.value for fact in tenure.facts)])))
         fitting = words_for(self.question.language, cue.word)
         is_theirs = tenure.object.id == page.id or not cue.is_role
@@ -136,12 +152,15 @@ class Edges:
 
 
 def _is_at_the_top(tenure: Tenure) -> bool:
-    """A founder; or somebody with no title, of whom a note says the very thing: "Ana runs Acme"."""
+    """Whether it is a founder's tie, or one with no title whose note says so: "Ana runs Acme"."""
     return tenure.predicate != WORKS_AT or (not tenure.role and says(tenure.best.quote, "in_charge"))
 
 
 def _held_in(tenure: Tenure, among: Sequence[Tenure], when: When) -> bool:
-    """A stretch with no known start reaches back past its first note only where no other covers it."""
+    """Whether a relation held in that period.
+
+    One with no known start reaches back past its first note only where no other covers the period.
+    """
 
     def is_known(one: Tenure) -> bool:
         return one.holds(when) and (one.start is not None or one.facts[0].day <= when.last)
@@ -151,6 +170,7 @@ def _held_in(tenure: Tenure, among: Sequence[Tenure], when: When) -> bool:
 
 
 def cues_in(question: Question, vocabulary: Vocabulary) -> list[Cue]:
+    """Finds the words of a question that point to a relation, or the relations that it only implies."""
     idioms = {i for found in phrases(question.language, question.words, "no_relation") for i in found}
     places = (i for i in range(len(question.words)) if i not in idioms)
     found = dict.fromkeys(cue for i in places for cue in _cues_at(question, i, vocabulary))
@@ -166,12 +186,18 @@ def cues_in(question: Question, vocabulary: Vocabulary) -> list[Cue]:
 
 
 def ties_to_a_company(vocabulary: Vocabulary) -> list[str]:
-    """A user's own schema may have people own other things."""
+    """Gives the predicates that make a company somebody's: founding it, owning it or working at it.
+
+    Each is checked, since a user's own schema may have people own other things.
+    """
     return [one for one in ("founded", "owns", WORKS_AT) if "company" in vocabulary.predicates[one].object]
 
 
 def is_somebodys_company(words: Sequence[Word], i: int) -> bool:
-    """In "Raj's fund" it is a step on the way. In "which fund" it is only the type that is wanted."""
+    """Whether word `i` means a person's company, which is then a step on the way, as in "Raj's fund".
+
+    In "which fund" it is only the type that is wanted.
+    """
     is_owned = word_at(words, i - 1).has("genitive") and word_at(words, i + 1).tag != "noun"
     return is_owned and words[i].has("any_company") and any(n.seems("person") for n in words[i - 2].refers)
 

@@ -1,4 +1,4 @@
-""" "Who do I know that knows about X?"."""
+"""Finding who knows about a subject, for "who do I know that knows about X?"."""
 
 from dataclasses import dataclass
 
@@ -26,6 +26,7 @@ class Expert:
 
 
 def find_experts(inquiry: Inquiry) -> list[Expert]:
+    """Ranks the people whom the notes show to know about the question's subject, the strongest first."""
     topic, named = inquiry.question.topic("expertise", "expert_talk"), inquiry.by_text
     if not (subject := " ".join([*named, *(word.text for word in topic)])):
         return []
@@ -42,13 +43,19 @@ def find_experts(inquiry: Inquiry) -> list[Expert]:
 
 
 def _is_only_listed(sentence: Candidate, subject: set[str]) -> bool:
-    """A project's sponsor needn't know all that its page mentions."""
+    """Whether the sentence is a row or a field that lacks the subject, in itself and in its headings.
+
+    A project's sponsor needn't know all that its page mentions.
+    """
     is_an_entry = sentence.line and (sentence.line.kind == "row" or key_of_field(sentence.fact.quote))
     return bool(is_an_entry and sentence.headings) and subject.isdisjoint(terms(sentence.in_full))
 
 
 def _who_knows(inquiry: Inquiry, scored: Scored) -> list[tuple[Page, float]]:
-    """Asking about a subject isn't knowing it, and neither is saying that somebody else does."""
+    """Gives the people whom a sentence shows to know the subject, each with a strength.
+
+    Asking about a subject isn't knowing it, and neither is saying that somebody else does.
+    """
     fact = scored.candidate.fact
     sentences = parse(fact.quote, setting_for(inquiry.brain, inquiry.today))
     if any(sentence.says("novice") for sentence in sentences):

@@ -23,6 +23,7 @@ NAMED, LIST_ROOM, LINE = 12, 520, 200  # pages in an answer; its characters; tho
 
 
 def answer_from_graph(inquiry: Inquiry) -> Answer | None:
+    """Answers by following relations. If that reaches nobody, it tries the text, and then past ties."""
     if not (found := walk_that_answers(inquiry)):
         return None
     if found.reached:
@@ -32,7 +33,10 @@ def answer_from_graph(inquiry: Inquiry) -> Answer | None:
 
 
 def walk_that_answers(inquiry: Inquiry) -> Walk | None:
-    """No page is a sum, and "what does her husband do?" doesn't ask who he is."""
+    """Gives the question's walk through the graph, unless it asks for more than a page.
+
+    No page is a sum of money, and "what does her husband do?" doesn't ask who he is.
+    """
     found, question = walk(inquiry), inquiry.question
     asks_more = question.wants == "money" or (
         found and found.cues[-1].is_role and asks_what_they_do(question)
@@ -64,7 +68,10 @@ def _title(inquiry: Inquiry, page: Page) -> str:
 
 
 def _answer_bygone(inquiry: Inquiry, found: Walk) -> Answer | None:
-    """Who used to, where a question about the present reached nobody. That is near an answer, and not one."""
+    """Says who used to have the relation, where a question about the present reached nobody.
+
+    That is near an answer and not one, so the reply is marked as not found.
+    """
     question, voice = inquiry.question, inquiry.voice
     if question.is_past or question.date or question.says("earlier", "future"):
         return None
@@ -80,7 +87,10 @@ def _answer_bygone(inquiry: Inquiry, found: Walk) -> Answer | None:
 
 
 def _in_other_words(inquiry: Inquiry) -> Answer:
-    """Words that gave no relation may say it. But a denial, a rumour or some other relation is no answer."""
+    """Answers a relationship question from the text, since words that gave no relation may say it.
+
+    A denial, a rumour or some other relation is no answer.
+    """
     topic = inquiry.question.topic()
     answer = answer_from_text(inquiry, inquiry.by_text, topic)
     if answer.negated or any(gap.kind == "unsourced" for gap in answer.gaps):
@@ -91,7 +101,10 @@ def _in_other_words(inquiry: Inquiry) -> Answer:
 
 
 def _tells_of_another_relation(inquiry: Inquiry, shown: Fact) -> bool:
-    """ "Chloe lives in York" has a place, but not for "where does Chloe work?"."""
+    """Whether the sentence shown states some other relation than the one that was asked about.
+
+    "Chloe lives in York" has a place, but not for "where does Chloe work?".
+    """
     memory = inquiry.brain.memory
     facts = [one for one in memory.facts_of(shown.source) if one.span == shown.span and one.object]
     ends = {id for fact in facts if fact.predicate != MET for id in (fact.subject, fact.object)}
@@ -100,7 +113,7 @@ def _tells_of_another_relation(inquiry: Inquiry, shown: Fact) -> bool:
 
 
 def answer_occupation(inquiry: Inquiry) -> Answer | None:
-    """ "What does Ana do?", "what is her role?"."""
+    """Answers "what does Ana do?" or "what is her role?" with the sentences on her work."""
     question = inquiry.question
     is_asked = (asks_what_they_do(question) or question.says("occupation")) and not question.says("earlier")
     people = inquiry.people
@@ -119,7 +132,7 @@ def asks_what_they_do(question: Question) -> bool:
 
 
 def _is_only_a_tie(fact: Fact) -> bool:
-    """Being somebody's neighbour or grandmother is no living."""
+    """Whether a fact only makes somebody a relative, a neighbour or the like, which is no occupation."""
     language = language_of(fact.value)
     tokens = language.tokens(fact.value)
     return fact.predicate == "family" or (

@@ -44,16 +44,17 @@ class Walk:
 
     @property
     def merit(self) -> tuple[bool, int, int]:
+        """A sort key: first whether it reached a page, then more strong cues, then fewer steps."""
         return bool(self.reached), sum(not cue.weak for cue in self.cues), -len(self.cues)
 
 
 def walk(inquiry: Inquiry) -> Walk | None:
-    """The reading of the question that accounts for most of its words. It may have reached nothing."""
+    """Follows the reading of the question that accounts for most of its words. It may reach nothing."""
     return max(_Walker(inquiry).walks(), key=lambda one: one.merit, default=None)
 
 
 def ended_along(inquiry: Inquiry, found: Walk) -> list[Reached]:
-    """Where the same steps lead if the last one follows what is over."""
+    """Takes the walk's steps again, with the last one following only relations that have ended."""
     before = _Walker(inquiry, bygone=True).along(found.anchor, found.at, found.cues)
     return [one for one in before.reached if one.path[-1].end] if before else []
 
@@ -74,7 +75,7 @@ class _Walker:
                     yield found
 
     def anchors(self) -> list[tuple[Page, Word]]:
-        """The pages that the question names; failing that, the one just talked of, or the asker's own."""
+        """Gives the pages to start from: those named, or else the one just talked of, or the asker's own."""
         words, inquiry = self.question.words, self.inquiry
         if meeting := self.meeting_asked_about():
             return [(meeting, words[-1])]
@@ -90,7 +91,7 @@ class _Walker:
         return [(me, mine[0])] if me else []
 
     def last_talked_of(self) -> tuple[Page, Word] | None:
-        """For "who backs it?" and "who else invested?"."""
+        """Finds the thing last talked of, as the start for "who backs it?" and "who else invested?"."""
         inquiry = self.inquiry
         word = next((word for word in self.question.words if word.has("neuter", "besides")), None)
         if not word or inquiry.named or not inquiry.shown:
@@ -101,7 +102,7 @@ class _Walker:
         return (things[-1], word if word.has("neuter") else self.question.words[-1]) if things else None
 
     def is_doer_of_a_cue(self, word: Word) -> bool:
-        """The "I" of "what have I backed?", but not of "who do I know?"."""
+        """Whether a strong cue follows the word: the "I" of "what have I backed?", not "who do I know?"."""
         words = self.question.words
         following = word_at(words, words.index(word) + 1)
         return any(cue.word is following and not cue.weak for cue in self.cues)
@@ -116,6 +117,7 @@ class _Walker:
         return meeting_described(self.inquiry, topic) if topic or question.says("meeting_talk") else None
 
     def along(self, anchor: Page, at: Word, cues: tuple[Cue, ...]) -> Walk | None:
+        """Follows the cues in turn from the anchor. Gives None if that reading doesn't fit the question."""
         left = self.unexplained(cues)
         if any(cue.word in left and not (cue.weak or cue.is_role or cue in cues) for cue in self.cues):
             return None
@@ -141,7 +143,10 @@ class _Walker:
         return Walk(anchor, at, cues, fitting) if fitting or not left or is_singled_out else None
 
     def is_news(self, one: Reached, anchor: Page) -> bool:
-        """The asker is among a company's investors, but is nobody whom they "know at" it."""
+        """Whether a page that was reached is worth giving: not the start, and not always the asker.
+
+        The asker is among a company's investors, but is nobody whom they "know at" it.
+        """
         if one.page.id == self.inquiry.asker:
             return not self.question.is_about_asker and anchor.id != one.page.id
         return one.page.id != anchor.id
@@ -149,7 +154,7 @@ class _Walker:
     def direction(
         self, cue: Cue, kinds: set[str], anchor: Word, is_first: bool, returns: bool
     ) -> bool | None:
-        """True from the predicate's subject to its object, False the other way, None if that doesn't fit."""
+        """Decides which way a step goes: True from subject to object, False back, None if it can't fit."""
         predicate, words = self.schema.predicates[cue.predicate], self.question.words
         fits = {True: bool(kinds & set(predicate.subject)), False: bool(kinds & set(predicate.object))}
         outward = fits[True]
@@ -165,6 +170,7 @@ class _Walker:
         return outward if fits[outward] else None
 
     def unexplained(self, cues: Sequence[Cue]) -> list[Word]:
+        """Gives the question's topic words that these cues don't account for."""
         used, words = {cue.predicate for cue in cues}, self.question.words
         frames = (frame for group in vocabulary(self.schema).frames.values() for frame in group)
         needed = {frame.needs for frame in frames if frame.predicate in used}
@@ -180,7 +186,7 @@ class _Walker:
         return skipped + [word for word in topic if word not in explained and not forms(word) & needed]
 
     def wanted_types(self) -> set[str]:
-        """Empty where the question asks for something other than a page."""
+        """Gives the types of page that could answer, or none if something other than a page is asked for."""
         question = self.question
         if question.wants in ("time", "number", "count", "money", "reason") or question.is_yes_or_no:
             return set()

@@ -20,7 +20,10 @@ A_FORTNIGHT = 14
 
 
 def reckoned(inquiry: Inquiry, direct: Answer | None) -> Answer | None:
-    """None where the question is of another kind, the direct answer has the figure, or nothing gives it."""
+    """Answers a question of count, length or order from dated mentions.
+
+    Gives None for another kind of question, if the direct answer has the figure, or if nothing does.
+    """
     if not (reckoning := reckoning_for(inquiry.question)):
         return None
     if direct and any(states_the_figure(inquiry.question, reckoning.kind, one.quote) for one in direct.facts):
@@ -34,7 +37,7 @@ def reckoned(inquiry: Inquiry, direct: Answer | None) -> Answer | None:
 
 
 def _worked_out(inquiry: Inquiry, kind: Kind, found: Sequence[Sequence[Mention]]) -> Answer | None:
-    """`found` has the mentions for each of the plainer questions."""
+    """Builds the answer for one kind of reckoning. `found` has the mentions for each plainer question."""
     match kind:
         case "things" if not (found[0][1:] or _names_what_is_counted(found[0][0])):
             return None
@@ -58,7 +61,10 @@ def _worked_out(inquiry: Inquiry, kind: Kind, found: Sequence[Sequence[Mention]]
 
 
 def _plainer(inquiry: Inquiry, text: str) -> Inquiry:
-    """In "between Ana's fall and the operation", the operation is Ana's too."""
+    """Makes the inquiry for one part of a question. If that names nobody, it keeps the whole's people.
+
+    In "between Ana's fall and the operation", the operation is Ana's too.
+    """
     plainer = rephrased(inquiry, text)
     if plainer.named or inquiry.question.is_about_asker:
         return plainer
@@ -73,7 +79,10 @@ def _occasions(inquiry: Inquiry) -> list[Mention]:
 
 
 def _names_what_is_counted(only: Mention) -> bool:
-    """One note on Ana's book club is no list of the people in it."""
+    """Whether the only mention has a word for the things that are to be counted.
+
+    One note on Ana's book club is no list of the people in it.
+    """
     counted = takewhile(
         lambda word: word.tag in ("noun", "name") or word.has("of"), only.inquiry.question.words[1:]
     )
@@ -83,9 +92,9 @@ def _names_what_is_counted(only: Mention) -> bool:
 
 
 def _at_the_end(mentions: Sequence[Mention], is_last: bool) -> list[Mention]:
-    """The first or last of those that fit as well as the best; and then any sure one that lies beyond it.
+    """Picks the first or last past mention that fits as well as the best, and a sure one beyond it.
 
-    That one may be the same thing in other words, or another thing.
+    That second one, if there is any, may be the same thing in other words, or another thing.
     """
     past = [one for one in mentions if one.day <= one.inquiry.today]
     inwards = sorted(past, key=lambda one: one.day, reverse=is_last)
@@ -99,12 +108,12 @@ def _dates(inquiry: Inquiry, mentions: Sequence[Mention], gap: str = "only_dates
 
 
 def _length(inquiry: Inquiry, best: Mention) -> Answer | None:
-    """ "I was there 3-5 June" says it."""
+    """Answers "how long?" with a mention that gives both ends, such as "I was there 3-5 June"."""
     return as_evidence(inquiry, [best]) if best.event and best.event.last else None
 
 
 def _since(inquiry: Inquiry, mentions: Sequence[Mention]) -> Answer | None:
-    """Of something that recurs, the last time is meant."""
+    """Answers how long ago something was. Of something that recurs, the last time is meant."""
     ends = _at_the_end(mentions, is_last=True)
     if not (ends and (when := ends[0].when)):
         return None
@@ -115,7 +124,10 @@ def _since(inquiry: Inquiry, mentions: Sequence[Mention]) -> Answer | None:
 
 
 def _between(inquiry: Inquiry, firsts: Sequence[Mention], seconds: Sequence[Mention]) -> Answer | None:
-    """If the dates aren't in the order that the question has, one of the mentions is of something else."""
+    """Answers how far apart two events were, from mentions dated in the order that the question has.
+
+    If the dates are in the other order, one of the mentions is of something else.
+    """
     for one, other in product(_likeliest(firsts), _likeliest(seconds)):
         if one.when and other.when and one.when.last < other.day:
             span = _span(inquiry, one.day, other.day, [one, other])
@@ -129,7 +141,7 @@ def _likeliest(mentions: Sequence[Mention]) -> Sequence[Mention]:
 
 
 def _span(inquiry: Inquiry, first: date, last: date, mentions: Sequence[Mention]) -> str:
-    """To the day only if the notes are."""
+    """Words the time between two dates: to the day if the notes are that exact, and otherwise roughly."""
     voice, days = inquiry.voice, (last - first).days
     if any(one.when and one.when.precision != "day" for one in mentions):
         return voice.roughly(days)

@@ -28,11 +28,15 @@ QUOTED, LISTED = 3, 20
 
 
 def meeting_described(inquiry: Inquiry, topic: Sequence[Word]) -> Page | None:
-    """Nobody repeats a title exactly: "the Acme review" is the quarterly review with Acme Steel."""
+    """Finds the meeting that a question names or describes.
+
+    Nobody repeats a title exactly: "the Acme review" is the quarterly review with Acme Steel.
+    """
     return page_described(inquiry, topic, "meeting") if inquiry.brain.memory.has_pages("meeting") else None
 
 
 def page_described(inquiry: Inquiry, topic: Sequence[Word], *types: str) -> Page | None:
+    """Finds a page of these types that the question names, or whose title has all of its topic words."""
     if named := next((page for page in inquiry.pages if page.type in types), None):
         return named
     question = inquiry.question
@@ -45,7 +49,7 @@ def page_described(inquiry: Inquiry, topic: Sequence[Word], *types: str) -> Page
 
 
 def decisions_in(source: Source) -> Iterator[Fact]:
-    """Lines that begin "Decision:" or "Agreed", and the bullets under a heading that says so."""
+    """Yields the lines that begin "Decision:" or "Agreed", and the bullets under such a heading."""
     text = source.visible
     language, under_heading = language_of(text), False
     for span in sentences(text):
@@ -64,7 +68,7 @@ def decisions_in(source: Source) -> Iterator[Fact]:
 
 
 def answer_who_said(inquiry: Inquiry) -> Answer:
-    """ "Who told me that?"."""
+    """Answers "who told me that?" by quoting the last answer's sentences under their speakers."""
     memory, voice = inquiry.brain.memory, inquiry.voice
     told = [one for one in last_shown(inquiry) if not asks(one.wording)]
     citations, lines = Citations(memory, voice), []
@@ -75,7 +79,7 @@ def answer_who_said(inquiry: Inquiry) -> Answer:
 
 
 def answer_who_spoke(inquiry: Inquiry) -> Answer | None:
-    """Where nobody wrote down who attended. Each name cites that speaker's first words."""
+    """Lists a transcript's speakers, where nobody wrote down who attended. Each cites their first words."""
     memory, voice = inquiry.brain.memory, inquiry.voice
     if not (transcript := _transcript_meant(inquiry)) or memory.incoming(transcript, ATTENDED, limit=1):
         return None
@@ -94,7 +98,10 @@ def _teller(sentence: Candidate, voice: Voice) -> str:
 
 
 def _transcript_meant(inquiry: Inquiry) -> Page | None:
-    """ "Who was in Lisbon?" doesn't ask about the call titled "Lisbon planning"."""
+    """Finds the transcript asked about. The question must have its whole title, or speak of a meeting.
+
+    "Who was in Lisbon?" doesn't ask about the call titled "Lisbon planning".
+    """
     question = inquiry.question
     topic = question.topic("who_spoke", "meeting_talk")
     if not (topic or inquiry.named) or not (page := page_described(inquiry, topic, "meeting", "note")):

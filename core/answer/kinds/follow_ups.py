@@ -17,7 +17,7 @@ QUOTED = 3
 
 
 def answer_follow_up(inquiry: Inquiry) -> Answer | None:
-    """A bare question word, where what was just shown has that kind of thing."""
+    """Answers a bare "why?" or "when?" with the sentences just shown that have that kind of thing."""
     question, memory = inquiry.question, inquiry.brain.memory
     is_bare = question.leans_back and not (inquiry.named or question.topic() or inquiry.besides)
     if not is_bare or question.wants in ("", "name"):
@@ -32,7 +32,7 @@ def answer_follow_up(inquiry: Inquiry) -> Answer | None:
 def beside_the_last_answer(
     inquiry: Inquiry, sentences: Sequence[Candidate], topic: Sequence[Word]
 ) -> list[Candidate]:
-    """All of its sources; but with no topic to go by, only its own sections."""
+    """Keeps the sentences from the last answer's sources; with no topic, only from its own sections."""
     shown = [one for one in sentences if any(fact.id in inquiry.shown for fact in one.facts)]
     places = {_place(one, topic) for one in shown}
     return [one for one in sentences if _place(one, topic) in places]

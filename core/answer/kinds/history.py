@@ -53,7 +53,10 @@ def _both_speak(inquiry: Inquiry, page: Page, source: Source) -> bool:
 
 
 def undated_title(meeting: Page) -> str:
-    """The pages of a recurring meeting are told apart by a date, which is noise beside another."""
+    """Gives a meeting's title without the date at its end.
+
+    The pages of a recurring meeting are told apart by that date, which is noise beside another.
+    """
     return clipped(meeting.title.removesuffix(f" {meeting.held}"), 120)
 
 
@@ -69,7 +72,7 @@ def answer_last_contact(inquiry: Inquiry, page: Page) -> Answer:
 
 
 def answer_origin(inquiry: Inquiry, page: Page) -> Answer:
-    """ "How do I know Ana?": who introduced her, or else the first thing that was said of her."""
+    """Answers "how do I know Ana?" with any introduction or family tie, and the first words on her."""
     memory = inquiry.brain.memory
     oldest = sorted(memory.timeline(page, EVENTS), key=lambda fact: (fact.said, fact.span))
     telling = [
@@ -84,13 +87,14 @@ def answer_origin(inquiry: Inquiry, page: Page) -> Answer:
 
 
 def dated(memory: Memory, facts: list[Fact]) -> list[Fact]:
-    """Without those whose day is only the day on which an undated file was imported."""
+    """Drops the facts whose day is only the day on which an undated file was imported."""
     sources = memory.get_many(Source, {fact.source for fact in facts}).values()
     undated = {source.id for source in sources if not source.dated}
     return [fact for fact in facts if fact.source not in undated or fact.day != fact.said.date()]
 
 
 def answer_period(inquiry: Inquiry, mention: DateMention) -> Answer:
+    """Answers "what happened last week?" with a dated list."""
     first, last = _days(inquiry, mention)
     if entries := _entries(inquiry, first, last):
         return _listed(inquiry, entries)
@@ -124,14 +128,14 @@ def answer_whom_i_met(inquiry: Inquiry, mention: DateMention) -> Answer | None:
 
 
 def _days(inquiry: Inquiry, mention: DateMention) -> tuple[date, date]:
-    """ "Since May" runs on to today."""
+    """Gives the first and last day that the question asks about. "Since May" runs on to today."""
     if not (days := inquiry.question.days):
         return mention.days("past")
     return days.first, min(days.last, inquiry.today) if days.is_open else days.last
 
 
 def _entries(inquiry: Inquiry, first: date, last: date) -> list[Entry]:
-    """In the order in which they took place."""
+    """Gives the facts of those days, each with its day, in the order in which they took place."""
     memory = inquiry.brain.memory
     if inquiry.pages:
         read = [fact for page in inquiry.pages for fact in memory.timeline(page, EVENTS)]
@@ -164,7 +168,7 @@ def _day_within(inquiry: Inquiry, fact: Fact, first: date, last: date) -> date |
 
 
 def _without_others(inquiry: Inquiry, facts: Sequence[Fact]) -> Sequence[Fact]:
-    """What others say of themselves, in a chat or a shared room, is not what "I" did."""
+    """Where the asker asks what "I" did, drops what others in a chat or a room say of themselves."""
     if not inquiry.question.asks_of_self:
         return facts
     sources = inquiry.brain.memory.get_many(Source, {fact.source for fact in facts})

@@ -29,6 +29,8 @@ HINTS_SHOWN = 2
 
 @dataclass(frozen=True, slots=True)
 class Mention:
+    """A sentence that mentions what was asked about, with the event and the date that it tells of."""
+
     inquiry: Inquiry  # the question that it answers
     scored: Scored
     when: When | None
@@ -44,14 +46,20 @@ class Mention:
 
     @property
     def took_place(self) -> bool:
-        """ "Booked Crete for September" tells of a booking, and of no trip."""
+        """Whether what was asked about happened, and was not denied or only planned.
+
+        "Booked Crete for September" tells of a booking, and of no trip.
+        """
         is_what_was_asked = bool(self.inquiry.question.topic()) and self.scored.cover == 1
         event = self.event
         return not (event and (event.is_denied or (event.looks_ahead and not is_what_was_asked)))
 
 
 def mentions_for(inquiry: Inquiry, topic: Sequence[Word]) -> list[Mention]:
-    """Best first. A conversation goes on about a thing, so only its best remark counts."""
+    """Finds the sentences that surely mention the topic, best first.
+
+    A conversation goes on about a thing, so only its best remark counts.
+    """
     _, scored = weighed_sentences(inquiry, inquiry.by_text, topic)
     own = [one for one in scored if not _is_by_another(inquiry, one)]
     if not own or own[0].chance < SURE:
@@ -63,7 +71,7 @@ def mentions_for(inquiry: Inquiry, topic: Sequence[Word]) -> list[Mention]:
 
 
 def as_evidence(inquiry: Inquiry, mentions: Sequence[Mention], gap: str = "") -> Answer:
-    """In the order in which they took place."""
+    """Answers by quoting the mentions in the order in which they took place, with `gap` as a warning."""
     citations, lines = Citations(inquiry.brain.memory, inquiry.voice), list[str]()
     for one in sorted(mentions[:SHOWN], key=lambda one: one.day):
         lines += lines_of(one.inquiry, citations, one.scored.candidate.fact, one.scored, LINE)
@@ -77,7 +85,10 @@ def _mention(inquiry: Inquiry, one: Scored) -> Mention:
 
 
 def _is_by_another(inquiry: Inquiry, one: Scored) -> bool:
-    """In a shared room, "went climbing" is its writer's outing."""
+    """Whether the asker asks about themselves, and somebody else wrote the sentence.
+
+    In a shared room, "went climbing" is its writer's outing.
+    """
     return inquiry.question.is_about_asker and inquiry.is_another(one.candidate.speaker)
 
 
@@ -93,7 +104,10 @@ def _is_sure(one: Scored) -> bool:
 
 
 def hinted(inquiry: Inquiry, topic: Sequence[Word]) -> Answer | None:
-    """An unknown name is taken for its meaning, and needn't be in the sentence."""
+    """Answers a speculative question on somebody known with sentences that only hint at the answer.
+
+    An unknown name in it is taken for its meaning, and needn't be in the sentence.
+    """
     question, known = inquiry.question, {name: pages for name, pages in inquiry.named.items() if pages}
     if not (known and inquiry.unknown and question.says("supposes")) or _is_of_a_stranger(inquiry):
         return None
@@ -104,6 +118,9 @@ def hinted(inquiry: Inquiry, topic: Sequence[Word]) -> Answer | None:
 
 
 def _is_of_a_stranger(inquiry: Inquiry) -> bool:
-    """Ana's tastes say nothing of whether Zed would like Ana."""
+    """Whether the question is about an unknown name that comes first in it.
+
+    Ana's tastes say nothing of whether Zed would like Ana.
+    """
     first = next(iter(inquiry.named))
     return first in inquiry.unknown and (first.guess == "person" or not inquiry.question.says("is_for"))

@@ -35,7 +35,10 @@ class Plan:
 
 
 def answer_plans(inquiry: Inquiry) -> Answer | None:
-    """None for another kind of question, or with nothing found: "yoga is every Tuesday" may answer it."""
+    """Lists the events, plans and promises of the days asked about. Gives None for other questions.
+
+    It also gives None if it finds nothing, since "yoga is every Tuesday" may still answer.
+    """
     if not (days := _days_asked_for(inquiry)):
         return None
     brain, voice, (first, last) = inquiry.brain, inquiry.voice, days
@@ -104,7 +107,10 @@ def jotted_plans(inquiry: Inquiry, first: date, last: date) -> list[Plan]:
 
 
 def _what_it_calls_off(fact: Fact) -> set[str]:
-    """The terms of "the dentist" in "the dentist is cancelled" or "move the dentist to Friday"."""
+    """Gives the terms for what a sentence cancels or postpones, or none if it does neither.
+
+    They are those of "the dentist" in "the dentist is cancelled" or "move the dentist to Friday".
+    """
     said = Phrasing(fact.quote)
     if not said.says("postpone", "cancel"):
         return set()

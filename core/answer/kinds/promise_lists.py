@@ -23,6 +23,8 @@ LISTED = 15
 
 @dataclass(frozen=True, slots=True)
 class Promise:
+    """A promise with its later updates applied: who owes whom, by when, and whether it is still open."""
+
     fact: Fact
     debtor: Page
     creditor: Page | None
@@ -46,6 +48,7 @@ class Promise:
         return [self.fact, *([self.moved_by] if self.moved_by else [])]
 
     def line(self, voice: Voice, today: date, me: str) -> str:
+        """Words the promise for the reader whose page id is `me`, with its due date."""
         what, other = clipped(self.fact.value, 140), self.creditor
         if me in self.debtor.ids:
             said = voice("i_owe", name=other.title, what=what) if other else voice("to_do", what=what)
@@ -58,7 +61,7 @@ class Promise:
 
 
 def as_they_stand(memory: Memory, facts: Sequence[Fact]) -> list[Promise]:
-    """The promises among the facts, the soonest due first."""
+    """Gives the promises among the facts with their updates applied, the soonest due first."""
     facts = [fact for fact in facts if fact.predicate == PROMISE and not fact.hidden_by]
     pages = memory.pages(id for fact in facts for id in (fact.subject, fact.object))
     promises = [_standing(memory, fact, pages) for fact in facts if fact.subject in pages]
@@ -79,13 +82,13 @@ def _standing(memory: Memory, fact: Fact, pages: dict[str, Page]) -> Promise:
 
 
 def open_with(memory: Memory, pages: Sequence[Page]) -> list[Promise]:
-    """With no pages given, all that are open."""
+    """Gives the open promises that involve any of the pages, or all of them if no page is given."""
     lists = [memory.open_promises(page) for page in pages] or [memory.open_promises()]
     return as_they_stand(memory, list({fact.id: fact for facts in lists for fact in facts}.values()))
 
 
 def due_by(memory: Memory, day: date) -> list[Promise]:
-    """All that are open and due on that day or before it, the soonest due first."""
+    """Gives the open promises that are due on that day or before it, the soonest due first."""
     return [one for one in as_they_stand(memory, memory.open_by(day)) if one.due and one.due <= day]
 
 
@@ -100,7 +103,10 @@ def promise_lines(
 
 
 def answer_promises(inquiry: Inquiry) -> Answer | None:
-    """None where the question only sounded like one about promises: "what is open on Sundays?"."""
+    """Lists the promises that a question asks for.
+
+    Gives None where it only sounded like one about promises: "what is open on Sundays?".
+    """
     question, voice = inquiry.question, inquiry.voice
     if (promises := _asked_for(inquiry)) is None:
         return None
@@ -117,7 +123,7 @@ def answer_promises(inquiry: Inquiry) -> Answer | None:
 
 
 def _none_fit(inquiry: Inquiry) -> str:
-    """Others may be open than those that were asked for."""
+    """Words the reply when no promise fits the question, and says how many others are open."""
     question, voice = inquiry.question, inquiry.voice
     memory, debtor = inquiry.brain.memory, _debtor_asked_about(question)
     others = open_with(memory, inquiry.pages) if inquiry.pages or debtor != "either" else []
@@ -171,7 +177,7 @@ def _is_owed_by(inquiry: Inquiry, promise: Promise, debtor: str) -> bool:
 
 
 def _debtor_asked_about(question: Question) -> Literal["me", "other", "either"]:
-    """Whoever stands last before "owe" or "promise" is the one who owes."""
+    """Tells whose promises are asked about. Whoever stands last before "owe" or "promise" owes."""
     if question.says("both_ways"):
         return "either"
     if question.says("waiting"):

@@ -19,6 +19,7 @@ from core.language.words.units import Word
 
 
 def answer_from_text(inquiry: Inquiry, named: Named, topic: Sequence[Word]) -> Answer:
+    """Answers with the model's prose, a reckoning, quotes or hints, in that order, and then the web."""
     evidence, scored = weighed_sentences(inquiry, named, topic)
     answer = quoted_answer(inquiry, scored, named, topic)
     try:
@@ -35,7 +36,7 @@ def answer_from_text(inquiry: Inquiry, named: Named, topic: Sequence[Word]) -> A
 
 
 def _by_the_model(inquiry: Inquiry, scored: Sequence[Scored], quoted: Answer | None) -> Answer | None:
-    """Raises Declined if the model finds no answer in the sentences."""
+    """Has the language model write the answer, if it can. Raises Declined if it finds none there."""
     if inquiry.brain.model and scored:
         with suppress(Unavailable):
             gaps = quoted.gaps if quoted else []
@@ -44,6 +45,6 @@ def _by_the_model(inquiry: Inquiry, scored: Sequence[Scored], quoted: Answer | N
 
 
 def answer_of_the_day(inquiry: Inquiry) -> Answer | None:
-    """What somebody told of a day in a long chat, whose sentences aren't on their timeline."""
+    """Quotes what somebody told of a day in a long chat, whose sentences aren't on their timeline."""
     _, scored = weighed_sentences(inquiry, inquiry.by_text, [])
     return quoted_answer(inquiry, [one for one in scored if one.signals.get("on_date")], inquiry.by_text, [])

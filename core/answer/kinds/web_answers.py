@@ -24,7 +24,7 @@ UNMISTAKABLE = 0.8  # the chance that a line needs when it has none of the quest
 
 
 def web_sections(brain: Brain, citations: Citations, page: Page, today: date, count: int) -> list[str]:
-    """Up to `count` lines on the page, and half as many on a person's employer."""
+    """Writes a brief's web sections: up to `count` lines on the page, and half as many on its employer."""
     jobs = relations_from(brain, page, WORKS_AT) if page.type == "person" else []
     employers = [job.object for job in jobs if job.holds(When(today))][-1:]
     voice, lines = citations.voice, list[str]()
@@ -38,7 +38,7 @@ def web_sections(brain: Brain, citations: Citations, page: Page, today: date, co
 def with_the_web(
     inquiry: Inquiry, own: Answer | None, gathered: Sequence[Candidate], named: Named, topic: Sequence[Word]
 ) -> Answer | None:
-    """The web is quoted where the notes have no answer, or after one with none of the question's words."""
+    """Quotes the web where the notes have no answer, or after one with none of the question's words."""
     asked = {term for word in topic for term in terms(word.text)}
     if not (named or topic) or (
         own and (not asked or any(asked & set(terms(one.quote)) for one in own.facts))
@@ -59,7 +59,7 @@ def with_the_web(
 
 
 def _candidates(inquiry: Inquiry, gathered: Sequence[Candidate], pages: Sequence[Page]) -> list[Candidate]:
-    """What is attached to the pages that a question names, and to those that its search found."""
+    """Gives the web's sentences on the pages that a question names, and on those its search found."""
     found = [one for one in gathered if one.source.found_at]
     homes = list({page.id: page for page in [*pages, *(one.page for one in found)]}.values())[:PAGES]
     lines = [line for page in homes for line in uncontested(inquiry.brain, page, inquiry.today)]

@@ -100,10 +100,12 @@ Pair = tuple[str, str]
 
 
 def weighed(signals: Signals, weights: Weights) -> float:
+    """Gives the weighted sum of the signals, without the bias."""
     return sum(weights.get(name, 0) * value for name, value in signals.items())
 
 
 def chance(signals: Signals, weights: Weights) -> float:
+    """Turns the signals into a probability, by the logistic model with these weights."""
     return 0.5 + 0.5 * math.tanh((weights["bias"] + weighed(signals, weights)) / 2)
 
 
@@ -112,6 +114,7 @@ def log_odds(chance: float) -> float:
 
 
 def cosines(embedder: Embedder, pairs: Sequence[Pair]) -> list[float]:
+    """Gives the cosine between the embeddings of each pair's question and text."""
     questions = list(dict.fromkeys(question for question, _ in pairs))
     asked = dict(zip(questions, embedder.embed(questions, query=True), strict=True))
     vectors = embedder.embed([text for _, text in pairs])
@@ -119,7 +122,7 @@ def cosines(embedder: Embedder, pairs: Sequence[Pair]) -> list[float]:
 
 
 def relevances(model: Reranker, pairs: Sequence[Pair]) -> list[float]:
-    """In log odds."""
+    """Gives the model's score for each pair of a question and a text, in log odds."""
     found: dict[Pair, float] = {}
     for question in dict.fromkeys(question for question, _ in pairs):
         own = [pair for pair in pairs if pair[0] == question]

@@ -28,7 +28,7 @@ ABSENT_IDF = 0.01
 
 
 def is_about(inquiry: Inquiry, candidate: Candidate, named: Named) -> bool:
-    """It never answers with somebody else's detail."""
+    """Whether a sentence is about everything named, so that no answer gives somebody else's detail."""
     fact, about = candidate.fact, candidate.about
     if all(any(about.intersection(page.ids) for page in pages) for pages in named.values()):
         return True
@@ -56,13 +56,13 @@ def is_about(inquiry: Inquiry, candidate: Candidate, named: Named) -> bool:
 
 
 def _points_back(sentence: str) -> bool:
-    """ "It has raised $40m" is not about whoever is named next."""
+    """Whether a sentence opens with a pronoun: "It has raised $40m" isn't about whoever is named next."""
     language = language_of(sentence)
     return bool(language.at(language.tokens(sentence[:40]), 0, "neuter", "male", "female", "plural"))
 
 
 def is_in_time(inquiry: Inquiry, candidate: Candidate) -> bool:
-    """A note from January doesn't say what happened yesterday."""
+    """Whether a note can tell of the past days asked about: one from January can't tell of yesterday."""
     question = inquiry.question
     if not (question.days and question.is_past) or candidate.source.kind not in ("note", "forward"):
         return True
@@ -94,7 +94,10 @@ def _tells_of(inquiry: Inquiry, days: Stretch, fact: Fact) -> bool:
 
 
 def _employers(inquiry: Inquiry, about: set[str], named: Named) -> set[str]:
-    """A question about "Tom at Acme" is answered by a sentence that only says "Tom"."""
+    """Gives the pages that the sentence's people have relations to, of those people who are asked about.
+
+    So a question about "Tom at Acme" is answered by a sentence that only says "Tom".
+    """
     people = [
         page for pages in named.values() for page in pages if page.type == "person" and page.id in about
     ]
@@ -102,18 +105,22 @@ def _employers(inquiry: Inquiry, about: set[str], named: Named) -> set[str]:
 
 
 def events_of(inquiry: Inquiry, fact: Fact) -> list[Event]:
-    """Read afresh. A fact keeps one date at most, and most of a long chat's sentences have no fact."""
+    """Parses a fact's sentence afresh for the events that it tells of.
+
+    A fact keeps one date at most, and most of a long chat's sentences have no fact.
+    """
     sentences = parse(fact.quote, setting_for(inquiry.brain, fact.said.date()))
     return [event for sentence in sentences for event in events_in(sentence)]
 
 
 def event_meant(inquiry: Inquiry, events: Sequence[Event]) -> Event | None:
+    """Picks the event that shares most terms with the question."""
     asked = set(terms(inquiry.question.text))
     return max(events, key=lambda one: len(one.terms & asked), default=None)
 
 
 def day_told(inquiry: Inquiry, sentence: Candidate) -> When | None:
-    """By its own words, or else the day on which it was said."""
+    """Gives when a sentence's event took place: by its own words, or else the day on which it was said."""
     fact = sentence.fact
     if not sentence.tells_of_its_day:
         return fact.when
@@ -124,6 +131,8 @@ def day_told(inquiry: Inquiry, sentence: Candidate) -> When | None:
 
 
 class Topic:
+    """A question's topic words, each weighted by how rare it is in the brain."""
+
     def __init__(self, brain: Brain, words: Sequence[Word]) -> None:
         self.words = [(word, own) for word in words if (own := set(telling_terms(word.text)))]
         rare = rarity(brain, [term for _, own in self.words for term in own] + ["\0"])
@@ -139,18 +148,22 @@ class Topic:
         return {word.text: weight for (word, _), weight in zip(self.words, self._weights, strict=True)}
 
     def share_in(self, among: set[str]) -> float:
+        """Gives the weighted share of the topic that these terms hold, from 0 to 1."""
         shares = (found(wanted, among) for _, wanted in self.words)
         weighted = sum(weight * share for weight, share in zip(self._weights, shares, strict=True))
         return weighted / sum(self._weights) if self._weights else 1.0
 
 
 def found(wanted: set[str], among: set[str]) -> float:
-    """Chinese words that share a character are often related, which counts for half."""
+    """Gives the share of the wanted terms that are among the others.
+
+    Chinese words that share a character are often related, which counts for half.
+    """
     characters = {character for term in wanted if is_han(term) for character in term}
     return max(len(wanted & among) / len(wanted), len(characters & among) / (2 * len(characters) or 1))
 
 
 def telling_terms(text: str) -> list[str]:
-    """For a Chinese word, its pairs of characters: a single one matches too much."""
+    """Gives a text's terms; for a Chinese word only its pairs of characters, as one matches too much."""
     own = terms(text)
     return [term for term in own if len(term) > 1 or not is_han(term)] if 1 < len(text) < 12 else own

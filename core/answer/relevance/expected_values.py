@@ -1,4 +1,7 @@
-"""Whether a sentence holds the kind of thing that a question asks for: a time, a number, a place, a name."""
+"""Whether a sentence holds the kind of thing that a question asks for: a time, a number, a name.
+
+It also tells when a sentence gives another attribute, or is about another thing of the same kind.
+"""
 
 import re
 from collections.abc import Callable, Collection, Sequence
@@ -56,7 +59,7 @@ class _Offer:
         return bool(self.figures())
 
     def count(self) -> bool:
-        """EA-2291 is a number of a kind, but counts nothing."""
+        """Whether it has a figure that counts something. A price doesn't, nor a code such as EA-2291."""
         norms = (self.tokens[i].norm for i in self.figures() if not self.is_price(i))
         return any(norm[0].isdigit() or norm.isalpha() for norm in norms)
 
@@ -64,7 +67,7 @@ class _Offer:
         return self.has(i - 1, "money_verb") and self.has(i + 1, "preposition")
 
     def money(self) -> bool:
-        """A bare figure may be a price. A figure with "years" or "rooms" after it is not."""
+        """Whether it has a figure that may be a price: a bare one may, one before "years" or "rooms" not."""
         counted = {i for i in self.figures() if i + 1 in self.new and self.tokens[i + 1].norm.isalpha()}
         priced = {
             i for i in counted if self.has(i + 1, "currency", "quantity") or self.has(i - 1, "currency")
@@ -89,7 +92,7 @@ class _Offer:
         )
 
     def may_be_somebody(self, i: int) -> bool:
-        """Not a code, and not where something is."""
+        """Whether the name at `i` may be a person's: it is not a code, and not where something is."""
         if any(character.isdigit() for character in self.tokens[i].norm):
             return False
         while (
@@ -118,7 +121,10 @@ _CHECKS: dict[Wanted, Callable[[_Offer], bool]] = {
 
 
 def offers(wanted: Wanted, sentence: str, asked: Collection[str], today: date) -> bool:
-    """`asked` holds the question's terms, which can't be its answer."""
+    """Whether a sentence holds the kind of thing that is wanted, such as a time or a place.
+
+    `asked` holds the question's terms, which can't be its answer.
+    """
     if wanted not in _CHECKS:
         return True
     language = language_of(sentence)
@@ -131,7 +137,10 @@ def offers(wanted: Wanted, sentence: str, asked: Collection[str], today: date) -
 
 
 def only_describes(sentence: str) -> bool:
-    """ "The shelter has 28 beds" tells of no event, so the day it was noted is the date of nothing."""
+    """Whether a sentence's only verbs are "be" or "have" in the present, so that it tells of no event.
+
+    For "the shelter has 28 beds", the day it was noted is the date of nothing.
+    """
     language = language_of(sentence)
     at = Shapes(language.tokens(sentence), (), language, (), (), casual=True)
     verbs = [at.norm(i) for i in range(len(at.tokens)) if at.surely_finite(i)]
@@ -141,7 +150,10 @@ def only_describes(sentence: str) -> bool:
 
 
 def names_the_attribute(question: Question, text: str) -> bool:
-    """A card's limit is a number too, but no answer to "what is the card's PIN?"."""
+    """Whether the text names the attribute that the question asks for, if it asks for one.
+
+    A card's limit is a number too, but no answer to "what is the card's PIN?".
+    """
     language, topic = language_of(text), question.topic()
     is_bare = question.names and all(word.has("asks_after") for word in topic)  # "where did Ana study?"
     tables: dict[WordClass, dict[str, set[str]]] = {
@@ -155,13 +167,16 @@ def names_the_attribute(question: Question, text: str) -> bool:
 
 
 def lacks_a_phone_number(question: Question, text: str) -> bool:
-    """A price is a number too."""
+    """Whether a phone number is asked for, and the text has no run of six digits. A price won't do."""
     labels = list(phrases(question.language, question.words, "phone_number"))
     return len(labels) > 1 and question.wants == "number" and not _SIX_DIGITS.search(text)
 
 
 def lacks_an_email_address(question: Question, text: str) -> bool:
-    """For "what is Ana's email?", where "her email about the lease" would be a letter."""
+    """Whether somebody's email address is asked for, and the text neither has one nor speaks of one.
+
+    "What is Ana's email?" asks for an address, but "her email about the lease" would be a letter.
+    """
     labels = list(phrases(question.language, question.words, "email_address"))
     is_asked = labels and set(question.topic()[-1:]) <= {question.words[i] for i in labels[-1]}
     is_owned = is_asked and word_at(question.words, labels[-1].start - 1).has("genitive", "possessive")
@@ -169,7 +184,10 @@ def lacks_an_email_address(question: Question, text: str) -> bool:
 
 
 def gives_the_detail(question: Question, sentence: str, with_lead: str) -> bool:
-    """Not any number is a phone number, and not any date a birthday."""
+    """Whether a sentence has the very contact detail or attribute asked for, if one is.
+
+    Not any number is a phone number, and not any date a birthday.
+    """
     language = question.language
     if (kinds := kinds_named(language, question.words)) and not question.topic(*KINDS):
         return not kinds.isdisjoint(kinds_written(sentence))
@@ -178,7 +196,10 @@ def gives_the_detail(question: Question, sentence: str, with_lead: str) -> bool:
 
 
 def _attributes_asked(question: Question) -> dict[str, set[str]]:
-    """ "When did I lock myself out?" asks for no combination."""
+    """Gives the attributes that a question's words name, by group, skipping verbs that tell of a deed.
+
+    "When did I lock myself out?" asks for no combination.
+    """
     words = [word for word in question.words if not (word.tag == "verb" and word.has("also_a_deed"))]
     return _groups(question.language, words, "attribute")
 
@@ -200,7 +221,7 @@ def made_particular(question: Question, text: str) -> set[str]:
 
 
 def is_about_another(question: Question, text: str) -> bool:
-    """The north pond, where the south pond was asked about."""
+    """Whether the text is about another of a set: the north pond, where the south was asked about."""
     if not (asked := _groups(question.language, question.language.tokens(question.text), "one_of")):
         return False
     told = _groups(question.language, question.language.tokens(text), "one_of")
@@ -208,7 +229,10 @@ def is_about_another(question: Question, text: str) -> bool:
 
 
 def rival_modifiers(question: Question, text: str, nearby: Collection[str]) -> dict[str, list[str]]:
-    """Each noun of the question that narrows another and is not `nearby`, with those that narrow it there."""
+    """Finds where the text narrows a noun differently: "office door", for a question's "garage door".
+
+    It maps each such word of the question that is not `nearby` to the text's words in its place.
+    """
     topic, written, found = question.topic(), words(text), {}
     for first, second in pairwise(question.words):
         is_a_pair = first in topic and second in topic and first.tag == second.tag == "noun"
@@ -220,7 +244,7 @@ def rival_modifiers(question: Question, text: str, nearby: Collection[str]) -> d
 
 
 def _groups(language: Language, parts: Sequence[Normed], table: WordClass) -> dict[str, set[str]]:
-    """The table's phrases that are there, by their group."""
+    """Finds the phrases of a word table among the parts, and gives them by their group."""
     found: dict[str, set[str]] = {}
     for i in range(len(parts)):
         length, group = language.value(parts, i, table)

@@ -26,7 +26,7 @@ MARGIN, HOPELESS = 4.0, -6.0  # log odds: behind the best sentence, and outright
 
 
 def weighed_sentences(inquiry: Inquiry, named: Named, topic: Sequence[Word]) -> tuple[Evidence, list[Scored]]:
-    """All that was gathered, and the person's own sentences in it, best first."""
+    """Gathers the evidence, and gives it with its sentences scored, best first, less those of look-ups."""
     evidence = gather(inquiry, [page for pages in named.values() for page in pages])
     own = (one for one in evidence.candidates if not one.source.found_at)
     candidates = in_the_row_shown(inquiry, [one for one in own if not _is_left_out(inquiry, one)])
@@ -51,7 +51,7 @@ def _is_left_out(inquiry: Inquiry, sentence: Candidate) -> bool:
 def judged(
     inquiry: Inquiry, candidates: Sequence[Candidate], named: Named, topic: Sequence[Word]
 ) -> list[Scored]:
-    """Best first."""
+    """Scores sentences from conversations and from written text, each in their own way. Best first."""
     if is_personal(inquiry.question):
         candidates = [one for one in candidates if not (one.turn and one.turn.speaker == BOT)]
     embedder, reranker, said = inquiry.brain.embedder, inquiry.brain.reranker, []
@@ -67,7 +67,10 @@ def judged(
 
 
 def _was_heard(sentence: Candidate) -> bool:
-    """Most of a chatbot's long answer isn't embedded, and is read as a document."""
+    """Whether the sentence is scored as a line of a conversation.
+
+    Most of a chatbot's long answer isn't embedded, and is read as a document.
+    """
     if not (sentence.turn and sentence.hit):
         return bool(sentence.turn)
     lines = sentence.hit.talk.lines if sentence.hit.talk else ()
@@ -75,7 +78,10 @@ def _was_heard(sentence: Candidate) -> bool:
 
 
 def _checked(inquiry: Inquiry, scored: list[Scored], named: Named) -> list[Scored]:
-    """A note on renewing a passport is on the subject of "when must I renew my visa?", and no answer."""
+    """Scores the best few sentences again with the checker, which tells an answer from a near miss.
+
+    A note on renewing a passport is on the subject of "when must I renew my visa?", and no answer.
+    """
     checker, question = inquiry.brain.checker, inquiry.question
     if not (checker and scored and "meaning" in scored[0].signals):
         return scored
@@ -108,7 +114,10 @@ def _as_far_as_it_is_trusted(verdict: float, inquiry: Inquiry, sentence: Scored)
 
 
 def _is_answered_by_its_day(inquiry: Inquiry, sentence: Scored) -> bool:
-    """The checker looks for a date in "Ana started today", and can't see when that was written."""
+    """Whether a sentence answers "when?" by the day on which it was written.
+
+    The checker looks for a date in "Ana started today", and can't see when that was written.
+    """
     question, candidate = inquiry.question, sentence.candidate
     if not (
         question.wants == "time" and question.is_past and candidate.tells_of_its_day and sentence.cover == 1

@@ -34,6 +34,7 @@ _MAY_BE_THEM: WordClasses = ("speaker", "speakers", "listener", "object_pronoun"
 
 
 def is_somebody_elses(inquiry: Inquiry, candidate: Candidate) -> bool:
+    """Whether the asker asks about themselves, and the sentence tells of somebody else's thing or deed."""
     question = inquiry.question
     names_only_places = all(name.seems("place") for name in inquiry.named)
     if not (names_only_places and question.is_about_asker):
@@ -47,7 +48,7 @@ def is_somebody_elses(inquiry: Inquiry, candidate: Candidate) -> bool:
 
 
 def is_anothers(inquiry: Inquiry, sentence: Candidate, thing: set[str]) -> bool:
-    """ "Ana's dentist", or her own "my dentist"."""
+    """Whether the sentence only has the thing as another's: "Ana's dentist", or her own "my dentist"."""
     language = language_of(sentence.wording)
     tokens = language.tokens(sentence.wording)
     by_another = _quotes_another(sentence, unless="speaker") or inquiry.is_another(sentence.speaker)
@@ -57,7 +58,7 @@ def is_anothers(inquiry: Inquiry, sentence: Candidate, thing: set[str]) -> bool:
 
 
 def _quotes_another(candidate: Candidate, unless: WordClass) -> bool:
-    """It has a quoted "I" or "my", and none of that class outside the quotation."""
+    """Whether the sentence has a quoted "I" or "my", and none of the class `unless` outside the quote."""
     source, language = candidate.source, language_of(candidate.wording)
     tokens = language.tokens(source.text, candidate.fact.span)
     places = [i for i in range(len(tokens)) if language.at(tokens, i, "speaker")]
@@ -69,7 +70,7 @@ def _quotes_another(candidate: Candidate, unless: WordClass) -> bool:
 
 
 def _things_owned(question: Question) -> set[str]:
-    """The terms of "phone number" in "my phone number"."""
+    """Gives the terms for what the asker calls theirs: those of "phone number" in "my phone number"."""
     asked = question.words
     starts = (i + 1 for i, word in enumerate(asked) if word.has("speaker") and word.has("possessive"))
     nouns = (word for start in starts for word in takewhile(lambda one: one.tag == "noun", asked[start:]))
@@ -77,7 +78,7 @@ def _things_owned(question: Question) -> set[str]:
 
 
 def _owner_before(language: Language, tokens: list[Token], at: int) -> str:
-    """One of "speaker" and "other"; or empty, if it is the listener's or nobody's."""
+    """Tells who owns the word at `at`: "speaker", "other", or "" for the listener or nobody."""
     for i in _backwards(language, tokens, at):
         if language.at(tokens, i, "genitive"):
             is_a_name = tokens[i - 1].text.istitle() and not language.classes(tokens[i - 1].norm)
@@ -90,7 +91,7 @@ def _owner_before(language: Language, tokens: list[Token], at: int) -> str:
 
 
 def _backwards(language: Language, tokens: list[Token], at: int) -> Iterator[int]:
-    """Up to the first word of grammar, which is where an owner would stand."""
+    """Yields the positions before `at`, back to the first word of grammar, where an owner would stand."""
     for i in reversed(range(max(0, at - REACH), at)):
         yield i
         if language.at(tokens, i, "grammar_words") or not tokens[i].norm[0].isalnum():
@@ -98,7 +99,10 @@ def _backwards(language: Language, tokens: list[Token], at: int) -> Iterator[int
 
 
 def is_of_another_role(inquiry: Inquiry, candidate: Candidate, roles: Sequence[Word]) -> bool:
-    """Mum's pills are not Dad's, and Ana's number is the plumber's only if she is known as the plumber."""
+    """Whether a role asked about is neither in or near the sentence, nor held by anybody that it names.
+
+    Mum's pills are not Dad's, and Ana's number is the plumber's only if she is known as the plumber.
+    """
     question = inquiry.question
     nearby = [candidate.page.title, candidate.before, candidate.in_full, candidate.after]
     return any(
@@ -109,7 +113,10 @@ def is_of_another_role(inquiry: Inquiry, candidate: Candidate, roles: Sequence[W
 
 
 def is_of_their_relative(inquiry: Inquiry, candidate: Candidate) -> bool:
-    """ "Raj's assistant is at chloe@acme.com" doesn't give Raj's address, nor "Tom's wife is 40" his age."""
+    """Whether a person's detail is asked for, and the sentence only tells of somebody tied to them.
+
+    "Raj's assistant is at chloe@acme.com" doesn't give Raj's address, nor "Tom's wife is 40" his age.
+    """
     question, roles = inquiry.question, vocabulary(inquiry.brain.schema).roles
     if (
         len(inquiry.named) != 1
@@ -128,14 +135,17 @@ def is_of_their_relative(inquiry: Inquiry, candidate: Candidate) -> bool:
 
 
 def _wants_a_detail(question: Question) -> bool:
-    """Of the person, and not of "Raj's table"."""
+    """Whether the question asks for a detail of the person, and not of a thing such as "Raj's table"."""
     if kinds_named(question.language, question.words):
         return True
     return question.wants in _DETAILS and len(question.topic()) < 2 and not question.says("speaker")
 
 
 def mentions(language: Language, text: str, role: Word) -> bool:
-    """By that word or another for the same role. A mother-in-law is no mother, nor the other way round."""
+    """Whether the text mentions the role, by that word or another for it.
+
+    A mother-in-law is no mother, nor the other way round.
+    """
     if not role.has("in_law") and says(text, "in_law"):
         tokens = language.tokens(text)
         text = " ".join(one.text for i, one in enumerate(tokens) if not language.at(tokens, i, "in_law"))
@@ -144,7 +154,7 @@ def mentions(language: Language, text: str, role: Word) -> bool:
 
 
 def has_as_an_owner(text: str, role: Word) -> bool:
-    """ "My cousin's number" does, and "my cousin Ben's number" doesn't."""
+    """Whether the text has the role as an owner: "my cousin's number", not "my cousin Ben's number"."""
     language = language_of(text)
     tokens = language.tokens(text)
     owners = (token for i, token in enumerate(tokens) if language.at(tokens, i + 1, "genitive"))
@@ -158,7 +168,10 @@ def words_for(language: Language, role: Word) -> list[str]:
 
 
 def roles_asked_about(inquiry: Inquiry, topic: Sequence[Word]) -> Iterator[Word]:
-    """Where a question has more to go by ("how much rent does our tenant pay?"), the models can judge."""
+    """Yields the question's words for a role, such as "mum" or "plumber", that an answer must match.
+
+    Where a question has more to go by ("how much rent does our tenant pay?"), the models can judge.
+    """
     question, known = inquiry.question, vocabulary(inquiry.brain.schema)
     singly = (one for one in descriptions(question) if not one.is_of_several)
     described = {one.title[-1] for one in singly if len(set(topic) - set(one.words)) < 2}
@@ -190,7 +203,10 @@ def _is_known_as(inquiry: Inquiry, candidate: Candidate, role: Word) -> bool:
 
 
 def _after_names(tokens: Sequence[Token], names: Sequence[list[str]]) -> Iterator[int]:
-    """Where each mention of them ends. A relative may share the surname."""
+    """Yields the position after each mention of the names.
+
+    A mention must start with the first name, since a relative may share the surname.
+    """
     for i, token in enumerate(tokens):
         if own := [name for name in names if name[:1] == [token.norm]]:
             in_full = (name for name in own if [one.norm for one in tokens[i : i + len(name)]] == name)
@@ -202,7 +218,10 @@ def _norm(tokens: Sequence[Token], at: int) -> str:
 
 
 class Deed:
-    """The running in "when did I run the marathon?", of which "Tom ran the marathon" says nothing."""
+    """The past action that a question asks about, to rule out sentences in which somebody else did it.
+
+    "Tom ran the marathon" says nothing of "when did I run the marathon?".
+    """
 
     def __init__(self, inquiry: Inquiry) -> None:
         self._inquiry, question = inquiry, inquiry.question
@@ -216,6 +235,7 @@ class Deed:
             self._is_the_askers = clause.subject[0].has("speaker")
 
     def is_anothers(self, sentence: Candidate) -> bool:
+        """Whether the sentence tells of the action only as somebody else's."""
         if self._terms.isdisjoint(terms(sentence.wording)):
             return False
         read = parse(sentence.wording, setting_for(self._inquiry.brain, sentence.fact.said.date()))
@@ -227,7 +247,10 @@ class Deed:
         return bool(of_the_deed) and all(self._has_another_doer(one, speaks) for one in of_the_deed)
 
     def _has_another_doer(self, clause: Clause, speaks: bool) -> bool:
-        """`speaks` is whether "my" is said by the one who is asked about."""
+        """Whether the clause's subject is somebody else, and the one asked about takes no part.
+
+        `speaks` is whether "my" is said by the one who is asked about.
+        """
         subject = clause.subject
         takes_part = any(word.has(*_MAY_BE_THEM) or self._is_named(word) for word in clause.rest)
         if not subject or takes_part or any(word.has("and") for word in subject):
@@ -247,6 +270,6 @@ class Deed:
 
 
 def _is_of_its_speaker(clause: Clause) -> bool:
-    """ "I went", or a diary's "went"."""
+    """Whether the clause tells what its speaker did: "I went", or a diary's "went"."""
     is_done = clause.tense == "past" and not clause.passive
     return is_done and all(word.has("speaker") for word in clause.subject)

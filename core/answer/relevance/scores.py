@@ -39,6 +39,8 @@ COMPARED = 24  # words of a sentence, each embedded alone
 
 @dataclass(eq=False, slots=True)
 class Scored:
+    """A sentence with its signals, and the chance that it answers the question."""
+
     candidate: Candidate
     signals: Signals = field(default_factory=dict)
     chance: float = 0.0
@@ -54,7 +56,7 @@ class Scored:
 def score(
     inquiry: Inquiry, candidates: Sequence[Candidate], named: Named, topic: Sequence[Word]
 ) -> list[Scored]:
-    """Best first, and only sentences that are about everything that the question names."""
+    """Scores the sentences that are about everything that the question names, best first."""
     if not candidates:
         return []
     screen = Screen(inquiry, named, topic)
@@ -65,7 +67,10 @@ def score(
 def score_as_written(
     inquiry: Inquiry, candidates: Sequence[Candidate], named: Named, topic: Sequence[Word]
 ) -> list[Scored]:
-    """For pointing at a sentence. A heading can be meant, and lends no words to the lines under it."""
+    """Scores sentences by their own words alone, for a request that points at one, such as "forget".
+
+    A heading can be meant, and lends no words to the lines under it.
+    """
     screen = Screen(inquiry, named, topic)
     return _ranked(screen, screen.passing((replace(one, line=None) for one in candidates), OFF_SUBJECT))
 
@@ -93,7 +98,10 @@ def best_first(scored: Iterable[Scored]) -> list[Scored]:
 
 
 def with_unsaid_names(text: str, named: Named) -> str:
-    """The text with the question's names: for its nicknames, or else in front, for its pronouns."""
+    """Adds the question's names that the text lacks: in place of a nickname, or else in front.
+
+    A model can then tell whom the text's nicknames and pronouns mean.
+    """
     unsaid = []
     for name, pages in named.items():
         if not set(telling_terms(name)) <= set(telling_terms(text)):
@@ -109,6 +117,8 @@ def with_unsaid_names(text: str, named: Named) -> str:
 
 
 def nameless(text: str, names: Collection[str]) -> str:
+    """Takes the names out of the text, unless that would leave nothing."""
+
     def unless_name(word: re.Match[str]) -> str:
         return "" if fold(word[0]).removesuffix("'s") in names else word[0]
 
@@ -135,6 +145,7 @@ class _Scorer:
         self.asked = set(terms(" ".join([self.question.text, *titles])))
 
     def by_words(self, candidate: Candidate) -> Signals:
+        """Gives the signals that come from comparing a sentence's words with the question's."""
         title = "" if candidate.page.titled_by and candidate.page.type == "note" else candidate.page.title
         instances = made_particular(self.question, candidate.fact.quote)
         own = set(terms(f"{candidate.prompt} {candidate.in_full}")) | instances
@@ -156,7 +167,10 @@ class _Scorer:
         }
 
     def names_the_kind(self, noun: Word) -> bool:
-        """An answer to "which provider?" needn't say "provider". One to "who is treasurer?" has to."""
+        """Whether a noun of the question only says what kind of answer is wanted.
+
+        An answer to "which provider?" needn't say "provider". One to "who is treasurer?" has to.
+        """
         question = self.question
         return question.is_focus(noun) and not (question.wants == "person" and question.says("who_is"))
 
@@ -178,13 +192,16 @@ class _Scorer:
         return offers(wanted, candidate.fact.quote, self.asked, self.inquiry.today)
 
     def is_of_another_sort(self, candidate: Candidate) -> bool:
-        """The office door, where the garage door was asked about."""
+        """Whether it is about another sort of the thing: the office door, where the garage door was asked."""
         said = set(terms(f"{candidate.page.title} {candidate.before} {candidate.in_full} {candidate.after}"))
         rivals = rival_modifiers(self.question, candidate.in_full, said)
         return any(not may_be_synonyms(self.inquiry, [asked], others) for asked, others in rivals.items())
 
     def opens_something_else(self, candidate: Candidate) -> bool:
-        """The gym's code is not the garage's, though a bike's is a bicycle's."""
+        """Whether the sentence has no word like the thing whose attribute, such as a code, is asked for.
+
+        The gym's code is not the garage's, though a bike's is a bicycle's.
+        """
         nouns = [word for word, _ in self.topic.words if word.tag == "noun"]
         things = [word.text for word in nouns if not word.has("attribute")]
         if len(things) in (0, len(nouns)):
@@ -193,6 +210,7 @@ class _Scorer:
         return not may_be_synonyms(self.inquiry, things, list(islice(said, COMPARED)))
 
     def by_models(self, scored: list[Scored], embedder: Embedder, reranker: Reranker) -> list[Scored]:
+        """Adds the embedder's signal, keeps the best few sentences, and adds the reranker's to those."""
         # With the names taken out, being about the right person earns nothing. That has been checked already.
         asked = {one: left_to_judge(self.inquiry, one.candidate) for one in scored}
         pairs = [

@@ -32,6 +32,7 @@ class Lookup:
         self._tables: dict[tuple[str, Span | None], list[set[str]]] = {}
 
     def rules_out(self, sentence: Candidate) -> bool:
+        """Whether a sentence can't answer because of where it stands, as in the wrong row or section."""
         if not (line := sentence.line):
             return False
         if line.kind in ("heading", "columns"):
@@ -45,7 +46,10 @@ class Lookup:
         )
 
     def has_another_key(self, sentence: Candidate) -> bool:
-        """It is under the right heading, but gives some other detail. Slower, since it may embed."""
+        """Whether a row or a field gives some other detail than the one asked for.
+
+        It is slower than `rules_out`, since it may embed.
+        """
         line = sentence.line
         if line and line.kind == "row" and line.columns:
             keys = [cell.column for cell in cells(sentence.text, line) if cell.value]
@@ -64,13 +68,16 @@ class Lookup:
         return bool(details) and not is_named and not may_be_synonyms(self.inquiry, details, keys)
 
     def _only_introduces(self, sentence: Candidate, heading: Line) -> bool:
-        """But "Offsite, 12 May" says when, and a title may say with whom."""
+        """Whether a heading only introduces the lines under it, and can't itself answer.
+
+        "Offsite, 12 May" does say when, and a title may say with whom.
+        """
         has_figures = any(term[0].isdigit() and term not in self.asked for term in terms(sentence.wording))
         may_answer = self.question.wants and (has_figures or not heading.under)
         return not may_answer and has_lines_under(sentence.text, heading)
 
     def _is_under_another(self, sentence: Candidate, line: Line) -> bool:
-        """The question names a heading beside one of its own."""
+        """Whether the question names a sibling of one of the sentence's headings instead of that heading."""
         text, said = sentence.text, set(terms(sentence.in_full))
         for (*above, _), theirs in self._headings_named(sentence).items():
             is_beside = len(above) < len(line.under) and above == list(line.under[: len(above)])
@@ -86,7 +93,7 @@ class Lookup:
         return self._headings[id]
 
     def _is_one_of_many(self, sentence: Candidate, line: Line) -> bool:
-        """Its key fits as well under another heading, and the question is about neither."""
+        """Whether a field's key fits as well under another heading, and the question is about neither."""
         text = sentence.text
         if not ((key := key_of_field(line.span.of(text))) and self._has_another_subject(sentence)):
             return False
@@ -95,7 +102,10 @@ class Lookup:
         return any(own <= self._matched(text, *one.under, one.span) for one in twins)
 
     def _is_another_row(self, sentence: Candidate, row: Line) -> bool:
-        """Some row has more of the question's words; or all have the same, and it is about none of them."""
+        """Whether this is the wrong row of its table.
+
+        It is if another has more of the question's words; or if all have the same, and none is meant.
+        """
         text, table = sentence.text, (sentence.source.id, row.columns)
         if table not in self._tables:
             rows = (one for one in outline(text) if one.kind == "row" and one.columns == row.columns)
@@ -112,14 +122,20 @@ class Lookup:
         return bool(asked) and not any(cell.value for cell in asked)
 
     def _has_another_subject(self, sentence: Candidate) -> bool:
-        """The other lines of its record may say which one it is."""
+        """Whether the question has a day that the sentence lacks, or a noun that it and its neighbours do.
+
+        The neighbours count, since the other lines of a record may say which one it is.
+        """
         beside = set(terms(f"{sentence.before} {sentence.after}"))
         unmatched = (word for word in self._unmatched(sentence) if beside.isdisjoint(terms(word.text)))
         nouns = (word for word in unmatched if word.tag != "verb")
         return not (self.days <= set(terms(sentence.in_full)) and all(map(self._is_only_a_kind, nouns)))
 
     def _is_only_a_kind(self, noun: Word) -> bool:
-        """The "company" of "which company supplies it?". In "what is the oven model?", each noun matters."""
+        """Whether a noun only says what kind of answer is wanted, as in "which company supplies it?".
+
+        In "what is the oven model?", each noun matters.
+        """
         before = self.question.words[: self.question.words.index(noun)]
         return self.question.is_focus(noun) and not any(word.has("be") for word in before)
 
@@ -132,7 +148,7 @@ class Lookup:
 
 
 def in_the_row_shown(inquiry: Inquiry, sentences: Sequence[Candidate]) -> list[Candidate]:
-    """ "And when is that due?" stays in the row of the last answer."""
+    """Keeps only the table rows of the last answer, for a follow-up like "and when is that due?"."""
     rows = [one for one in sentences if one.line and one.line.kind == "row"]
     shown = [one for one in rows if any(fact.id in inquiry.shown for fact in one.facts)]
     is_a_follow_up = shown and inquiry.question.leans_back and not inquiry.named
@@ -140,7 +156,7 @@ def in_the_row_shown(inquiry: Inquiry, sentences: Sequence[Candidate]) -> list[C
 
 
 def may_be_synonyms(inquiry: Inquiry, asked: Sequence[str], written: Sequence[str]) -> bool:
-    """Any of the one with any of the other. They may be, where no embedder can tell."""
+    """Whether any asked word is close in meaning to any written one. True if no embedder can tell."""
     if asked and written and (embedder := inquiry.brain.embedder) and inquiry.is_legible:
         with suppress(Unavailable):
             vectors = embedder.embed([*asked, *written])

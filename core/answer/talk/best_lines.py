@@ -27,6 +27,8 @@ LEANING = 0.03  # the likeness that a line gains from the question before it
 
 @dataclass(slots=True)
 class Spoken:
+    """One line of a conversation, with the signals by which it is ranked."""
+
     talk: Conversation
     number: int
     signals: Signals
@@ -39,15 +41,20 @@ class Spoken:
 
     @property
     def leans_on_prompt(self) -> bool:
+        """Whether it replies to a question, and matches better when read with that."""
         return bool(self.signals["prompted"]) and self.signals["in_reply"] - self.signals["alone"] > LEANING
 
     @property
     def says_it_itself(self) -> bool:
+        """Whether its own sentences have a topic word, or are close to the question in meaning."""
         return self.signals["meaning"] > ON_TOPIC or self.signals["cover"] > 0
 
     @property
     def is_on_topic(self) -> bool:
-        """Its matches may all be in the speaker's own question, which tells nothing."""
+        """Whether its telling sentences, its date or the reranker tie it to the question.
+
+        Its token matches aren't enough: all may be in the speaker's own question, which tells nothing.
+        """
         return self.says_it_itself or self.signals["on_date"] > 0 or self.signals["rerank"] > 0
 
     @property
@@ -62,6 +69,7 @@ class Spoken:
 
 
 def best_lines(inquiry: Inquiry, reranker: Reranker, talks: Sequence[Conversation]) -> list[Spoken]:
+    """Ranks the lines by token matches, then by rules, the reranker and the checker. Gives the best few."""
     lines = _ranked(line for talk in talks for line in _matched(talk))
     lines = _ranked(_read(inquiry, lines[:READ]))[:RERANKED]
     _put_to(reranker, lines, "rerank")
@@ -69,7 +77,10 @@ def best_lines(inquiry: Inquiry, reranker: Reranker, talks: Sequence[Conversatio
 
 
 def worth_quoting(lines: Sequence[Spoken]) -> list[Spoken]:
-    """The models read a line with the one before it, and so favour whatever was said after the answer."""
+    """Keeps the best line, and others that are on the topic themselves or reply to a question on it.
+
+    The models read a line with the one before it, and so favour whatever was said after the answer.
+    """
     best = next((line for line in lines if line.is_on_topic), lines[0])
     return [
         line
@@ -79,7 +90,7 @@ def worth_quoting(lines: Sequence[Spoken]) -> list[Spoken]:
 
 
 def _checked(inquiry: Inquiry, lines: Sequence[Spoken]) -> list[Spoken]:
-    """The checker tells a line that answers from one that is only on the subject."""
+    """Ranks the lines again with the checker, which tells an answer from a line only on the subject."""
     if inquiry.brain.checker:
         with suppress(Unavailable):
             _put_to(inquiry.brain.checker, lines[:CHECKED], "check")
@@ -93,7 +104,7 @@ def _ranked(lines: Iterable[Spoken]) -> list[Spoken]:
 
 
 def _matched(talk: Conversation) -> Iterator[Spoken]:
-    """Every line, by the token matches that the search made anyway."""
+    """Yields every line of a conversation, with signals from the token matches that the search made."""
     matches = talk.matches
     likenesses = zip(matches.likeness(), matches.likeness(1), matches.likeness(THREAD), strict=True)
     for number, (alone, in_reply, in_thread) in enumerate(likenesses):
@@ -111,7 +122,7 @@ def _matched(talk: Conversation) -> Iterator[Spoken]:
 
 
 def _read(inquiry: Inquiry, lines: Sequence[Spoken]) -> Iterator[Spoken]:
-    """Only the lines that tell something about the right people."""
+    """Reads each line's sentences, and yields the lines that tell something about the right people."""
     question, deed = inquiry.question, Deed(inquiry)
     for line in lines:
         talk, is_prompted = line.talk, line.signals["prompted"]

@@ -33,13 +33,18 @@ FOLLOWING = 2  # lines; "I was away last week." "Where?" "Porto."
 
 
 def is_personal(question: Question) -> bool:
-    """About the asker's own life, of which a chatbot's advice says nothing: "what is my favourite rice?"."""
+    """Whether the question is about the asker's own life, of which a chatbot's advice says nothing.
+
+    "What is my favourite rice?" is.
+    """
     recalls_advice = question.says("obligation") or (question.is_past and question.says("listener", "advice"))
     names_a_bot = not speaker_words("bot").isdisjoint(words(question.text))
     return question.is_about_asker and not (recalls_advice or names_a_bot)
 
 
 class Conversation:
+    """A conversation that the search found, with which of its lines are by the people asked about."""
+
     def __init__(self, inquiry: Inquiry, hit: Hit, matches: "Matches", people: Named) -> None:
         self.inquiry, self.hit, self.people = inquiry, hit, people
         self.text, self.lines, question = hit.source.visible, matches.lines, inquiry.question
@@ -53,25 +58,31 @@ class Conversation:
         self.anothers = [self._is_anothers(number) for number in range(len(self.lines))]
 
     def with_lead(self, number: int, told: str) -> str:
-        """Words of a line, after its speaker's name and the end of the line before."""
+        """Puts the end of the line before, and the speaker's name, in front of some words of a line."""
         label = f"{self.lines[number].speaker.strip('<>').title()}:"
         lead = self._said(number - 1)[-LEAD:] if number else ""
         return " ".join([*lead.split(), label, told.removeprefix(label).strip()])
 
     def is_prompted(self, number: int) -> bool:
+        """Whether the line follows another speaker's question."""
         before = max(0, number - 1)
         is_a_reply = self.lines[before].speaker != self.lines[number].speaker
         said = self._said(before)
         return is_a_reply and (any(mark in said for mark in "?？") or asks(said))
 
     def only_asks(self, number: int) -> bool:
+        """Whether the line is a question that says nothing of its own speaker."""
         return asks(said := self._said(number)) and not says(said, "speaker", "speakers")
 
     def prompt_of(self, number: int) -> Candidate | None:
+        """Gives the last question in the line before this one."""
         return next((one for one in reversed(self._sentences(number - 1)) if asks(one.wording)), None)
 
     def sentences_for_them(self, number: int) -> list[Candidate]:
-        """Of another speaker's line, only what is said to or about those whom the question is about."""
+        """Gives the sentences of a line that bear on the people asked about.
+
+        Of another speaker's line, that is only what is said to them or about them.
+        """
         if self.lines[number].speaker == BOT and self._is_personal:
             return []
         every = self._sentences(number)
@@ -86,6 +97,7 @@ class Conversation:
         return not names or bool(self.named) or any(names.intersection(line.terms) for line in self.lines)
 
     def deals_with(self, thing: Name) -> bool:
+        """Whether it mentions the named thing, a like spelling of it, or for a place, a closely tied one."""
         pages, said = self.inquiry.named[thing], set(terms(f"{self.hit.page.title} {self.text}"))
         spellings = [thing.text, *(one for page in pages for one in (page.title, *page.aliases))]
         if any(set(telling_terms(one)) <= said for one in spellings):
@@ -95,7 +107,7 @@ class Conversation:
         return any(likeness(thing.handle, one) >= ALIKE for one in names_in(self.text))
 
     def shares(self, topic: Topic) -> tuple[float, float]:
-        """The most of the topic that one line tells: of those asked about, and of the others."""
+        """Gives the largest share of the topic in one line by those asked about, and in one by the others."""
         best = {False: 0.0, True: 0.0}
         for number, line in enumerate(self.lines if any(self.anothers) else ()):
             said, whose = self._said(number), self.anothers[number]
@@ -111,12 +123,15 @@ class Conversation:
         return sentences_in(self.inquiry, self.hit, self.lines[number].span)
 
     def _is_named(self, speaker: str) -> bool:
-        """A shared surname is not enough."""
+        """Whether the question names this speaker. A shared surname is not enough."""
         label = set(speaker.split())
         return label <= self.names or any(set(words(name)) <= label for name in self.people)
 
     def _is_anothers(self, number: int) -> bool:
-        """What others tell the asker is the asker's business, unless they tell it of themselves."""
+        """Whether a line belongs to somebody other than the people asked about.
+
+        What others tell the asker is the asker's business, unless they tell it of themselves.
+        """
         speaker = self.lines[number].speaker
         if self.named:
             return speaker not in self.named
@@ -132,6 +147,8 @@ class Conversation:
 
 
 class Timing:
+    """How a conversation's date, and the dates in its lines, fit the days that a question asks about."""
+
     def __init__(self, question: Question, hit: Hit, lines: Sequence[str]) -> None:
         self._is_near, self._said = "date" in hit.why, hit.source.said.date()
         days = question.days if hit.source.dated else None
@@ -146,10 +163,14 @@ class Timing:
         )
 
     def is_too_early(self, number: int) -> bool:
-        """A chat in January hardly says what happened in June. But people do misremember the year."""
+        """Whether a line was said long before the days asked about, and follows no mention of them.
+
+        A chat in January hardly says what happened in June. But people do misremember the year.
+        """
         return self._is_too_early and not self._follows_the_date(number)
 
     def is_told_by(self, text: str) -> bool:
+        """Whether the text names one of the days asked about."""
         return bool(self._days) and self._takes_in(find_dates(text, self._said))
 
     def signals(self, number: int) -> Signals:
@@ -161,7 +182,10 @@ class Timing:
         }
 
     def _takes_in(self, mentions: Sequence[DateMention]) -> bool:
-        """With no tense to go by, Friday may be the last or the next."""
+        """Whether any of the dates falls on the days asked about.
+
+        With no tense to go by, Friday may be the last or the next, so both are tried.
+        """
         readings = (when for one in mentions for when in (one.read("past"), one.read("nearest")))
         return any(self._days and self._days.is_told_by(when, SLACK) for when in readings)
 

@@ -46,7 +46,7 @@ def score_talk(
     named: Named,
     topic: Sequence[Word],
 ) -> list[Scored]:
-    """Best first."""
+    """Gives the best remarks of the conversations, each with its chance of answering, best first."""
     things = [name for name in inquiry.named if name.text in named and not _is_somebody(inquiry, name)]
     people = {text: pages for text, pages in named.items() if all(text != name.text for name in things)}
     talks = [Conversation(inquiry, hit, hit.talk, people) for hit in hits if hit.talk]
@@ -74,7 +74,7 @@ def _is_somebody(inquiry: Inquiry, name: Name) -> bool:
 
 
 def _dealing_with(things: Sequence[Name], talks: list[Conversation]) -> list[Conversation]:
-    """Those that have any of the things named; or none, if some thing is nowhere."""
+    """Keeps the conversations that have any of the things named; or none, if some thing is in none."""
     having = [[talk for talk in talks if talk.deals_with(name)] for name in things]
     if not all(having):
         return []
@@ -105,7 +105,10 @@ def _scored(line: Spoken, its_chance: float, is_contested: bool) -> Scored:
 
 
 def verdict(lines: Sequence[Spoken]) -> float:
-    """The chance of an answer is that of its weakest part. The best line holds the signals."""
+    """Gives the chance that the lines answer: the least of those for subject, speaker and detail.
+
+    The best line holds the signals.
+    """
     signals = lines[0].signals
     is_off_the_day = signals["only_the_day"] and not signals["on_date"]
     if not any(line.is_on_topic for line in lines) or _is_unheard_of(signals) or is_off_the_day:
@@ -120,6 +123,7 @@ def verdict(lines: Sequence[Spoken]) -> float:
 def verdict_signals(
     question: Question, topic: Topic, lines: Sequence[Spoken], talks: Sequence[Conversation]
 ) -> Signals:
+    """Gives the signals by which `verdict` judges the subject, the speaker and the detail."""
     return {
         **_of_the_subject(question, topic, lines, talks),
         **_of_the_speaker(topic, lines[0], talks),
@@ -133,7 +137,10 @@ def verdict_signals(
 
 
 def _is_unheard_of(signals: Signals) -> bool:
-    """Asked when the plumber comes, the models like any date. Something like a plumber must have come up."""
+    """Whether nothing like what the question takes for granted came up in the conversations.
+
+    Asked when the plumber comes, the models like any date. Something like a plumber must come up.
+    """
     return signals["presumed"] > 0 and signals["anywhere"] < UNLIKE and not signals["on_date"]
 
 
@@ -159,7 +166,7 @@ def _of_the_subject(
 
 
 def _of_the_speaker(topic: Topic, best: Spoken, talks: Sequence[Conversation]) -> Signals:
-    """If somebody else has more to say about it, it is probably their story."""
+    """Gives the signals for whose story it is: probably somebody else's, if they say more about it."""
     theirs, others = map(max, best.talk.shares(topic), talks[0].shares(topic))
     theirs_alike, others_alike = _nearest(best, talks, {})
     return {
@@ -170,7 +177,10 @@ def _of_the_speaker(topic: Topic, best: Spoken, talks: Sequence[Conversation]) -
 
 
 def _of_the_detail(question: Question, topic: Topic, lines: Sequence[Spoken]) -> Signals:
-    """A near miss has the words, yet fails the checker. It is likeliest where one thing is wanted."""
+    """Gives the signals for whether the lines have the very detail that was asked for.
+
+    A near miss has the words, yet fails the checker. It is likeliest where one thing is wanted.
+    """
     kinds = [word.norm for word, _ in topic.words if question.is_focus(word)]
     wants_several = any(kind.endswith("s") and not kind.endswith("ss") for kind in kinds)
     return {

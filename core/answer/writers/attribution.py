@@ -26,6 +26,7 @@ _ONE_VALUE = ("time", "number", "count", "money", "person")
 
 
 def length_of(fact: Fact, scored: Scored | None) -> int:
+    """Gives the number of characters that quoting the sentence, or its whole remark, would take."""
     if not (scored and scored.remark):
         return len(fact.quote)
     return sum(len(one.wording) for one in (scored.remark.prompt, *scored.remark.sentences) if one)
@@ -34,7 +35,10 @@ def length_of(fact: Fact, scored: Scored | None) -> int:
 def lines_of(
     inquiry: Inquiry, citations: Citations, fact: Fact, scored: Scored | None, limit: int
 ) -> Iterator[str]:
-    """The sentence; or in a conversation its whole remark, after the question that it replies to."""
+    """Yields the lines that quote a sentence, led by its speaker, heading or date where it needs them.
+
+    In a conversation it quotes the whole remark, after the question that it replies to.
+    """
     candidate, remark = (scored.candidate, scored.remark) if scored else (None, None)
     if remark and (prompt := remark.prompt) and not citations.has_shown(prompt.fact):
         yield ": ".join([*unlabelled_speaker(prompt.turn, prompt.fact), citations.quoted(prompt.fact)])
@@ -52,7 +56,10 @@ def lines_of(
 
 
 def unlabelled_speaker(turn: Turn | None, first: Fact) -> list[str]:
-    """Their name, unless the quote opens with it."""
+    """Gives the speaker's name to put before a quote, unless the quote opens with it.
+
+    The owner and the bot are not named.
+    """
     is_unlabelled = turn and turn.opening <= first.span.start and turn.speaker not in ("", OWNER, BOT)
     return [turn.speaker.title()] if turn and is_unlabelled else []
 
@@ -64,14 +71,17 @@ def _whose(inquiry: Inquiry, fact: Fact, candidate: Candidate | None) -> list[st
 
 
 def _heading(candidate: Candidate | None) -> list[str]:
-    """ "Confirmation: 8821" may be the flight's or the hotel's. The page's title stands with the sources."""
+    """Gives the nearest heading, since "Confirmation: 8821" may be the flight's or the hotel's.
+
+    It leaves out the page's title, which stands with the sources.
+    """
     if not candidate:
         return []
     return [one for one in candidate.headings[-1:] if one != candidate.page.title]
 
 
 def _date(inquiry: Inquiry, fact: Fact, candidate: Candidate | None) -> list[str]:
-    """Only where the question asks when."""
+    """Gives the date to put before a quote, but only where the question asks when."""
     question = inquiry.question
     if question.wants != "time":
         return []
@@ -82,7 +92,7 @@ def _date(inquiry: Inquiry, fact: Fact, candidate: Candidate | None) -> list[str
 
 
 def _titles(inquiry: Inquiry, comment: Candidate | None) -> list[str]:
-    """Those of the articles that a message's sentence links to or comments on."""
+    """Gives the titles of the articles that a message's sentence links to or comments on."""
     if not comment or comment.source.kind not in ("note", "forward"):
         return []
     pages = [comment.page] if comment.page.url else pages_linked(inquiry.brain, comment.fact.quote)
@@ -99,7 +109,7 @@ def _behind_pronouns(inquiry: Inquiry, fact: Fact) -> list[str]:
 
 
 def whole_list(inquiry: Inquiry, best: Candidate, topic: Collection[str], citations: Citations) -> list[str]:
-    """All that stands under the heading asked about. Empty where one line is asked for."""
+    """Quotes the whole list under the heading asked about. Gives nothing where one line is asked for."""
     if not (best.hit and (heading := _heading_asked_about(inquiry, best, topic))):
         return []
     lines = [line for line in outline(best.text) if heading in line.under and line.kind != "columns"]
@@ -121,13 +131,13 @@ def quoted_row(row: Candidate, citations: Citations) -> str:
 
 
 def is_in_a_row_quoted(sentence: Candidate, citations: Citations) -> bool:
-    """A row is quoted whole, however many sentences it has."""
+    """Whether the sentence's table row has been quoted already, since a row is quoted whole."""
     line, quoted = sentence.line, (fact for fact in citations.facts if fact.source == sentence.source.id)
     return bool(line and line.columns and any(line.span.overlaps(fact.span) for fact in quoted))
 
 
 def _corrections_under(inquiry: Inquiry, best: Candidate, heading: Span) -> list[Fact]:
-    """A corrected item has left its document, and lives on as a note."""
+    """Finds the corrected items of a list. Each has left its document, and lives on as a note."""
     memory, beyond = inquiry.brain.memory, (line for line in outline(best.text) if line.span > heading)
     end = next((line.span.start for line in beyond if heading not in line.under), len(best.text))
     gone = {one.repair for one in best.source.hidden if one.span.overlaps(Span(heading.end, end))}

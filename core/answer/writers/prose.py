@@ -52,7 +52,10 @@ class _Document:
 
 
 def grounded_answer(inquiry: Inquiry, candidates: Sequence[Candidate], gaps: Sequence[Gap]) -> Answer | None:
-    """None where nothing that the model wrote passes the checks. Raises Declined, or Unavailable."""
+    """Has the model answer from the sentences, and keeps only the claims that its sources bear out.
+
+    Gives None where nothing passes the checks. Raises Declined, or Unavailable.
+    """
     memory, model = inquiry.brain.memory, inquiry.brain.model
     if model is None:
         return None
@@ -110,7 +113,7 @@ def _supported_claims(
 
 
 def _cited(draft: Draft, span: Span, documents: Sequence[_Document]) -> list[_Document]:
-    """Empty if any citation of the sentence points at a document that doesn't exist."""
+    """Gives the documents that a sentence of the draft cites, or none if any of them doesn't exist."""
     touching = (one for one in draft.citations if span.overlaps(Span(one.start, one.end)))
     positions = sorted({position for citation in touching for position in citation.documents})
     all_exist = all(0 <= position < len(documents) for position in positions)
@@ -125,7 +128,10 @@ def _nearest_sentence(claim: str, document: _Document) -> Fact | None:
 
 
 def _sentences_in(document: _Document) -> Iterator[Fact]:
-    """The model may use any sentence of a whole note, even one that the search passed over."""
+    """Yields the sentences of a document that a claim may rest on.
+
+    The model may use any sentence of a whole note, even one that the search passed over.
+    """
     facts, source = [one.fact for one in document.candidates], document.candidates[0].source
     yield from facts
     visible = source.visible if len(source.text) <= WHOLE else ""
@@ -159,13 +165,13 @@ class _Evidence:
         return self.has_figures(claim) and self.has_names(claim) and self.has_most_words(claim)
 
     def has_figures(self, claim: str) -> bool:
-        """A claim may leave out a currency, but not change it."""
+        """Whether the documents have each of the claim's figures. It may omit a currency, not change it."""
         known = _figures(self.text)
         known |= {("", digits, unit) for _, digits, unit in known}
         return _figures(fold(claim)) <= known and all(one in self.text for one in _HAN_FIGURE.findall(claim))
 
     def has_names(self, claim: str) -> bool:
-        """Each must be there, and a full name can't be put together from two people's."""
+        """Whether the documents have each of the claim's names. A full name can't mix two people's."""
         specific = _specific_words(claim)
         full_names = {
             (fold(first), fold(last))
@@ -184,7 +190,10 @@ class _Evidence:
         return is_ordinary(folded) and folded not in given_names() and set(terms(folded)) <= self.terms
 
     def has_most_words(self, claim: str) -> bool:
-        """A story can be made up without a single name or number, which have their own checks."""
+        """Whether most of the claim's other words come from the documents or the question.
+
+        A story can be made up without a single name or number, which have their own checks.
+        """
         known = self.terms.union(terms(self.question), *map(terms, _specific_words(claim)))
         spaced = [term in known for term in set(terms(claim)) if not is_han(term)]
         han = [character in known for character in claim if is_han(character)]
@@ -196,7 +205,7 @@ def _figures(text: str) -> set[tuple[str, str, str]]:
 
 
 def _specific_words(claim: str) -> list[str]:
-    """Those that may be a name, a date or a number, which a model must not supply itself."""
+    """Gives the claim's words that may be a name, a date or a number, which a model must not make up."""
     written = [word for word in _LETTERS.findall(claim) if not is_han(word)]
     return [word for i, word in enumerate(written) if _is_specific(word, claim, is_first=i == 0)]
 

@@ -30,6 +30,7 @@ ROOM = 480  # characters
 def quoted_answer(
     inquiry: Inquiry, scored: Sequence[Scored], named: Named, topic: Sequence[Word]
 ) -> Answer | None:
+    """Answers by quoting the best sentences, with any warnings. Gives None if none is likely enough."""
     memory = inquiry.brain.memory
     # The note that changes a value often leaves out some of the words for it.
     worth_comparing = [
@@ -80,7 +81,7 @@ def quoted_answer(
 
 
 def _current(inquiry: Inquiry, scored: list[Scored]) -> list[Scored]:
-    """Without sentences that have been overtaken, unless the question is about the past."""
+    """Drops out-of-date sentences, unless the question is about the past or none would be left."""
     question = inquiry.question
     if question.is_past or question.says("earlier", "ever"):
         return scored
@@ -91,7 +92,10 @@ def _current(inquiry: Inquiry, scored: list[Scored]) -> list[Scored]:
 def _reconciled(
     inquiry: Inquiry, scored: list[Scored], asked: frozenset[str]
 ) -> tuple[list[Statement], list[Gap]]:
-    """The best sentences. One that announces a change replaces its older rival; others stand beside it."""
+    """Picks the sentences to show, and warns if they disagree or are hearsay.
+
+    One that announces a change replaces its older rival; others stand beside it.
+    """
     first, *others = (
         statement(inquiry, fact) for fact in distinct(one.candidate.fact for one in scored[:COMPARED])
     )
@@ -123,7 +127,10 @@ def _reconciled(
 
 
 def _is_beside_the_point(other: Scored, best: Candidate) -> bool:
-    """Beside a project's "Owner:", neither its "Sponsor:" nor the owners of its milestones."""
+    """Whether another line of the best one's document has a different key, or lies under more headings.
+
+    Beside a project's "Owner:", neither its "Sponsor:" nor the owners of its milestones are shown.
+    """
     sentence = other.candidate
     if sentence.source.id != best.source.id or not best.headings:
         return False
@@ -147,6 +154,10 @@ def _of_the_wanted_type(inquiry: Inquiry, pages: Sequence[Page]) -> list[Page]:
 
 
 def completing_it(inquiry: Inquiry, fact: Fact, best: Candidate) -> list[Fact]:
+    """Gives one more sentence where the best needs it: a promise's latest update, or a neighbour.
+
+    A neighbour is added if the best lacks the reason that was asked for, or only echoes the question.
+    """
     memory = inquiry.brain.memory
     if fact.updated:
         return memory.updates_of(fact.id)[:1]
@@ -159,7 +170,10 @@ def completing_it(inquiry: Inquiry, fact: Fact, best: Candidate) -> list[Fact]:
 
 
 def _only_echoes(inquiry: Inquiry, sentence: Candidate) -> bool:
-    """ "Back from spring break" adds nothing to "where did we go for spring break?"."""
+    """Whether a short note's sentence only repeats the question's words.
+
+    "Back from spring break" adds nothing to "where did we go for spring break?".
+    """
     question, language = inquiry.question, language_of(sentence.wording)
     is_in_a_short_note = sentence.source.kind == "note" and len(sentence.text) <= SHORT
     if question.is_yes_or_no or question.wants == "time" or not is_in_a_short_note:

@@ -1,4 +1,4 @@
-"""A bookmark is a link's page, saved at once and fetched by the night's upkeep."""
+"""Importing a bookmark as a link's page, which is saved at once and fetched by later upkeep."""
 
 from datetime import datetime
 
@@ -18,7 +18,10 @@ from core.ports.documents import Document
 def keep_bookmark(
     brain: Brain, bookmark: Document, now: datetime, private: bool
 ) -> tuple[Page | None, list[str]]:
-    """The page, unless it was forgotten, and the source that makes it searchable until it is fetched."""
+    """Saves a bookmark as its link's page, and queues the fetch if the page is new.
+
+    Returns the page (None if it was forgotten) and the source that makes it searchable until then.
+    """
     return retrying(lambda: _keep(brain, bookmark, now, private))
 
 

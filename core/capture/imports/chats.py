@@ -1,4 +1,4 @@
-"""A chat's history as a page a day, in lines of "Name: words" that each know their time."""
+"""Laying out a chat's history as one page a day, in lines of "Name: words" marked with their times."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -17,7 +17,10 @@ _LIKE_A_TURN = re.compile(rf"\n(?=[^\n:：]{{1,{LONGEST_SENDER}}}(?:: |：))")
 
 
 def days_of(chat: Document, zone: ZoneInfo) -> Iterator[Document]:
-    """Days are the owner's. Within one, messages keep their order, since many share a minute."""
+    """Splits a chat into one document for each day in the owner's time zone.
+
+    Within a day, messages keep their order, since many share a minute.
+    """
     local = [replace(one, at=_local(one.at, zone)) for one in chat.messages]
     for day, group in groupby(sorted(local, key=lambda one: one.at.date()), lambda one: one.at.date()):
         messages = tuple(group)
@@ -33,6 +36,7 @@ def days_of(chat: Document, zone: ZoneInfo) -> Iterator[Document]:
 
 
 def laid_out(messages: tuple[Utterance, ...], name: Callable[[Party], str]) -> tuple[str, tuple[Mark, ...]]:
+    """Writes messages as lines of "Name: words". Returns the text, and a mark with each one's time."""
     lines, marks, length, previous = [], [], 0, None
     nobody_repeats = len({name(one.author) for one in messages}) == len(messages) > 1
     for message in messages:
@@ -46,9 +50,10 @@ def laid_out(messages: tuple[Utterance, ...], name: Callable[[Party], str]) -> t
 
 
 def _turn(author: str, words: str, by_sentence: bool) -> str:
-    """The author's name comes again wherever the words could be taken for somebody else's.
+    """Formats one message, repeating its author's name wherever the words could pass for another's.
 
-    Names are known for speakers by recurring, so in a short exchange each sentence bears one.
+    A speaker is recognised by a name that recurs, so in a short exchange each sentence bears the
+    name.
     """
     author = _as_label(author)
     starts = {found.end() for found in _LIKE_A_TURN.finditer(words)}
@@ -58,7 +63,7 @@ def _turn(author: str, words: str, by_sentence: bool) -> str:
 
 
 def _as_label(name: str) -> str:
-    """In the shape that is read back as a sender."""
+    """Tidies and shortens a name so that "Name: " is recognised as a sender when it is read back."""
     label = " ".join(re.sub("[:：]", " ", name).lstrip("# ").split())[:LONGEST_SENDER].rstrip() or "Somebody"
     return label if senders(f"{label}: ") else label[:SHORT_SENDER].rstrip()
 

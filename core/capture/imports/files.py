@@ -1,4 +1,7 @@
-"""Keeping a document as a page. Importing it again adds nothing, and a changed one makes a revision."""
+"""Saving documents as pages, singly or in batches of plain notes.
+
+Importing one again adds nothing, and a changed one makes a revision.
+"""
 
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -36,23 +39,30 @@ WRITES = 9  # for a note without tags: its four records and their pointers
 
 
 def origin_id(brain: Brain, origin: str) -> str:
+    """Returns the id that is stored in place of a document's path or key."""
     return derived_id(brain.id, unicodedata.normalize("NFC", origin))
 
 
 def content_of(document: Document) -> str:
-    """A fingerprint of what it says."""
+    """Returns a fingerprint of what a document says, ignoring its path, revision and parts."""
     return derived_id(_stated(replace(document, repairs=(), path="", revision=0, parts=(), original=None)))
 
 
 def says_it_is_private(document: Document) -> bool:
-    """The words of a mail or a chat don't count: many mails end by calling themselves confidential."""
+    """Whether a document is marked private: by a field, by a tag or, in a note, by its words.
+
+    The words of a mail or a chat don't count: many mails end by calling themselves confidential.
+    """
     is_tagged = marks_document(" ".join(f"#{tag}" for tag in document.tags))
     is_a_note = document.form in NOTE_FORMS and not document.published and document.private is None
     return bool(document.private) or is_tagged or (is_a_note and marks_document(document.text))
 
 
 def _stated(value: object) -> object:
-    """Without defaults, so that a field which is added later changes no stored fingerprint."""
+    """Reduces a value to plain lists and strings for a fingerprint, without fields at their defaults.
+
+    That way a field which is added later changes no stored fingerprint.
+    """
     if is_dataclass(value):
         found = ((field, getattr(value, field.name)) for field in fields(value))
         return sorted((field.name, _stated(one)) for field, one in found if one != field.default)
@@ -72,12 +82,13 @@ def keep_document(
     private: bool = False,
     channel: str = IMPORT,
 ) -> tuple[Page | None, list[str]]:
-    """The page, unless it was forgotten, and the sources that may have pending steps.
+    """Saves a document as a new page, or as a revision or another record of an existing one.
 
+    Returns the page (None if it was forgotten) and the sources that may have pending steps.
     `origin` tells apart two files with one slug. `onto` is its page, where the caller knows that.
     `latest` vouches that it is no old copy, even if it has been seen before.
     `afresh` takes it in even if it was here before and has been erased.
-    `private` makes it so whatever it says. A revision of something private is private too.
+    `private` makes it private whatever it says. A revision of something private is private too.
     """
     keeper = Keeper(brain, slug, document, now, origin, private, channel)
     page, sources = retrying(lambda: keeper.keep(onto.id if onto else "", latest, afresh))
@@ -89,6 +100,8 @@ def keep_document(
 
 
 class Keeper:
+    """Finds or makes the page for one document, and saves the document's words there as a source."""
+
     def __init__(
         self,
         brain: Brain,
@@ -113,10 +126,11 @@ class Keeper:
 
     @property
     def is_only_a_note(self) -> bool:
-        """It can't be the file of a page that exists under another slug."""
+        """Whether it is a plain note, and so can't describe a page that exists under another slug."""
         return self.type == "note" and self.slug != OWNER_SLUG
 
     def keep(self, onto: str, latest: bool, afresh: bool) -> tuple[Page | None, list[str]]:
+        """Makes one attempt to save the document. See `keep_document` for the arguments and result."""
         memory = self.memory
         self.holder = memory.slugged([self.slug]).get(self.slug, "")
         current = memory.read_from(self.origin) or self.moved()
@@ -156,22 +170,28 @@ class Keeper:
         return page, [source.id, *([current.id] if current else []), *self.begun]
 
     def standing(self, id: str) -> Page | None:
-        """A merged page still takes its own note's revisions, so that the merge can be undone."""
+        """Returns the page with this id, or the one that it was merged into. None if it is gone.
+
+        A Markdown note's revisions stay with the merged page, so that the merge can be undone.
+        """
         page = self.memory.page(id)
         return self.memory.get(Page, id) if page and self.document.form == "markdown" else page
 
     def keep_original(self, source: Source) -> None:
-        """After its source, since a file that no source names could never be erased."""
+        """Stores the document's original file.
+
+        Call it after saving the source, since a file that no source names could never be erased.
+        """
         if self.document.original and source.original:
             self.memory.put_file(source.original, self.document.original.data)
 
     def moved(self) -> Source | None:
-        """The same slug with the same words is the same file, wherever it lies now."""
+        """Finds this file's source from before the file was moved, by its slug and its content."""
         sources = self.memory.sources_of(self.holder) if self.holder and not self.document.key else []
         return next((one for one in sources if one.content == self.content and not one.replaced_by), None)
 
     def described_page(self) -> Page | None:
-        """The person, company or meeting that the brain knows already, and of which this tells."""
+        """Finds the existing page of the person, company or meeting that the document is about."""
         brain, memory, document = self.brain, self.memory, self.document
         is_own_card = document.form == "contact" and handle(self.title) == handle(brain.owner_names[0]) != ""
         if self.slug == OWNER_SLUG or is_own_card:
@@ -194,6 +214,7 @@ class Keeper:
         return None
 
     def card(self) -> Party | None:
+        """Returns the contact details in a document about a person, if it has any."""
         people = self.document.people if self.type == "person" else ()
         if people and self.document.form in NOTE_FORMS:
             return replace(people[0], name=self.title)
@@ -206,6 +227,7 @@ class Keeper:
         return self.labelled(page, new=True)
 
     def labelled(self, page: Page, new: bool = False) -> Page:
+        """Returns the page with the title, type, aliases, date, summary and tags from the document."""
         document = self.document
         others = [] if new else self.other_records(page)
         # Of a page's records, a note names it, or else its calendar event, or else the first.
@@ -233,14 +255,19 @@ class Keeper:
         return parties.with_party(self.brain, page, card) if card else page
 
     def retitles_itself(self, page: Page) -> bool:
-        """An edited message is still titled by its first words, so that forgetting them takes the title."""
+        """Whether this is an edited message, whose page is still titled by its first words.
+
+        That way, forgetting those words takes the title too.
+        """
         is_edit = page.type == "note" and self.document.form == "markdown"
         return is_edit and bool(page.titled_by) and not self.document.title
 
     def other_records(self, page: Page) -> list[Source]:
+        """Returns the page's live sources that didn't come from this document."""
         return [one for one in self.memory.sources_of(page.id) if one.live and one.origin != self.origin]
 
     def source(self, page: Page, earlier: int) -> Source:
+        """Builds the document's source, with forgotten words hidden, and makes pages for its people."""
         brain, document = self.brain, self.document
         has_cast = document.form in ("event", "transcript", "mail", "chat")
         people = document.people[:MAX_CAST] if has_cast and not document.published else ()
@@ -282,6 +309,7 @@ class Keeper:
         return screened
 
     def words(self, page: Page, cast: dict[Party, Page]) -> tuple[str, tuple[Mark, ...]]:
+        """Returns the text to store and its marks. An attendee list or a contact's job may lead it."""
         document = self.document
         if document.messages:
             return laid_out(document.messages, lambda party: _name(party, cast))
@@ -310,12 +338,16 @@ Draft = tuple[Keeper, Page, Source]
 
 
 def is_plain_note(document: Document) -> bool:
+    """Whether a document is a simple note that is short enough to be saved in a batch."""
     holds_more = document.parts or document.messages or document.original or document.key
     return document.form in NOTE_FORMS and not holds_more and len(document.text) <= LONGEST
 
 
 def keep_new_notes(brain: Brain, keepers: Sequence[Keeper]) -> dict[Keeper, tuple[Page, Source]]:
-    """Those that it kept. One that is known already, or whose commit fails, is left to be kept alone."""
+    """Saves new notes, several to a commit, and returns those that it saved.
+
+    One that is known already, or whose commit fails, is left for the caller to save singly.
+    """
     kept: dict[Keeper, tuple[Page, Source]] = {}
     with suppress(Unavailable):
         for drafts in _in_commits(_drafts(brain, keepers)):

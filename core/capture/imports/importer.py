@@ -1,5 +1,6 @@
-"""Importing files and web addresses: all are saved and made searchable first, and only then read for
-facts.
+"""Importing files and web addresses.
+
+All are saved and made searchable first, and only then read for facts.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -30,6 +31,8 @@ from core.ports.documents import Document, Reader
 
 @dataclass(frozen=True, slots=True)
 class File:
+    """A file to import, whose bytes are read only when they are needed."""
+
     path: str  # as it is reported
     name: str  # its path within the folder that was given, with "/" between parts
     origin: str  # where it really is, which tells apart two files with one name
@@ -68,10 +71,10 @@ def import_files(
     progress: Callable[[int, int], None] | None = None,
     tick: Callable[[], object] = bool,
 ) -> Report:
-    """A bad file is reported and the rest go on.
+    """Imports files and reports on each. A bad file is skipped and the rest go on.
 
-    While saving, `tick` hears of each page and each slow piece. Then `progress` hears how many sources
-    are done, of how many.
+    While saving, `tick` is called for each page and each slow piece. Then `progress` is told how many
+    sources are done, of how many.
     """
     saver = _Saver(brain, reader, now, tick)
     for file in files:
@@ -86,17 +89,21 @@ def import_files(
 def save_file(
     brain: Brain, reader: Reader, file: File, now: datetime, pieces: Pieces
 ) -> tuple[Imported, list[str]]:
-    """With the sources to `finish`. After Unavailable or Unfinished, another try resumes the reading."""
+    """Reads and saves one file. Returns its report, and the sources to pass to `finish`.
+
+    After Unavailable or Unfinished, another try resumes the reading.
+    """
     return _save(brain, file, _read(reader, file, pieces), now, pieces, Confidences(brain, now))
 
 
 def any_read_in_part(brain: Brain, sources: Iterable[str]) -> bool:
+    """Whether any of these sources is too long for all of it to be read for facts."""
     found = (brain.memory.get(Source, id) for id in sources)
     return any(is_read_in_part(brain.memory, one) for one in found if one and not one.replaced_by)
 
 
 class _Saver:
-    """Holds plain notes back until there are enough to keep together."""
+    """Saves the files of one import, holding plain notes back until there are enough for a batch."""
 
     def __init__(self, brain: Brain, reader: Reader, now: datetime, tick: Callable[[], object]) -> None:
         self.brain, self.reader, self.now, self.tick = brain, reader, now, tick
@@ -210,6 +217,7 @@ def _keep(
 
 
 def import_link(brain: Brain, url: str, now: datetime, private: bool = False) -> Imported | Skipped:
+    """Saves a web address and fetches it at once. Returns Skipped if it is invalid or can't be read."""
     if len(links_in(url)) != 1:
         return Skipped(path=url, reason="it is not one valid http or https address. Check the link.")
     id = derived_id(brain.id, "imported link", url)

@@ -42,9 +42,10 @@ class _Place(Frozen):
 
 
 def poll_feeds(brain: Brain, feeds: Sequence[Feed], reader: Reader, now: datetime) -> tuple[int, int]:
-    """How many mails and events were kept, and how many wait for the next poll.
+    """Imports what is new in each feed. Returns how many mails and events were kept, and how many wait.
 
-    A feed that fails stops no other. Once all have had their turn, Unavailable names those that did.
+    A feed that fails stops no other. Once all have had their turn, Unavailable names those that
+    failed.
     """
     polls = [_Poll(brain, feed, reader, now) for feed in feeds]
     failures = []
@@ -109,13 +110,18 @@ class _Poll:
 
 @dataclass(frozen=True, slots=True)
 class Subscription:
+    """A subscribed calendar, whose events are kept in step with the brain."""
+
     brain: Brain
     id: str
     subscribed: Sequence[str]  # the ids of all the brain's feeds
     now: datetime
 
     def follow(self, listing: Listing, is_late: Callable[[], bool]) -> tuple[int, int]:
-        """How many events were new, changed or called off, and how many there was no time for."""
+        """Saves a calendar's new and changed events, and cancels those that have left it.
+
+        Returns how many events it dealt with, and how many there was no time for.
+        """
         brain, known = self.brain, self._known(self.id)
         listed = {origin_id(brain, event.key): event for event in listing.events}
         contents = {origin: content_of(event) for origin, event in listed.items()}
@@ -136,11 +142,14 @@ class Subscription:
         return count, len(changed)
 
     def _known(self, feed: str) -> dict[str, str]:
-        """A fingerprint of each event as that feed last listed it, by origin."""
+        """Returns a fingerprint of each event as that feed last listed it, by origin."""
         return self.brain.memory.state(_Events, _state_of(feed)).root
 
     def _call_off(self, missing: Iterable[str]) -> int:
-        """An invitation is in two calendars, and one moved between them is in the other."""
+        """Cancels the missing events that no other subscribed calendar lists, and returns how many.
+
+        An invitation can be in two calendars, and an event can move from one to another.
+        """
         elsewhere = {origin for feed in self.subscribed if feed != self.id for origin in self._known(feed)}
         cancelled = (retrying(partial(self._cancel, origin)) for origin in set(missing) - elsewhere)
         sources = [id for id in cancelled if id]
@@ -148,7 +157,10 @@ class Subscription:
         return len(sources)
 
     def _cancel(self, origin: str) -> str:
-        """One that is past has only dropped out of the feed's range."""
+        """Marks a future event as cancelled. Returns its source's id, or "" if nothing changed.
+
+        A past event is left alone, since it has only dropped out of the feed's range.
+        """
         memory = self.brain.memory
         old = memory.read_from(origin)
         if not (old and old.live and old.ends and old.said > self.now) or old.cancelled:

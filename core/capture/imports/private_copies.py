@@ -1,4 +1,4 @@
-"""Noticing private words in a file that doesn't say that it is private: a copy, a renamed or a split note."""
+"""Noticing private words in a file that isn't marked private: a copy, a renamed or a split note."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -32,7 +32,10 @@ class Confidences:
         self._brain, self._now = brain, now
 
     def are_in(self, document: Document) -> bool:
-        """A sentence that a public note has too, such as a template's, is no confidence."""
+        """Whether a document copies a private one, or repeats a private sentence.
+
+        A sentence that a public note has too, such as a template's, doesn't count.
+        """
         if document.private is False or not self._sources:
             return False
         if content_of(document) in self._contents:
@@ -57,7 +60,10 @@ class Confidences:
 
     @cached_property
     def _by_term(self) -> dict[str, dict[Terms, str]]:
-        """Each sentence under its rarest terms. Hidden ones count, since they may be brought back."""
+        """An index of the private sentences, each under its rarest terms.
+
+        Hidden ones count, since they may be brought back.
+        """
         secrets: dict[Terms, str] = {}
         for source in (one for one in self._sources if one.form in NOTE_FORMS and not one.found_at):
             own = list(_sentences(source.text[source.start :]))

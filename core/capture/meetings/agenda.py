@@ -25,7 +25,7 @@ class Event:
 
 
 def events_on(brain: Brain, day: date) -> list[Event]:
-    """Those that begin on that day in the brain's zone and aren't cancelled, earliest first."""
+    """Returns the uncancelled events that begin on that day in the brain's zone, earliest first."""
     events = [
         _event(brain, page, source, source.ends)
         for page in brain.memory.held_on(day)
@@ -36,7 +36,7 @@ def events_on(brain: Brain, day: date) -> list[Event]:
 
 
 def mark_attended(brain: Brain, now: datetime) -> int:
-    """Those who were invited to a meeting that has begun have attended it. Gives the number of meetings."""
+    """Marks the invitees of meetings that have begun as attendees. Returns the number of meetings."""
     count = 0
     while begun := attend(brain, brain.memory.awaited(BATCH), now):
         run_steps(brain, begun, QUICK_STEPS)
@@ -52,7 +52,10 @@ def _event(brain: Brain, page: Page, source: Source, ends: datetime) -> Event:
 
 
 def _attendees(brain: Brain, source: Source) -> list[Page]:
-    """An address that meant nobody when the event came may be known by now."""
+    """Returns the people invited to an event, or else those named in its title, without the owner.
+
+    Bare email addresses are looked up again, since they may be known by now.
+    """
     ids = list(source.meant.values())
     for addresses in _UNNAMED.findall(source.visible)[:1]:
         found = (parties.by_address(brain, Party(addresses=(one,))) for one in addresses.split(", ")[:50])

@@ -1,4 +1,7 @@
-"""Who was at a meeting, and for whom they work. Each person attends once, whichever records name them."""
+"""Who was at a meeting and for whom they work, and joining pasted minutes to their meeting.
+
+Each person attends once, whichever records name them.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -20,7 +23,10 @@ _AUTOMATIC = ("event", "transcript")
 
 
 def roster(brain: Brain, page: Page, origin: str, cast: Mapping[Party, Page], cancelled: bool) -> str:
-    """The line that says who was there. It repeats the meeting's other records only to add an employer."""
+    """Writes the lines that list a meeting's attendees and invitees, with their employers.
+
+    Somebody whom the meeting's other records list is repeated only to add an employer.
+    """
     others = [one for one in records_of(brain, page) if one.origin != origin]
     listed = {id for one in others for id in listed_people(brain, one.visible, one.meant)}
     told = " ".join(listing(one.visible) for one in others)
@@ -40,20 +46,23 @@ def roster(brain: Brain, page: Page, origin: str, cast: Mapping[Party, Page], ca
 
 
 def until_it_begins(source: Source, now: datetime) -> Source:
-    """Those who will attend an event are only invited until then."""
+    """Relabels a future event's attendees as invitees, and marks the event as awaited."""
     if source.form == "event" and source.said > now and source.text.startswith(PRESENT):
         return source.but(text=source.text.replace(PRESENT, INVITED, 1), awaited=True)
     return source
 
 
 def attend(brain: Brain, sources: Sequence[Source], now: datetime) -> list[str]:
-    """Gives attendance for those that have begun. Returns the sources that must be read again."""
+    """Turns invitees into attendees for the events that have begun. Returns the sources to read again."""
     due = [one.id for one in sources if one.awaited and one.said <= now]
     return [_relabel(brain, id, INVITED, PRESENT) for id in due]
 
 
 def defer_to_notes(brain: Brain, page: Page) -> list[str]:
-    """A list that somebody wrote says who really came. Returns the sources that must be read again."""
+    """Stops a meeting's event and transcript from claiming attendance. Returns the sources to reread.
+
+    A list that somebody wrote says better who really came.
+    """
     return [
         _relabel(brain, one.id, PRESENT, INVITED if one.form == "event" else SPEAKERS)
         for one in records_of(brain, page)
@@ -73,9 +82,10 @@ def _relabel(brain: Brain, id: str, before: str, after: str) -> str:
 
 
 def _employers(brain: Brain, cast: Mapping[Party, Page]) -> dict[Party, str]:
-    """A mail domain names an employer if it is a known company or colleagues share it.
+    """Works out each person's employer from their mail domain.
 
-    It never overrules a job that the brain was told of.
+    A domain counts if it is a known company or colleagues share it. It never overrules a job that the
+    brain was told of.
     """
     colleagues, found = Counter(party.company for party in cast), {}
     for party, person in cast.items():
@@ -97,14 +107,17 @@ def _company(brain: Brain, domain_name: str) -> Page | None:
 
 
 def _spacings(name: Sequence[str]) -> Iterator[str]:
-    """ "tarnlabs" may be Tarn Labs."""
+    """Yields a name as it is and split in two at each place, since "tarnlabs" may be Tarn Labs."""
     yield " ".join(name)
     run = "".join(name)
     yield from (f"{run[:n]} {run[n:]}" for n in range(2, len(run) - 1))
 
 
 def join_meeting(brain: Brain, source: str) -> None:
-    """Call it once the source is understood, since that is what makes a meeting of a note."""
+    """Moves pasted minutes onto the page of their meeting, if the brain has that meeting already.
+
+    Call it after the source has been read for facts, since that is what makes a meeting of a note.
+    """
     if meeting := retrying(lambda: _move(brain, source)):
         run_steps(brain, [source, *defer_to_notes(brain, meeting)], QUICK_STEPS)
 

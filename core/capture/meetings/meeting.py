@@ -1,4 +1,4 @@
-"""One meeting, however many records it leaves: its calendar event, its transcript and its notes."""
+"""Matching the records of one meeting to each other: its calendar event, transcript and notes."""
 
 import re
 from collections import Counter
@@ -22,7 +22,7 @@ _LIST_ITEM = re.compile(r"\s*(?:[-*•]|\d+[.)])\s")
 
 
 def listing(text: str, but: Collection[str] = ()) -> str:
-    """The lines in which a text says who attended, under any label but those given."""
+    """Returns the list of attendees in a text, or "". Lists under a label in `but` are ignored."""
     lines = text[:20_000].split("\n")
     for number, line in enumerate(lines):
         label, _, names = line.replace("：", ":").partition(":")
@@ -37,13 +37,14 @@ def listing(text: str, but: Collection[str] = ()) -> str:
 
 
 def is_minutes(document: Document) -> bool:
+    """Whether a document lists at least two attendees, and so counts as a meeting's minutes."""
     listed = listing(document.text, but=() if document.written else _VAGUE_LABELS)
     names = [name.strip("-*•[] ") for name in re.split(r"[,;，、\n]| and ", listed)]
     return sum(bool(name) and not name[0].islower() for name in names) > 1
 
 
 def joined(brain: Brain, document: Document, title: str, said: datetime | None) -> Page | None:
-    """The meeting that this is another record of. When two fit equally well, it is neither."""
+    """Finds the known meeting of which the document is another record. None if two fit equally well."""
     if said:
         candidates = _held_on(brain, said.astimezone(brain.zone).date())
     else:
@@ -58,7 +59,7 @@ def joined(brain: Brain, document: Document, title: str, said: datetime | None) 
 
 
 def _held_on(brain: Brain, day: date) -> list[Page]:
-    """Minutes that were pasted into a chat are found by who attended."""
+    """Returns the meetings of a day. Minutes pasted into a chat are found through who attended."""
     memory = brain.memory
     attended = [fact.object for fact in memory.between(day, day, FACTS_A_DAY) if fact.predicate == ATTENDED]
     return [*memory.held_on(day), *memory.pages(attended).values()]
@@ -67,7 +68,10 @@ def _held_on(brain: Brain, day: date) -> list[Page]:
 def _likeness(
     brain: Brain, page: Page, document: Document, title: str, people: set[str], start: datetime | None
 ) -> int:
-    """Two is enough: the same title, the same people, or the same start and somebody in common."""
+    """Scores how likely the document is to be a record of this meeting. Two points make a match.
+
+    The same title earns two, as do the same people, or the same start with somebody in common.
+    """
     records = records_of(brain, page)
     if document.form != "transcript" and any(one.form == document.form for one in records):
         return 0  # two events are two meetings, and so are two notes
@@ -91,10 +95,12 @@ def _topic(title: str) -> set[str]:
 
 
 def records_of(brain: Brain, page: Page) -> list[Source]:
+    """Returns a page's live sources."""
     return [source for source in brain.memory.sources_of(page.id) if source.live]
 
 
 def listed_people(brain: Brain, text: str, meant: Mapping[str, str] | None = None) -> set[str]:
+    """Returns the ids of the known pages that a text lists as attendees."""
     entries = re.split(r"[,;，、\n]| and ", re.sub(r"\(.*?\)", "", listing(text)))
     keys = {key for entry in entries[:100] if (key := handle(entry[:200]))}
     named = {key: pages[0].id for key, pages in brain.memory.named(keys).items() if len(pages) == 1}

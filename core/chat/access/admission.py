@@ -1,5 +1,4 @@
-"""Decides whether a message is let in: from a known person, with a code, or in a room where the bot
-listens.
+"""Letting a message in: from a known person, with a code, or in a room where the bot listens.
 
 It is all that a webhook runs, so it imports little.
 """
@@ -16,7 +15,7 @@ log = logging.getLogger(__name__)
 
 
 def accept(directory: Directory, signals: Queue, message: Message) -> None:
-    """A stranger gets nothing stored and nothing told."""
+    """Queues a message if it is let in. A stranger's is dropped, with nothing stored and no reply."""
     channel = message.origin.channel
     if welcome(directory, message):
         signals.send(encode(message), group=f"{channel}:{message.origin.room}", key=message.id)
@@ -25,7 +24,10 @@ def accept(directory: Directory, signals: Queue, message: Message) -> None:
 
 
 def welcome(directory: Directory, message: Message) -> bool:
-    """A stranger can bring a code, and can change or withdraw words of theirs that somebody has kept."""
+    """Whether a message is let in.
+
+    A stranger can bring a code, and can change or withdraw words of theirs that somebody has kept.
+    """
     if message.action == "overhear":
         room = message.origin
         return listens_in(directory, room) and directory.admits(room.channel, message.speaker.id)

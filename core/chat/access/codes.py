@@ -22,28 +22,34 @@ class Code(Expiring):
 
 
 def link_code(directory: Directory, holder: str, now: datetime) -> str:
+    """Issues a code that joins another account to the holder's brain."""
     return _issued(directory, Code(holder=holder, expires=now + LINK_LIFE))
 
 
 def invitation(directory: Directory, now: datetime) -> str:
+    """Issues a code that gives a newcomer a brain of their own."""
     return _issued(directory, Code(holder=f"person/{new_id()}", invites=True, expires=now + INVITATION_LIFE))
 
 
 def code_in(message: Message) -> str | None:
+    """Returns the code in a message such as "link ABCDE-23456", without checking that it is valid."""
     own_words = message.action == "say" and not message.forward
     found = _OFFERED.fullmatch(message.text.strip()) if own_words else None
     return found[1].upper() if found else None
 
 
 def offered(directory: Directory, message: Message) -> Code | None:
-    """The message's code, if its sender may use it. It counts only where nobody else can read it."""
+    """Returns the message's code if its sender may use it. A code sent in a shared room doesn't count."""
     text = None if message.shared else code_in(message)
     code = directory.get(Code, (text,)) if text else None
     return code if _usable(code, message) else None
 
 
 def redeem(directory: Directory, message: Message) -> bool:
-    """Of two who race for a code, one gets it. A second delivery of that message succeeds again."""
+    """Spends the message's code and admits its sender's account. Returns whether that worked.
+
+    Of two who race for a code, one gets it. A second delivery of that message succeeds again.
+    """
     channel, id = account = message.origin.channel, message.speaker.id
 
     def use(code: Code | None) -> Code | None:

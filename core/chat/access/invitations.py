@@ -26,7 +26,7 @@ _LOOPBACK = "http://127.0.0.1:"
 
 
 def manage_access(directory: Directory, open_brain: Callable[[str], Brain], message: Message) -> str | None:
-    """The answer, or None if the message is about something else."""
+    """Carries out a request about access and returns the answer. None for any other message."""
     if codes.code_in(message):
         return line("in_private") if message.shared else _join(directory, open_brain, message)
     own_words = message.action == "say" and not message.forward
@@ -56,16 +56,19 @@ def manage_access(directory: Directory, open_brain: Callable[[str], Brain], mess
 
 
 def offer_link(directory: Directory, holder: str, now: datetime) -> str:
+    """Issues a code for linking another account, and returns the words that explain it."""
     return line(
         "link_code", code=codes.link_code(directory, holder, now), minutes=codes.LINK_LIFE.seconds // 60
     )
 
 
 def offer_invitation(directory: Directory, now: datetime) -> str:
+    """Issues an invitation code, and returns the words that explain it."""
     return line("invitation", code=codes.invitation(directory, now), days=codes.INVITATION_LIFE.days)
 
 
 def offer_site(directory: Directory, site_url: str, bearer: Bearer, now: datetime) -> str:
+    """Issues a one-time link to the site, and returns the words that explain it."""
     offer = line("site", url=entry_link(directory, site_url, bearer, now), minutes=TICKET_LIFE.seconds // 60)
     return f"{offer}\n\n{line('site_is_local')}" if site_url.startswith(_LOOPBACK) else offer
 

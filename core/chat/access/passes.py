@@ -1,4 +1,4 @@
-"""What opens a brain in a browser: a one-time ticket, the visit that it begins, and the seal on a citation.
+"""Passes for the site: a one-time ticket, the visit that it begins, and the seal on a citation.
 
 All three expire, so none travels in an export.
 """
@@ -49,7 +49,7 @@ P = TypeVar("P", bound=Pass)
 
 
 def valid(directory: Directory, kind: type[P], name: str, now: datetime) -> P | None:
-    """None once it has expired, or its account has been removed or has passed to somebody else."""
+    """Returns the stored pass, unless it has expired or its account is no longer its holder's."""
     if not (found := directory.get(kind, (name,))) or now > found.expires:
         return None
     holder, channel, id = found.bearer
@@ -57,17 +57,18 @@ def valid(directory: Directory, kind: type[P], name: str, now: datetime) -> P | 
 
 
 def entry_link(directory: Directory, site_url: str, bearer: Bearer, now: datetime) -> str:
+    """Issues a ticket, and returns the one-time address that signs its bearer in to the site."""
     token = _issued(directory, Ticket, directory.brain_of(bearer.holder), bearer, now + TICKET_LIFE)
     return f"{site_url}{ENTRANCE}/{token}"
 
 
 def ticket_for(directory: Directory, token: str, now: datetime) -> Ticket | None:
-    """Looking doesn't spend it, since link previews look too."""
+    """Returns a token's valid ticket without spending it, since link previews open the address too."""
     return valid(directory, Ticket, _hashed(token), now)
 
 
 def begin_visit(directory: Directory, token: str, now: datetime) -> str | None:
-    """Spends the ticket, and gives the visit's token. Of two who race for it, one gets in."""
+    """Spends a ticket, and returns the new visit's token. Of two who race for it, one gets in."""
     ticket = ticket_for(directory, token, now)
     if not (ticket and directory.update(Ticket, (ticket.name,), lambda _: None)):
         return None

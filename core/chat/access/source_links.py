@@ -30,6 +30,7 @@ class Quotation(NamedTuple):
 
 
 def with_links(directory: Directory, reply: Reply, site_url: str, bearer: Bearer, now: datetime) -> Reply:
+    """Returns the reply with a signed link on each of its citation marks."""
     seal_for = cache(lambda brain: _seal(directory, brain, bearer, now))
 
     def address(quotation: Quotation) -> str:
@@ -49,6 +50,7 @@ def with_links(directory: Directory, reply: Reply, site_url: str, bearer: Bearer
 def granted(
     directory: Directory, seal_name: str, source: str, spans: str, signature: str, now: datetime
 ) -> Quotation | None:
+    """Returns the quotation that a signed address opens, or None if it is forged or has expired."""
     seal = valid(directory, Seal, seal_name, now)
     genuine = seal and hmac.compare_digest(_signature(seal, f"{source}/{spans}").encode(), signature.encode())
     return Quotation(seal.brain, source, spans_in(spans)) if seal and genuine else None
@@ -63,7 +65,11 @@ def spans_in(text: str) -> tuple[Span, ...]:
 
 
 def quotations(sources: Sequence[Cited]) -> dict[tuple[str, int], Quotation]:
-    """By brain and number, since an answer from a team's brain numbers its sources from 1 again."""
+    """Groups the quoted spans by brain and citation number.
+
+    The brain is part of the key, since an answer from a team's brain numbers its sources from 1
+    again.
+    """
     found: dict[tuple[str, int], Quotation] = {}
     for number, place in ((cited.number, cited.place) for cited in sources if cited.place):
         earlier = found[key].spans if (key := (place.brain, number)) in found else ()

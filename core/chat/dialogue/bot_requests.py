@@ -1,4 +1,4 @@
-"""Telling the bot what to send and when, and asking for what it would send."""
+"""Requests about the bot itself: its switches, digest time, time zone, status and notices."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -21,6 +21,7 @@ from core.upkeep.open_questions import pending_questions
 
 
 def switch(turn: Turn) -> Reply:
+    """Turns on or off whatever the message names, such as the digest or reminders."""
     voice, said = turn.voice, Phrasing(turn.message.text)
     names, on = switches(said), not said.says("switch_off")
     if "listening" in names:
@@ -42,7 +43,10 @@ def set_digest_time(turn: Turn) -> Reply | None:
 
 
 def set_zone(turn: Turn) -> Reply | None:
-    """By its whole name or by its city. Of two with one city, the shorter name is the usual one."""
+    """Sets the time zone by its whole name or by its city. None if the message is really a chore.
+
+    Of two zones with one city, the shorter name is the usual one.
+    """
     wanted = slugify(zone_named(Phrasing(turn.message.text))).removesuffix("-time")
     zones = sorted(available_timezones(), key=lambda zone: (len(zone), zone))
     name = next((one for one in zones if wanted in (slugify(one), slugify(one.rpartition("/")[2]))), None)
@@ -78,7 +82,7 @@ def _shown(turn: Turn, write: Callable[[Inquiry], Notice | None], otherwise: str
 
 
 def show_questions(turn: Turn) -> Reply:
-    """One at a time, since each has its own buttons."""
+    """Shows the first pending question. They come one at a time, since each has its own buttons."""
     if not (questions := pending_questions(turn.brain, turn.voice)):
         return turn.reply("digest", "no_questions")
     turn.thread.asked = questions[0].id

@@ -24,6 +24,7 @@ class Bundle(BaseModel):
 
 
 def bundle_name(message: Message) -> str:
+    """Returns the name under which the bundle of this message, or of its album, is stored."""
     origin = message.origin
     return f"bundle-{derived_id(origin.channel, origin.room, message.album or origin.message or message.id)}"
 
@@ -33,7 +34,10 @@ def bundle_named(brain: Brain, name: str) -> Bundle:
 
 
 def announced(brain: Brain, message: Message) -> Message:
-    """Notes that a message's files are on their way. A caption that only marks them as private is dropped."""
+    """Records that a message's files are on their way, and whether they are private.
+
+    Returns the message, without its caption if that only marks them as private.
+    """
     thread, name = load_thread(brain, message), bundle_name(message)
     is_private = bool(privacy_marks(message.text)) or thread.keeps_private(message)
     thread.files, thread.shown, thread.offer, thread.next_is_private = name, [], None, False
@@ -47,7 +51,7 @@ def announced(brain: Brain, message: Message) -> Message:
 
 
 def arrived(brain: Brain, message: Message, sources: Sequence[str], is_new: bool = True) -> bool:
-    """Adds sources to the message's bundle, so that "that" means them. Gives whether it is private."""
+    """Adds sources to the message's bundle, so that "that" means them. Returns whether it is private."""
     name = bundle_name(message)
     bundle = _changed(
         brain, name, lambda old: Bundle(sources=[*old.sources, *sources][:LISTED], private=old.private)
@@ -64,13 +68,14 @@ def arrived(brain: Brain, message: Message, sources: Sequence[str], is_new: bool
 
 
 def withhold_bundle(brain: Brain, name: str) -> None:
+    """Makes a bundle's sources private, including those that arrive later."""
     bundle = _changed(brain, name, lambda old: Bundle(sources=old.sources, private=True))
     for source in brain.memory.get_many(Source, bundle.sources).values():
         withhold(brain, source)
 
 
 def _changed(brain: Brain, name: str, edit: Callable[[Bundle], Bundle]) -> Bundle:
-    """Files are read side by side, so each change is guarded."""
+    """Edits a stored bundle and returns it. The write is guarded, since files are read side by side."""
     memory = brain.memory
     memory.add_missing(State, [State(id=name, value={})])
     state = memory.update(State, name, lambda old: old.but(value=edit(Bundle(**old.value)).model_dump()))

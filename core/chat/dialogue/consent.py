@@ -1,5 +1,4 @@
-"""Answers to what the bot has asked: a yes or a no to an offer, or the choice after "Which Nora do you
-mean?".
+"""Answers to the bot: a yes or a no to an offer, or the choice after "Which Nora do you mean?".
 
 Only a message that is nothing but an answer counts as one. Any other lets the offer lapse.
 """
@@ -29,6 +28,7 @@ LONGEST = 10  # words
 
 
 def answer_to_offer(turn: Turn, pending: Offer) -> Reply | None:
+    """Carries out, drops or repeats an offer, as the message says. None if it is no answer."""
     said = Phrasing(turn.message.text)
     if said.at(said.start, "declines") and said.only_left(0, "declines", "filler", "thanks"):
         return turn.reply("chat", "declined")
@@ -69,12 +69,17 @@ def _carried_out(turn: Turn, pending: Offer, option: Option) -> Reply:
 
 
 class Described(NamedTuple):
+    """An option as words that an answer can be matched against."""
+
     title: str
     known: str  # what else has been said of it
 
 
 def answer_to_which(turn: Turn, source: str) -> Reply | None:
-    """ "Quist", "the one at Acme", "the second one". None for a message that is about something else."""
+    """Files a note's unclear name under the page that the message picks. None if it picks none.
+
+    The answer may be "Quist", "the one at Acme" or "the second one".
+    """
     memory = turn.brain.memory
     unclear = next((fact for fact in memory.facts_of(source) if fact.candidates and not fact.hidden_by), None)
     options = list(memory.pages(unclear.candidates if unclear else ()).values())[-OPTIONS:]
@@ -89,7 +94,7 @@ def answer_to_which(turn: Turn, source: str) -> Reply | None:
 
 
 def choice_in(turn: Turn, options: Sequence[Described]) -> int | None:
-    """The index of the option that the message picks, by its place or by words that only it fits."""
+    """Returns the index of the option that the message picks, by position or by words only it fits."""
     text = turn.message.text
     if not options or len(text.split()) > LONGEST or text.rstrip().endswith(("?", "？")):
         return None
@@ -116,7 +121,11 @@ def _place(said: Question, words: Sequence[Word]) -> int | None:
 
 
 def _is_a_statement(said: Question) -> bool:
-    """ "Met Nora Haddad", or "Nora Haddad is a lawyer"; not "it's Haddad", or "the one who is a lawyer"."""
+    """Whether the message tells something new, and so isn't picking an option.
+
+    "Met Nora Haddad" and "Nora Haddad is a lawyer" do. "It's Haddad" and "the one who is a lawyer"
+    don't.
+    """
     clauses = [one for sentence in said.sentences for one in sentence.clauses if not one.link]
     telling = [one for one in clauses if not one.verb.has("correct_talk")]
     if said.says("relative") or any(word.norm == "one" for word in said.words):
@@ -128,7 +137,10 @@ def _is_a_statement(said: Question) -> bool:
 
 
 def _by_description(words: Sequence[Word], options: Sequence[Described]) -> int | None:
-    """Every word has to be known of the one that is picked. "Lunch at Fjord" has a word too many."""
+    """Returns the index of the only option that all the words fit, or None.
+
+    Every word has to be known of that option: "Lunch at Fjord" has a word too many.
+    """
     content = (word for word in words if word.name or not word.has("grammar_words", "work"))
     said = {term for word in content for term in terms(word.text) if len(term) == 1 or not is_han(term)}
     titles = [set(terms(one.title)) for one in options]

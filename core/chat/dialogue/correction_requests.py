@@ -22,6 +22,7 @@ from core.values import Span
 
 
 def correct(turn: Turn) -> Reply:
+    """Applies a correction that plainly fits one sentence. Otherwise saves it, and offers any matches."""
     brain, intent, last = turn.brain, turn.intent, turn.last_told
     if turn.thread.shown and last and turn.message.at - last.learned > ATTENTION:
         last = None  # the talk has moved on
@@ -45,6 +46,7 @@ def correct(turn: Turn) -> Reply:
 
 
 def correct_as_offered(turn: Turn, pending: Offer, option: Option) -> Reply:
+    """Applies a correction to the sentence that the person has confirmed or chosen."""
     [(id, sentence)], memory = option.spans, turn.brain.memory
     if earlier := memory.get(Repair, turn.repair("correct").id):
         return _carried_out(turn, earlier)
@@ -61,7 +63,10 @@ def correct_as_offered(turn: Turn, pending: Offer, option: Option) -> Reply:
 
 
 def _applied(turn: Turn, found: Correction, said: Source, is_saved: bool) -> Reply:
-    """`said` is the correcting message. It is kept too, unless all that it gives is the right value."""
+    """Saves the right words, hides the wrong ones and replies.
+
+    `said` is the correcting message. It is kept too, unless all that it gives is the right value.
+    """
     brain, old, repair = turn.brain, found.source, turn.repair("correct")
     is_kept = found.says_more or not found.edits
     retracted = found.retracted and Span(said.start + found.retracted.start, said.start + found.retracted.end)
@@ -89,7 +94,7 @@ def _applied(turn: Turn, found: Correction, said: Source, is_saved: bool) -> Rep
 
 
 def _as_note(turn: Turn, found: Correction, said: Source, hidden: list[Hidden]) -> Source:
-    """It is about whomever the corrected words were, and as private as they."""
+    """Makes a note of the correcting message, with the old words' people as context and their privacy."""
     facts = turn.brain.memory.facts_of(found.source.id)
     about = [id for fact in facts if fact.span.overlaps(found.clause) for id in fact.about]
     return said.but(
@@ -100,7 +105,10 @@ def _as_note(turn: Turn, found: Correction, said: Source, hidden: list[Hidden]) 
 
 
 def _carried_out(turn: Turn, repair: Repair, was: str = "", now: str = "", kept: str = "") -> Reply:
-    """On a second delivery only the repair is known, and its whole spans are shown."""
+    """Hides the corrected words, and replies with the new and the old.
+
+    On a second delivery only the repair is known, and its whole spans are shown.
+    """
     memory, voice, (id, span) = turn.brain.memory, turn.voice, repair.spans[0]
     if repair.state == "done":
         hide(turn.brain, repair)

@@ -27,6 +27,7 @@ class _Said(Frozen):
 
 
 def note_reply(brain: Brain, reply: Reply) -> None:
+    """Stores fingerprints of a reply, so that it is recognised if it is pasted back."""
     memory = brain.memory
     lines = [line for line in (*reply.text.split("\n"), *(gap.text for gap in reply.gaps)) if line.strip()]
     # Later lines of a receipt, such as "Done: buy milk.", are what a person might well write.
@@ -44,7 +45,10 @@ def note_reply(brain: Brain, reply: Reply) -> None:
 
 
 def without_own_words(brain: Brain, text: str) -> str:
-    """The text less the bot's lines. A heading or a bare quote counts only beside other lines of its."""
+    """Returns the text less the bot's own lines.
+
+    A heading or a bare quote is dropped only if other lines of the bot's come with it.
+    """
     if "[" in text and brain.memory.get(Receipt, _fingerprint(brain, text)):
         return ""
     known = set(brain.memory.state(_Said, STATE).lines) if len(text) <= LONGEST else set()
@@ -55,7 +59,10 @@ def without_own_words(brain: Brain, text: str) -> str:
 
 
 def _lines_in(text: str, known: set[str]) -> Iterator[Span]:
-    """A pasted line may have lost its line break, so each run of sentences is tried, the longest first."""
+    """Yields the spans of a text that match known lines of the bot's.
+
+    A pasted line may have lost its line break, so each run of sentences is tried, the longest first.
+    """
     ends = [0, *(end.end() for end in _END.finditer(text))] if known else []
     i = 0
     while i < len(ends) - 1:

@@ -44,6 +44,7 @@ SEARCHED = 50  # the newest repairs that a description is compared with
 
 
 def forget(turn: Turn) -> Reply:
+    """Hides what the message asks to forget, or asks first if that is unclear or would erase it."""
     brain, intent = turn.brain, turn.intent
     if earlier := brain.memory.get(Repair, turn.repair("forget").id):
         return _carry_out(turn, earlier)
@@ -70,7 +71,10 @@ def forget(turn: Turn) -> Reply:
 
 
 def forget_as_offered(turn: Turn, pending: Offer, option: Option) -> Reply:
-    """The message that was kept in case it was a chore has proved to be a request, and goes too."""
+    """Forgets or erases what the person has confirmed.
+
+    If the request was saved as a note in case it was a chore, that goes too.
+    """
     brain = turn.brain
     repairs = [one for one in brain.memory.get_many(Repair, option.repairs).values() if one.state == "done"]
     repair = _repair(turn, option, requests_in(turn, pending, entirely=bool(option.page)))
@@ -86,7 +90,11 @@ def forget_as_offered(turn: Turn, pending: Offer, option: Option) -> Reply:
 
 
 def requests_in(turn: Turn, pending: Offer, entirely: bool = False) -> list[Place]:
-    """The words of the kept message that made the request. Any news beside them stays."""
+    """Returns the spans that made the request, in the message that was saved with an offer.
+
+    Any news beside them is left out, unless `entirely` is set. A note that goes whole leaves the undo
+    list.
+    """
     if not (source := turn.brain.memory.get(Source, pending.note)):
         return []
     intent = intent_of(source.text)
@@ -104,7 +112,10 @@ def _option(turn: Turn, target: Target) -> Option:
 
 
 def _repair(turn: Turn, option: Option, more: Sequence[Place]) -> Repair:
-    """A page stays if something has been said of it since its words were listed."""
+    """Stores and returns the repair that forgets an option's words, and `more`.
+
+    Its page is spared if something has been said of it since its words were listed.
+    """
     memory, spans = turn.brain.memory, tuple(dict.fromkeys([*option.spans, *more]))
     page = memory.page(option.page)
     latest = memory.timeline(page, SEARCHED) if page else []
@@ -115,7 +126,10 @@ def _repair(turn: Turn, option: Option, more: Sequence[Place]) -> Repair:
 
 
 def _with_its_news(turn: Turn, reply: Reply) -> Reply:
-    """Keeps what the message tells, without the request, which repeats what is to be forgotten."""
+    """Saves any news that came with the request, and puts that receipt before the reply.
+
+    The request itself isn't saved, since it repeats what is to be forgotten.
+    """
     if not turn.intent.also_tells:
         return reply
     news = blank(turn.message.text, list(turn.intent.requests)).strip(" ,;-")
@@ -123,13 +137,17 @@ def _with_its_news(turn: Turn, reply: Reply) -> Reply:
 
 
 def _saved_on(turn: Turn, option: Option) -> Sequence[Place]:
-    """News that came with the request to forget somebody goes with them, if it names them."""
+    """Lists a page's words afresh, so that news sent with the request goes too if it names them."""
     page = turn.brain.memory.page(option.page) if turn.intent.also_tells else None
     return everything_on(turn.brain, page, turn.message.at).spans if page else ()
 
 
 def _may_be_a_change_of_plan(turn: Turn, target: Target, options: Sequence[Option]) -> bool:
-    """ "Forget the gym on Friday" or "forget passport photos", where no note has that day or those words."""
+    """Whether "forget ..." may call off a plan, rather than ask to forget a note.
+
+    "Forget the gym on Friday" or "forget passport photos" may, where no note has that day or those
+    words.
+    """
     question = turn.inquiry().question
     if says(turn.body, "a_memory", "from_memory") or question.language.at(
         question.words, 0, "opens_a_clause"
@@ -152,7 +170,10 @@ def _nothing_forgotten(turn: Turn, points_back: bool) -> Reply:
 
 
 def _described(turn: Turn) -> Target:
-    """While the index is behind, finding nothing doesn't show that there is nothing."""
+    """Finds the words that the message describes as those to forget.
+
+    Raises Unavailable if it finds none while the index is behind, since there may still be some.
+    """
     brain, may_be_a_chore = turn.brain, turn.intent.tentative
     is_own_name = says(turn.body, "my_name") and _only_says(turn.body, "my_name", "for_good", "describing")
     if is_own_name and (facts := facts_naming_owner(brain)):
@@ -200,7 +221,7 @@ def _only_says(text: str, *classes: WordClass) -> bool:
 
 
 def _latest(turn: Turn) -> Target:
-    """ "Forget that": what the bot has just shown, or else what it was last told."""
+    """Finds what "forget that" means: what the bot has just shown, or else what it was last told."""
     if shown := _shown(turn):
         return Target(() if shown[POINTED_AT:] else shown)
     repair = turn.last_repair
@@ -209,13 +230,13 @@ def _latest(turn: Turn) -> Target:
 
 
 def _shown(turn: Turn) -> tuple[Place, ...]:
-    """Nothing for "forget that note", which means the last one told."""
+    """Returns the sentences of the last answer. Empty for "forget that note", the last one told."""
     facts = () if says(turn.body, "a_note") else turn.brain.memory.get_many(Fact, turn.thread.shown).values()
     return tuple(dict.fromkeys((fact.source, fact.span) for fact in facts if not fact.hidden_by))
 
 
 def _waiting_to_be_erased(turn: Turn, points_back: bool, found: bool) -> list[Repair]:
-    """ "Erase it now", said of something that is hidden and waiting for its week to end."""
+    """Finds the forgettings that "erase it now" means, among those waiting for their week to end."""
     if not (turn.intent.for_good or says(turn.message.text, "erase")):
         return []
     waiting = turn.brain.memory.erasable()
@@ -227,7 +248,7 @@ def _waiting_to_be_erased(turn: Turn, points_back: bool, found: bool) -> list[Re
 
 
 def described(turn: Turn, repairs: Sequence[Repair], share: float = 0.5) -> list[Repair]:
-    """The one repair whose hidden words best fit the message, if they hold that share of its words.
+    """Finds the one repair whose hidden words best fit the message, if they hold `share` of its words.
 
     A repair that forgot the very page that is named comes before one that only mentions it.
     """

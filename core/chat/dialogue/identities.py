@@ -1,4 +1,7 @@
-"""Sorting out who is who in words: "same person", "different people", "now called"."""
+"""Merging, splitting and renaming pages, and aliasing tags, as asked for in a message.
+
+The usual wordings are "same person", "different people" and "now called".
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -36,7 +39,10 @@ _PAGE_TALK: WordClasses = (
 
 
 def answer_to_same(turn: Turn, offered: Sequence[str]) -> Reply | None:
-    """The answer to the bot's own "Is Teo the same person as Teo Marchetti?"."""
+    """Merges two pages or keeps them apart, in answer to "Is Teo the same person as Teo Marchetti?".
+
+    Returns None if the message is no answer to that.
+    """
     pages, kind = list(turn.brain.memory.pages(offered).values()), turn.intent.kind
     if len(pages) == 2 and (
         kind in ("yes", "no") or (kind in ("merge", "split") and not _names_anybody(turn))
@@ -50,6 +56,7 @@ def _names_anybody(turn: Turn) -> bool:
 
 
 def merge_pages(turn: Turn) -> Reply | None:
+    """Merges the two pages that the message names, or adds an alias. None if it is only a note."""
     inquiry = turn.inquiry()
     is_of_people = inquiry.question.says("same")  # "the same person" can mean nothing else
     if _other_words(inquiry) and not is_of_people:  # "merge the Acme and Beta accounts on Friday"
@@ -59,14 +66,14 @@ def merge_pages(turn: Turn) -> Reply | None:
 
 
 def _other_words(inquiry: Inquiry, words: Sequence[Word] | None = None) -> list[Word]:
-    """Those that are neither names nor about pages. They make a chore or a note of the message."""
+    """Returns the words that are neither names nor about pages, which suggest a chore or a note."""
     question = inquiry.question
     said = [*question.topic(*_PAGE_TALK), *(word for word in question.words if word.date)]
     return [word for word in said if not word.name and (words is None or word in words)]
 
 
 def _with_the_rest_kept(turn: Turn, inquiry: Inquiry, reply: Reply) -> Reply:
-    """ "Undo" still means the change to the pages."""
+    """Saves the message too if it says more than the request. "Undo" still means the change of pages."""
     done = list(turn.thread.done)
     reply = set_aside(turn, reply) if _other_words(inquiry) else reply
     turn.thread.done = done
@@ -87,7 +94,10 @@ def _merged_as_named(turn: Turn, inquiry: Inquiry) -> Reply | None:
 
 
 def _pages_named(turn: Turn, inquiry: Inquiry) -> list[Page]:
-    """Each name on its own, since "Teo" after "Teo Marchetti" would otherwise be read as the same one."""
+    """Returns the pages that the message names, or only the people if there are any.
+
+    Each name is looked up alone, since "Teo" after "Teo Marchetti" would be read as the same one.
+    """
     found: dict[str, Page] = {}
     for word in (word for word in inquiry.question.words if word.name):
         alone = turn.inquiry(word.text.title() if word.text.islower() else word.text)
@@ -114,6 +124,7 @@ def _kept_apart(turn: Turn, one: Page, other: Page) -> Reply:
 
 
 def split_pages(turn: Turn) -> Reply | None:
+    """Keeps two pages apart, undoes their merge, or splits one in two. None if it is only a note."""
     inquiry = turn.inquiry()
     if _other_words(inquiry) and not inquiry.question.says("different"):  # "split the bill with Tom"
         return None
@@ -142,7 +153,10 @@ def _split_as_named(turn: Turn, inquiry: Inquiry) -> Reply | None:
 
 
 def _notes_of_the_other(turn: Turn, said: Question, page: Page) -> list[str]:
-    """The notes that fit one of two descriptions better than the other; with none given, the latest note."""
+    """Picks the notes to move to a namesake's new page.
+
+    They are those that fit one of two descriptions better than the other, or else the latest note.
+    """
     notes: dict[str, set[str]] = {}
     for fact in turn.brain.memory.timeline(page, 200):
         notes.setdefault(fact.source, set()).update(terms(fact.quote))
@@ -163,6 +177,7 @@ def _terms_of(words: Sequence[Word]) -> set[str]:
 
 
 def rename_page(turn: Turn) -> Reply | None:
+    """Renames the page that the message names, keeping the old name as an alias. None for a note."""
     inquiry = turn.inquiry()
     said = inquiry.question
     told = next(phrases(said.language, said.words, "renamed"), None)
@@ -207,7 +222,7 @@ def _renamed(turn: Turn, page: Page, title: str, alias: str) -> Page:
 
 
 def alias_tags(turn: Turn) -> Reply | None:
-    """ "#ml is the same as #machine-learning"."""
+    """Makes one tag an alias of another, as in "#ml is the same as #machine-learning"."""
     written = list(dict.fromkeys(map(tag, hashtags(turn.body))))
     if len(written) != 2:
         return None

@@ -32,6 +32,7 @@ def show_notes(turn: Turn) -> Reply:
 
 
 def show_pages(turn: Turn, type: str) -> Reply:
+    """Lists the titles of up to NAMES pages of one type."""
     listed = (one for one in turn.brain.memory.listing(type) if one["slug"] != OWNER_SLUG)
     pages = [Entity(slug=one["slug"], title=one["title"]) for one in islice(listed, NAMES + 1)]
     if not pages:

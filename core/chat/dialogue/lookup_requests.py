@@ -1,4 +1,4 @@
-""" "Look up Alice": finding her on the web now, whatever her tier."""
+"""Requests such as "look up Alice", which search the web at once, whatever the page's tier."""
 
 from datetime import datetime
 
@@ -30,7 +30,7 @@ class _Request(Frozen):
 
 
 def look_up(turn: Turn) -> Reply | None:
-    """None when it names no person or company."""
+    """Looks up the person or company that is named, or says why it can't. None if it names neither."""
     brain, inquiry = turn.brain, turn.inquiry()
     if inquiry.question.topic() or inquiry.question.date:  # a question, or a chore for some day
         return None
@@ -54,7 +54,10 @@ def look_up(turn: Turn) -> Reply | None:
 
 
 def promised_look_up(brain: Brain, id: str, voice: Voice) -> Reply | None:
-    """The job that a chat's look-up leaves. None if it has been done, or its page has been forgotten."""
+    """Runs a look-up that a chat reply has promised, and returns what it found.
+
+    Returns None if it has been done already, or its page has been forgotten.
+    """
     if not (asked := brain.memory.state(_Request, _promise(id)).at):
         return None
     page = brain.memory.page(id)
@@ -78,7 +81,7 @@ def _found(brain: Brain, page: Page, now: datetime, voice: Voice) -> Reply:
 
 
 def _meant(inquiry: Inquiry) -> list[Page]:
-    """In "Alice at Acme" the company only says which Alice."""
+    """Returns the pages that may be meant, people first. In "Alice at Acme", Acme only says which Alice."""
     for type in ("person", "company"):
         for name, pages in inquiry.named.items():
             fitting = [page for page in pages if page.type == type and page.id != OWNER]

@@ -14,7 +14,7 @@ from core.values import Span
 
 
 def answer_to_question(turn: Turn, id: str) -> Reply | None:
-    """None for a message that is about something else."""
+    """Settles a pending question with the message's choice. None if it is about something else."""
     brain = turn.brain
     if not (question := open_question(brain, id, turn.voice)):
         return turn.reply("chat", "settled_already") if turn.message.action == "press" else None
@@ -27,7 +27,7 @@ def answer_to_question(turn: Turn, id: str) -> Reply | None:
 
 
 def _chosen(turn: Turn, question: Question) -> str | None:
-    """By its number, by its label, or with yes or no."""
+    """Returns the value of the choice that the message picks by number, by label, or with yes or no."""
     said = words(turn.message.text)
     for number, choice in enumerate(question.choices, 1):
         if said in ([str(number)], [choice.value], words(choice.label)) or turn.intent.kind == choice.value:
@@ -36,7 +36,10 @@ def _chosen(turn: Turn, question: Question) -> str | None:
 
 
 def answer_to_reminder(turn: Turn, id: str) -> Reply | None:
-    """The one word is kept as a note, so that undoing or forgetting it opens the promise again."""
+    """Marks a promise as kept if the message says "done". None if it is about something else.
+
+    The word is saved as a note, so that undoing or forgetting it opens the promise again.
+    """
     brain, memory = turn.brain, turn.brain.memory
     if turn.intent.kind != "did_it":
         return None
@@ -53,7 +56,7 @@ def answer_to_reminder(turn: Turn, id: str) -> Reply | None:
 
 
 def keep_the_one_shown(turn: Turn) -> Reply | None:
-    """ "Done", with no reminder before it."""
+    """Handles a "done" that follows no reminder, by closing the one open promise in the last answer."""
     shown = turn.brain.memory.get_many(Fact, turn.thread.shown).values()
     open = [fact.id for fact in shown if fact.predicate == PROMISE and not (fact.settled or fact.hidden_by)]
     return answer_to_reminder(turn, open[0]) if len(open) == 1 else turn.reply("chat", "done_what")

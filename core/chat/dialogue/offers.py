@@ -22,7 +22,10 @@ READ = 200  # places
 
 
 def offer(turn: Turn, kind: Kind, options: Sequence[Option], receipt: Reply | None = None) -> Reply:
-    """Shows what would change, and changes nothing. `receipt` is that of the message, if it was kept."""
+    """Shows what a repair would change and asks for a yes or a choice, without changing any note.
+
+    `receipt` is the reply to saving the message, if it was saved.
+    """
     voice, note = turn.voice, turn.kept if receipt else ""
     shown = list(options[-OPTIONS:])
     turn.thread.offer = Offer(id=offer_id(turn.message), kind=kind, options=shown, note=note)
@@ -45,6 +48,7 @@ def offer(turn: Turn, kind: Kind, options: Sequence[Option], receipt: Reply | No
 
 
 def places_of(turn: Turn, option: Option) -> list[Place]:
+    """Returns the spans that an option covers, including those of its repairs."""
     repairs = turn.brain.memory.get_many(Repair, option.repairs).values()
     return [*option.spans, *(place for repair in repairs for place in repair.spans)]
 
@@ -65,9 +69,9 @@ def _on_one_line(turn: Turn, option: Option) -> str:
 
 
 def passages(turn: Turn, places: Sequence[Place], hidden_by: Container[str] = ()) -> list[str]:
-    """Each once, and without those that lie within another.
+    """Returns the words at these places, each once, and without those that lie within another.
 
-    Hidden words are left out, unless it is one of the given repairs that hides them.
+    Hidden words are left out, unless it is one of the repairs in `hidden_by` that hides them.
     """
     places = places[:READ]
     sources = turn.brain.memory.get_many(Source, [id for id, _ in places])
@@ -88,6 +92,7 @@ def passages(turn: Turn, places: Sequence[Place], hidden_by: Container[str] = ()
 
 
 def listed(turn: Turn, places: Sequence[Place], hidden_by: Container[str] = (), room: int = ROOM) -> str:
+    """Writes the words at these places as bullets, in about `room` characters, and counts the rest."""
     parts, lines = passages(turn, places, hidden_by), list[str]()
     for part in parts:
         if room > 0:

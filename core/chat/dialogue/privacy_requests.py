@@ -37,7 +37,10 @@ _FRAMING: WordClasses = (
 
 
 def make_private(turn: Turn) -> Reply:
-    """A mark that ends in a colon, or follows no note, is for the note that comes next."""
+    """Makes private the notes or files that the message describes or points at.
+
+    A mark of privacy that ends in a colon, or follows no note, is for the note that comes next.
+    """
     if turn.intent.tentative:  # "keep Kay's pregnancy private" may be all that it is ever told of it
         return with_the_same_withheld(turn, note)
     if turn.body:
@@ -58,7 +61,7 @@ def make_private(turn: Turn) -> Reply:
 
 
 def with_the_same_withheld(turn: Turn, save: Callable[[Turn], Reply]) -> Reply:
-    """Saves a private note. An earlier one that says all that it says would give it away."""
+    """Saves a private note, and makes private any earlier one that says the same and would give it away."""
     earlier = [one for one in _described(turn, loosely=turn.intent.kind == "hide_note") if not one.private]
     reply = save(turn)
     if not earlier:
@@ -68,7 +71,10 @@ def with_the_same_withheld(turn: Turn, save: Callable[[Turn], Reply]) -> Reply:
 
 
 def make_public(turn: Turn) -> Reply:
-    """This shows words to others, so it never picks among several."""
+    """Makes public the private notes that the message describes or points at.
+
+    If a description or an answer fits several, it asks which, since this shows words to others.
+    """
     sources = [
         one for one in (_described(turn, loosely=False) if turn.body else _pointed_at(turn)) if one.private
     ]
@@ -101,7 +107,7 @@ def _listed(turn: Turn, sources: Sequence[Source]) -> str:
 
 
 def _pointed_at(turn: Turn) -> list[Source]:
-    """The notes of the answer just shown, the file that came last, or else the last note."""
+    """Returns what "that" means: the last answer's notes, the latest files, or else the last note."""
     memory, thread = turn.brain.memory, turn.thread
     if (count := _count_in(turn.message.text)) > 1 and not thread.files:
         latest = [id for kind, id in reversed(thread.done) if kind == "note"][:count]
@@ -117,7 +123,7 @@ def _pointed_at(turn: Turn) -> list[Source]:
 
 
 def _count_in(text: str) -> int:
-    """How many notes "the last two" or "those" are."""
+    """Returns how many notes are meant by words such as "the last two" or "those"."""
     said = Phrasing(text)
     values = (
         said.language.value(said.tokens, i, "number")[1] or said.norm(i) for i in range(len(said.tokens))
@@ -127,7 +133,10 @@ def _count_in(text: str) -> int:
 
 
 def _described(turn: Turn, loosely: bool) -> list[Source]:
-    """The sources with a sentence that has all of the message's words. `loosely`, a likely one will do."""
+    """Finds the sources with a sentence that has all of the message's words.
+
+    With `loosely`, the likeliest one will do if none has them all.
+    """
     text = turn.message.text
     inquiry = turn.inquiry(" ".join(blank(text, privacy_marks(text)).split()).strip(":,.-()[] "))
     memory, topic = turn.brain.memory, inquiry.question.topic(*_FRAMING)

@@ -1,6 +1,4 @@
-"""Saving a message, or the part of a question that tells something, and the receipt that says what was
-understood.
-"""
+"""Saving a message, or the news in a question, and the receipt that says what was understood."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -60,7 +58,10 @@ def finish_note(turn: Turn, saved: Saved) -> Reply:
 
 
 def set_aside(turn: Turn, reply: Reply) -> Reply:
-    """Keeps a message that seems to be only a request. It can be searched, and is in no brief or answer."""
+    """Saves a message that seems to be only a request, and says so at the end of the reply.
+
+    It can be searched, but appears in no brief or answer.
+    """
     source = source_from(turn.brain, turn.message, private=turn.intent.private)
     saved = save(turn.brain, source.but(requests=(Span(0, len(source.text)),)))
     run_steps(turn.brain, [saved.source], turn.steps)
@@ -93,7 +94,10 @@ def _receipt(turn: Turn, saved: Saved, progress: Mapping[str, Progress]) -> Repl
 
 
 def _note_kept(turn: Turn, saved: Saved) -> None:
-    """A repetition is what "that" means, and yet is nothing to undo."""
+    """Records the saved note in the conversation, for "that" and "undo" to refer to.
+
+    A repeated note becomes what "that" means, but is nothing to undo.
+    """
     turn.kept = saved.source
     if saved.repeated:
         turn.thread.repeated, turn.thread.shown, turn.thread.files = saved.source, [], ""
@@ -102,6 +106,7 @@ def _note_kept(turn: Turn, saved: Saved) -> None:
 
 
 def link_line(brain: Brain, voice: Voice, article: str, progress: Progress) -> str:
+    """Writes a receipt's line on a link: its title and summary, or why it hasn't been read."""
     source = brain.memory.get(Source, article)
     page = brain.memory.page(source.page) if source else None
     if progress.refusal or "fetch" in progress.pending or not (source and page and source.live):
@@ -207,7 +212,7 @@ class _Receipt:
         return line + voice("at_time", time=f"{at:%H:%M}") if is_timed else line
 
     def question(self) -> list[Gap]:
-        """At most one: which of two people a name means, or whether a new page is somebody already known."""
+        """Asks at most one thing: which person a name means, or whether a new page is a known person."""
         thread, unclear = (
             self.turn.thread,
             next((fact.candidates for fact in self.facts if fact.candidates), ()),
@@ -228,7 +233,7 @@ class _Receipt:
 
 
 def with_its_news_kept(turn: Turn, inquiry: Inquiry, answer: Reply) -> Reply:
-    """The answer, after the receipt for whatever had to be kept."""
+    """Saves a question that may also tell something, and returns its receipt, its answer or both."""
     intent, text = turn.intent, turn.message.text
     if not (intent.also_tells or intent.tentative):
         return answer
@@ -251,14 +256,17 @@ def _after(receipt: Reply, answer: Reply) -> Reply:
 
 
 def _is_asked(turn: Turn, inquiry: Inquiry) -> bool:
-    """Whether "I don't know" is owed. It isn't for "Met Nina, a good hire?"."""
+    """Whether the message is a real question, which is owed an "I don't know".
+
+    "Met Nina, a good hire?" is not.
+    """
     sentences = inquiry.question.sentences
     is_rhetorical = inquiry.question.says("breaks_news") or any(one.afterthought for one in sentences)
     return turn.message.text.rstrip().endswith(("?", "？")) and not is_rhetorical
 
 
 def _words_of_its_own(inquiry: Inquiry, answer: Reply) -> list[Word]:
-    """Those that the answer doesn't hold, and that would be lost."""
+    """Returns the message's words that the answer lacks, which would be lost unless it is saved."""
     known = set(terms(" ".join([answer.text, *(one.title for one in answer.sources)])))
     question = inquiry.question
     said = [*question.topic(*_REQUEST_TALK), *(word for word in question.words if word.name or word.date)]
@@ -269,7 +277,10 @@ def _words_of_its_own(inquiry: Inquiry, answer: Reply) -> list[Word]:
 
 
 def _states_something(inquiry: Inquiry, new: list[Word]) -> bool:
-    """ "Passport in safe" does. A row of nouns, such as "Bruno number", is a search."""
+    """Whether a message that may be a question reads as a statement, like "Passport in safe".
+
+    A row of nouns, such as "Bruno number", is a search.
+    """
     words = inquiry.question.words
     if words[0].has("may_ask", "look_up"):
         return len(new) > 1 or any(word.date for word in new)
@@ -280,7 +291,7 @@ def _states_something(inquiry: Inquiry, new: list[Word]) -> bool:
 
 
 def _may_be_a_chore(inquiry: Inquiry) -> bool:
-    """ "Find the spare key", "call Mum"."""
+    """Whether the message opens with a verb as a chore does: "Find the spare key", "call Mum"."""
     words = inquiry.question.words
     return (
         len(words) > 1

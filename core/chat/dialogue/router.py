@@ -102,7 +102,10 @@ def _answer_to_notice(turn: Turn) -> Reply | None:
 
 
 def _answer_to_question(turn: Turn) -> Reply | None:
-    """The bot's own question stays open for one message."""
+    """Takes the message as the answer to the bot's "which one?" or "same person?", if it is one.
+
+    The question stays open for one message, not counting other questions and small talk.
+    """
     thread = turn.thread
     which, same, thread.asked_which, thread.asked_same = thread.asked_which, thread.asked_same, "", []
     if not turn.may_answer:
@@ -132,7 +135,10 @@ def _ask(turn: Turn) -> Reply:
 
 
 def _still_talked_of(turn: Turn, answer: Answer) -> list[str]:
-    """An answer's first pages, and the last, which was asked about. Only people outlast a new subject."""
+    """Chooses the pages that "she" or "it" can mean after an answer.
+
+    They are its first three and its last, which was asked about. Only people outlast a new subject.
+    """
     if about := list(dict.fromkeys(answer.about)):
         return about[:3] + about[3:][-1:]
     if not answer.found or turn.inquiry().question.leans_back:
@@ -141,7 +147,10 @@ def _still_talked_of(turn: Turn, answer: Answer) -> list[str]:
 
 
 def _look_up(turn: Turn) -> Reply | None:
-    """ "Look up the gate code" asks the brain, and "research grants are due" tells it."""
+    """Tries a web look-up, and otherwise routes the message by its next likeliest intent.
+
+    "Look up the gate code" asks the brain, and "research grants are due" tells it.
+    """
     if reply := look_up(turn):
         return reply
     if not turn.intent.otherwise:

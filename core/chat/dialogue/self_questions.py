@@ -50,14 +50,17 @@ def _called(turn: Turn, inquiry: Inquiry) -> str:
 
 
 def _introducing(turn: Turn, inquiry: Inquiry) -> list[Fact]:
-    """The sentences that give a name which the owner still has, newest first."""
+    """Returns the sentences that give a name which the owner still has, newest first."""
     names = [fold(name) for name in turn.brain.owner_names if name]
     facts = facts_naming_owner(turn.brain) if inquiry.author is None else []
     return distinct(fact for fact in facts if any(name in fold(fact.quote) for name in names))
 
 
 def _said_of_self(inquiry: Inquiry) -> list[Fact]:
-    """Their relations, and their own sentences in the first person that are no promise and no meeting."""
+    """Returns the current facts on the asker's page, and their own sentences in the first person.
+
+    Promises and meetings are left out.
+    """
     memory = inquiry.brain.memory
     page = memory.page(inquiry.asker)
     filed = memory.timeline(page, READ) if page else []

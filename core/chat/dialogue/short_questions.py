@@ -36,7 +36,7 @@ _LastQuestions = RootModel[dict[str, _Question]]  # by conversation
 
 
 def completed(turn: Turn) -> Inquiry:
-    """The question, with what it leaves unsaid filled in from the previous one."""
+    """Returns the question, with what it leaves unsaid filled in from the previous one."""
     inquiry = turn.inquiry()
     whole = inquiry.question if turn.body == turn.message.text else turn.inquiry(turn.message.text).question
     opening = next(phrases(whole.language, whole.words, "follow_up"), None)
@@ -59,7 +59,10 @@ def completed(turn: Turn) -> Inquiry:
 
 
 def _for_another_answer(turn: Turn, question: Question, latest: str) -> str:
-    """The latest question again, for "who else?", "the other one?" and "what was it before?"."""
+    """Rewords the latest question for "who else?", "the other one?" or "what was it before?".
+
+    Returns "" for any other question.
+    """
     if question.is_only("asks_for_more"):
         return latest
     if question.is_only("asks_for_the_other"):
@@ -80,6 +83,7 @@ def _of_another_name(question: Question, added: Sequence[Word], last: _Question)
 
 
 def keep(turn: Turn, inquiry: Inquiry, found: bool) -> None:
+    """Stores the question as this conversation's latest, for a follow-up to build on."""
     memory, question = turn.brain.memory, inquiry.question
     named = next((word for word in question.words if word.name in inquiry.named), None)
     before, text = memory.state(_LastQuestions, LAST_QUESTIONS).root, question.text.rstrip(" ?？")

@@ -63,19 +63,27 @@ class Thread(BaseModel):
     marked_private: AwareDatetime | None = None  # when the last private message came
 
     def offer_for(self, message: Message) -> Offer | None:
-        """A second delivery answers what the first one did, and never the offer that it brought itself."""
+        """Returns the offer that this message may answer, if there is one.
+
+        A second delivery answers what the first one did, and never the offer that it brought itself.
+        """
         if self.answered and self.answered[0] == message.id:
             return self.answered[1]
         return self.offer if self.offer and self.offer.id != offer_id(message) else None
 
     def keeps_private(self, message: Message) -> bool:
-        """A comment and the forwards that go with it arrive as separate messages."""
+        """Whether an earlier mark of privacy covers this message.
+
+        A comment and the forwards that go with it arrive as separate messages.
+        """
         is_close = self.marked_private is not None and abs(message.at - self.marked_private) <= ONE_BREATH
         return self.next_is_private or (is_close and bool(message.forward or message.album))
 
 
 @dataclass(slots=True)
 class Turn:
+    """One message being handled, with its intent and the state of its conversation."""
+
     brain: Brain
     message: Message
     intent: Intent
@@ -88,15 +96,17 @@ class Turn:
 
     @property
     def body(self) -> str:
+        """The part of the message that its intent applies to, without any opening command."""
         return self.intent.body.of(self.message.text)
 
     @property
     def conversation(self) -> str:
+        """The name under which this speaker's conversation in this room is stored."""
         return _name(self.message)
 
     @property
     def last_note(self) -> Source | None:
-        """What "that" means."""
+        """The latest live note in this conversation, which is what "that" means."""
         return next(self._recent_notes(), None)
 
     @property
@@ -111,11 +121,12 @@ class Turn:
 
     @property
     def last_repair(self) -> Repair | None:
-        """Only if nothing has been saved since."""
+        """The latest repair in this conversation, unless a note has been saved since."""
         ids = [id for kind, id in self.thread.done[-1:] if kind == "repair" and not self.thread.repeated]
         return next(iter(self.brain.memory.get_many(Repair, ids).values()), None)
 
     def inquiry(self, text: str | None = None) -> Inquiry:
+        """Parses `text`, or else the message's body, as a question in this conversation's context."""
         author = self.message.speaker.name if self.message.shared else None
         said, thread = self.body if text is None else text, self.thread
         asks = self.intent.kind == "ask"
@@ -123,10 +134,14 @@ class Turn:
         return replace(inquiry, own_source=derived_id(self.brain.id, self.message.id), trace=self.trace)
 
     def repair(self, kind: Literal["forget", "correct", "merge", "split", "rename", "withhold"]) -> Repair:
-        """Its id comes from the message, so a second delivery finds the repair that the first one made."""
+        """Builds this message's repair, without storing it.
+
+        Its id comes from the message, so a second delivery finds the repair that the first one made.
+        """
         return Repair(id=derived_id(self.brain.id, self.message.id, "repair"), kind=kind, at=self.message.at)
 
     def did(self, kind: Literal["note", "repair"], id: str) -> None:
+        """Records a note or a repair as the latest thing that "undo" takes back."""
         self.thread.done = [*(step for step in self.thread.done if step != (kind, id)), (kind, id)][
             -UNDO_DEPTH:
         ]
@@ -134,6 +149,7 @@ class Turn:
         self.thread.next_is_private &= kind != "note"
 
     def reply(self, intent: ReplyIntent, line: str, /, **values: object) -> Reply:
+        """Builds a reply from the named line of wording, in the speaker's language."""
         return Reply(intent=intent, text=self.voice(line, **values))
 
 
@@ -146,6 +162,7 @@ def _name(message: Message) -> str:
 
 
 def load_thread(brain: Brain, message: Message) -> Thread:
+    """Loads the speaker's conversation, dropping what "she" or "yes" would mean after a long pause."""
     thread = brain.memory.state(Thread, _name(message))
     if thread.at and abs(message.at - thread.at) > ATTENTION:
         thread.about, thread.shown, thread.asked, thread.reminded = [], [], "", ""
@@ -158,6 +175,9 @@ def save_thread(brain: Brain, message: Message, thread: Thread) -> None:
 
 
 def in_order(at: datetime, thread: Thread) -> datetime:
-    """Chats stamp messages to the second. Of two with one stamp, the second must still count as later."""
+    """Moves a message's time just past the previous message's, if the two are tied.
+
+    Chats stamp messages to the second. Of two with one stamp, the second must still count as later.
+    """
     tied = thread.at is not None and timedelta(0) <= thread.at - at < timedelta(seconds=1)
     return (thread.at + timedelta(microseconds=1)).astimezone(at.tzinfo) if tied and thread.at else at

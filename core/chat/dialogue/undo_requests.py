@@ -1,4 +1,4 @@
-"""Undoing. A bare "undo" takes back the last note or repair; "bring back ..." looks among the forgotten."""
+"""Undoing: "undo" takes back the last note or repair, and "bring back ..." something forgotten."""
 
 from core.chat.dialogue.forget_requests import described, requests_in
 from core.chat.dialogue.offers import listed, offer
@@ -16,7 +16,10 @@ _NAMED_KINDS = {"merge": "merge", "split": "split", "rename": "rename", "correct
 
 
 def undo(turn: Turn) -> Reply | None:
-    """None for a message that may be a chore, and fits nothing that was forgotten."""
+    """Undoes the note or repair that the message means, or offers the closest thing forgotten.
+
+    Returns None for a message that may be a chore, and fits nothing that was forgotten.
+    """
     memory = turn.brain.memory
     # A second delivery must undo the same thing, and not the one before it.
     step = _meant(turn)
@@ -31,6 +34,7 @@ def undo(turn: Turn) -> Reply | None:
 
 
 def restore_as_offered(turn: Turn, pending: Offer, option: Option) -> Reply:
+    """Brings back the words that the person has confirmed, and forgets the saved request for them."""
     request = turn.repair("forget").but(spans=tuple(requests_in(turn, pending)))
     turn.brain.memory.add_missing(Repair, [request])
     hide(turn.brain, request)
@@ -101,7 +105,7 @@ def _is_hidden(source: Source | None, span: Span) -> bool:
 
 
 def _take_back(turn: Turn, source_id: str) -> Reply:
-    """A note that is taken back is forgotten, and so is erased in its turn."""
+    """Undoes a note by forgetting it, so it is erased later like anything else forgotten."""
     brain, repair = turn.brain, turn.repair("forget")
     if source := brain.memory.get(Source, source_id):
         brain.memory.add_missing(Repair, [repair.but(spans=whole_note(brain, source).spans)])

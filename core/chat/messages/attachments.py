@@ -1,4 +1,4 @@
-"""Fetching what was attached to a message: a file is imported, and speech is handled as if it were typed."""
+"""Handling a message's attachments: a file is imported, and speech is treated as if it were typed."""
 
 import time
 from collections.abc import Callable
@@ -29,10 +29,13 @@ TURN_SECONDS = 480  # of reading one file, which leaves a Lambda function time t
 
 @dataclass(frozen=True, slots=True)
 class Errands:
+    """The slow work on attachments, which is done from the jobs queue."""
+
     conversation: Conversation
     transcriber: Callable[[], Transcriber]  # raises BadInput when there is none
 
     def run(self, message: Message) -> None:
+        """Imports or transcribes the message's one attachment, and replies. A long file is requeued."""
         directory, [attachment] = self.conversation.directory, message.attachments
         if not directory.admits(message.origin.channel, message.speaker.id):
             return
@@ -56,7 +59,10 @@ class Errands:
         self._channel(message).release(attachment)
 
     def _hear(self, brain: Brain, message: Message) -> Reply:
-        """Outside the daily budget, like a typed message: its speaker is waiting."""
+        """Transcribes speech and handles its words.
+
+        Like a typed message, it is outside the daily budget, since its speaker is waiting.
+        """
         [attachment], transcriber = message.attachments, self.transcriber()
         names = known_names(brain, message)
         text = transcriber.transcribe(attachment.name, self._channel(message).download(attachment), names)
@@ -104,7 +110,7 @@ class Errands:
         return imported
 
     def _refuse(self, brain: Brain, message: Message, reason: str) -> None:
-        """An album of ten that can't be read gets one reply."""
+        """Tells the sender why a file can't be read. An album gets one reply for each reason."""
         outbox, name = self.conversation.outbox, clipped(message.attachments[0].name, 80)
         told = Receipt(id=derived_id(brain.id, message.origin.room, message.album, reason))
         if not message.album:

@@ -1,4 +1,4 @@
-"""A comment and the forwards sent with it, or an album, arrive as separate messages. They share one page."""
+"""Putting on one page the messages that were sent together: a comment and its forwards, or an album."""
 
 from pydantic import AwareDatetime, BaseModel
 
@@ -18,7 +18,7 @@ class Burst(BaseModel):
 
 
 def join_burst(brain: Brain, message: Message) -> Message | None:
-    """Saves the message on the page of the one before, if it continues that. Gives it as it was saved."""
+    """Saves a message on the previous one's page if it continues that. Returns it as saved, or None."""
     burst = brain.memory.state(Burst, _name(message))
     follows = (
         message.forward is not None and burst.at is not None and abs(message.at - burst.at) <= ONE_BREATH
@@ -35,6 +35,7 @@ def join_burst(brain: Brain, message: Message) -> Message | None:
 
 
 def extend_burst(brain: Brain, message: Message, source: Source) -> None:
+    """Records the message's page and time, so that the next message can join it."""
     burst = Burst(page=source.page, album=message.album, at=message.at)
     brain.memory.set_state(_name(message), burst)
 

@@ -17,12 +17,17 @@ from core.signals import Message
 
 @dataclass(frozen=True, slots=True)
 class Follower:
+    """Applies a chat's edits and deletions to one brain."""
+
     directory: Directory
     brain: Brain
     channel: Channel
 
     def follow(self, change: Message, trace: Trace) -> list[str] | None:
-        """The sources that still have steps pending, or None if there is no new revision."""
+        """Revises or withdraws what was saved from a message that has been edited or deleted.
+
+        Returns the sources that still have steps pending, or None if there is no new revision.
+        """
         # One change may reach a note, a quote and a thread.
         change = change.but(id=f"{change.id}:{trace.how}")
         if change.action == "delete" and trace.how != "thread":
@@ -35,7 +40,7 @@ class Follower:
         return follow(change, trace, old)
 
     def _reworded(self, change: Message, trace: Trace, old: Source) -> list[str] | None:
-        """The new words replace the note even if they read like a command."""
+        """Replaces a note with its message's new words, even if they read like a command."""
         if not (message := self.channel.complete(change)).text.strip():
             return None
         intent = intent_of(message.text, "note")

@@ -37,7 +37,7 @@ SCHEMA = {
 
 
 def switch_listening(directory: Directory, brain: Brain, message: Message) -> Reply | None:
-    """None unless the message, said in a room, asks for just that."""
+    """Turns listening on or off in a room. Returns None unless the message asks for just that."""
     if not message.shared or message.forward or len(message.text) > LONGEST:
         return None
     said, voice = Phrasing(message.text), voice_for(message.text)
@@ -51,7 +51,7 @@ def switch_listening(directory: Directory, brain: Brain, message: Message) -> Re
 
 
 def queue_overheard(outbox: Outbox, message: Message) -> None:
-    """The model is slow, so it reads on the other queue."""
+    """Queues an overheard message to be judged. It goes on the jobs queue, since the model is slow."""
     is_worth_a_call = len(message.text) <= LONGEST and len(terms(message.text)) >= FEWEST_TERMS
     if is_worth_a_call and listens_in(outbox.directory, message.origin):
         errand = Errand(message=message.but(attachments=(), quoted=None))
@@ -59,7 +59,10 @@ def queue_overheard(outbox: Outbox, message: Message) -> None:
 
 
 def overhear(outbox: Outbox, brain: Brain, message: Message) -> None:
-    """Past the day's budget a message is let go, since nobody has asked for it to be kept."""
+    """Saves an overheard message if the model finds it worth keeping.
+
+    Past the day's budget a message is let go, since nobody has asked for it to be kept.
+    """
     directory, judged = outbox.directory, Receipt(id=derived_id(brain.id, message.id, "overheard"))
     if not listens_in(directory, message.origin) or brain.memory.get(Receipt, judged.id):
         return
@@ -76,7 +79,10 @@ def _is_worth_keeping(brain: Brain, message: Message) -> bool:
 
 
 def _as_it_stands(outbox: Outbox, message: Message) -> Message | None:
-    """An edit or a deletion that came while it waited found nothing to change."""
+    """Fetches a message's current words from the chat. Returns None if it has been deleted.
+
+    An edit or a deletion that came while it waited found nothing to change.
+    """
     room = message.origin
     excerpt = outbox.channel(room.channel).excerpt(room.room, room.message, whole_thread=False)
     if excerpt is None:

@@ -13,7 +13,10 @@ from core.signals import Parcel, encode
 
 
 def post_parcel(brain: Brain, jobs: Queue, data: bytes, now: datetime) -> None:
-    """One brain's parcels are opened in turn, so two copies of a meeting can't each make its people."""
+    """Stores a posted file, and queues a job to import it.
+
+    One brain's parcels are opened in turn, so two copies of a meeting can't each make its people.
+    """
     parcel = Parcel(brain=brain.id, file=f"parcel-{new_id()}", at=now)
     brain.memory.put_file(parcel.file, data)
     try:
@@ -24,6 +27,7 @@ def post_parcel(brain: Brain, jobs: Queue, data: bytes, now: datetime) -> None:
 
 
 def open_parcel(brain: Brain, reader: Reader, parcel: Parcel) -> None:
+    """Imports a stored parcel, and then deletes it."""
     try:
         data = brain.memory.file(parcel.file)
     except NotFound:  # an earlier delivery has opened it

@@ -21,18 +21,21 @@ from core.signals import Excerpt, Forward, Message, Quote
 
 
 def asks_to_keep(message: Message) -> bool:
-    """A reaction or a shortcut does, and so does a bare "remember this" in answer to something."""
+    """Whether a message asks to save another: a reaction, a shortcut, or a bare "remember this" reply."""
     answers = bool(message.reply_to) and not (message.forward or message.attachments)
     return message.action == "keep" or (answers and _is_bare_request(message.text))
 
 
 @dataclass(frozen=True, slots=True)
 class Keeper:
+    """Saves a message or a thread that somebody points at."""
+
     directory: Directory
     brain: Brain
     channel: Channel
 
     def keep(self, request: Message) -> Reply:
+        """Saves the message or thread that the request points at, or updates an earlier copy of it."""
         how: How = "quote" if request.quoted or request.action == "keep" else "thread"
         trace = Trace(brain=self.brain.id, how=how, id=request.reply_to, until=request.at)
         excerpt = request.quoted or self.look_up(request, trace)
@@ -56,6 +59,7 @@ class Keeper:
         return reply.but(text="\n".join([opening, reply.text, excerpt.url]).strip())
 
     def look_up(self, message: Message, trace: Trace) -> Excerpt | None:
+        """Fetches the traced message or thread from the chat."""
         return self.channel.excerpt(message.origin.room, trace.id, whole_thread=trace.how == "thread")
 
     def _save(self, source: Source, url: str) -> None:
@@ -67,19 +71,20 @@ class Keeper:
 
 
 def worth_keeping(excerpt: Excerpt, trace: Trace) -> list[Quote]:
+    """Returns the messages up to the time of the request, less blanks and any bare "remember this"."""
     asked_for = (quote for quote in excerpt.quotes if not trace.until or quote.at <= trace.until)
     return [quote for quote in asked_for if quote.text.strip() and not _is_bare_request(quote.text)]
 
 
 def as_message(request: Message, quotes: list[Quote]) -> Message:
-    """A forward, so that it is content."""
+    """Turns quoted messages into one forward, so that their words are never taken for a command."""
     forward = Forward(author=quotes[0].author if len(quotes) == 1 else "", at=quotes[0].at)
     is_private = request.private or bool(privacy_marks(request.text))
     return request.but(text=_words(quotes)[:MAX_MESSAGE], forward=forward, private=is_private)
 
 
 def _words(quotes: list[Quote]) -> str:
-    """Each message of several takes one line, so none can pose as another."""
+    """Joins quoted messages into a text. Each of several takes one line, so none can pose as another."""
     if len(quotes) == 1:
         return quotes[0].text
     return "\n".join(f"{quote.author}: {' '.join(quote.text.split())}" for quote in quotes)

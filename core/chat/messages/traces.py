@@ -28,7 +28,7 @@ def trace_name(room: Address, how: How, id: str) -> Name:
 
 
 def traces_of(directory: Directory, message: Message) -> list[Trace]:
-    """Everything saved that holds the words of an edited or deleted message."""
+    """Returns the traces of everything saved that holds the words of an edited or deleted message."""
     room = message.origin
     places: list[tuple[How, str]] = [
         ("said", room.message),
@@ -40,6 +40,8 @@ def traces_of(directory: Directory, message: Message) -> list[Trace]:
 
 
 def leave_trace(directory: Directory, message: Message, brain: str, *sources: str) -> None:
+    """Records which sources came from a message, so that an edit or a deletion can find them."""
+
     def add(old: Trace | None) -> Trace:
         trace = old or Trace(brain=brain, id=message.origin.message)
         if message.attachments or message.enclosed:  # an edit changes only the message's own words

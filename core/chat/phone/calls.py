@@ -1,4 +1,4 @@
-"""Calls in progress, and the PIN that a caller needs to hear anything, since caller ID can be forged."""
+"""Calls in progress, and the PIN that a caller needs to hear anything, as caller ID can be forged."""
 
 import hashlib
 import hmac
@@ -52,7 +52,7 @@ def unlock_call(directory: Directory, id: str, now: datetime) -> None:
 
 
 def set_pin(directory: Directory, holder: str, digits: str) -> None:
-    """It also ends a lock-out."""
+    """Stores a hash of the holder's new PIN, and ends any lock-out."""
     if not re.fullmatch("[0-9]{4,12}", digits):
         raise BadInput("A PIN has from 4 to 12 digits, and nothing else.")
     salt = secrets.token_hex(16)
@@ -60,7 +60,10 @@ def set_pin(directory: Directory, holder: str, digits: str) -> None:
 
 
 def try_pin(directory: Directory, holder: str, digits: str, now: datetime) -> Verdict:
-    """A try is counted as a miss before it is checked, so that calls made at once get no extra guesses."""
+    """Checks a PIN, and locks it after too many misses.
+
+    A try is counted as a miss before it is checked, so that calls made at once get no extra guesses.
+    """
     pin = directory.update(
         Pin, (holder,), lambda old: old if not old or old.locked(now) else _missed(old, now)
     )
@@ -73,7 +76,7 @@ def try_pin(directory: Directory, holder: str, digits: str, now: datetime) -> Ve
 
 
 def _missed(pin: Pin, now: datetime) -> Pin:
-    """Each lock-out lasts twice as long as the one before."""
+    """Counts one miss, and locks the PIN after every TRIES. Each lock-out is twice as long as the last."""
     locks, spare = divmod(pin.misses + 1, TRIES)
     until = None if spare else now + FIRST_LOCK * 2 ** min(locks - 1, 12)
     return pin.but(misses=pin.misses + 1, locked_until=until)

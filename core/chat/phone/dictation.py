@@ -74,7 +74,7 @@ def _for_the_ear(answer: Answer) -> str:
 
 
 def known_names(brain: Brain, message: Message) -> list[str]:
-    """People and companies, those lately spoken of first."""
+    """Lists people and companies as hints for the transcriber, those lately spoken of first."""
     memory, today, types = brain.memory, message.at.astimezone(brain.zone).date(), ("person", "company")
     facts = memory.between(today - RECENT, today, RECENT_FACTS)
     recent = memory.pages(id for fact in facts for id in fact.about).values()
@@ -84,7 +84,10 @@ def known_names(brain: Brain, message: Message) -> list[str]:
 
 
 def with_match_offered(brain: Brain, message: Message, reply: Reply, known: Sequence[str]) -> Reply:
-    """Likeness alone never merges two pages, so the speaker is asked."""
+    """Adds "same person?" to a receipt if a new name sounds like a known one.
+
+    Likeness alone never merges two pages, so the speaker is asked.
+    """
     if reply.intent != "remember" or reply.gaps:
         return reply
     for name in _new_names(brain, message, reply, known):
@@ -100,7 +103,10 @@ def with_match_offered(brain: Brain, message: Message, reply: Reply, known: Sequ
 
 
 def _new_names(brain: Brain, message: Message, reply: Reply, known: Sequence[str]) -> list[str]:
-    """A misheard name often looks like nobody's, and then the note gave it no page."""
+    """Returns the unknown names in a note, including those that it gave no page.
+
+    A misheard name often doesn't look like a name, and so gets none.
+    """
     facts = brain.memory.facts_of(derived_id(brain.id, message.id))
     titles = [entity.title for entity in reply.entities if entity.title not in known]
     return [*titles, *(name.title() for fact in facts for name in fact.loose)]

@@ -1,5 +1,6 @@
-"""One brain's scheduled work (a tick every few minutes, a round every hour, the night), and sending the
-notices that fall due.
+"""One brain's scheduled work, and sending the notices that fall due.
+
+There is a tick every few minutes, a round every hour, and the night.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -48,6 +49,7 @@ class Rounds:
     feeds: Callable[[], Sequence[Feed]]
 
     def run(self, upkeep: Upkeep) -> None:
+        """Runs one brain's tick, hourly round or night, and then sends the owner any alerts."""
         brain, now = self.conversation.open_brain(upkeep.brain), upkeep.now()
         announcer = Announcer(self.conversation.outbox, brain, upkeep.holder, now)
         if upkeep.work == "night":
@@ -70,12 +72,15 @@ class Rounds:
 
 @dataclass(frozen=True)
 class Announcer:
+    """Sends one brain's due notices to its holder, each once."""
+
     outbox: Outbox
     brain: Brain
     holder: str
     now: datetime
 
     def announce(self, kind: Switch) -> Counts:
+        """Sends the due notices of one kind, if it is switched on. The first count is how many went."""
         if kind not in self._wanted:
             return 0, 0
         sent = 0
@@ -93,7 +98,10 @@ class Announcer:
         return receipt is None or (receipt.held_until is not None and receipt.held_until <= self.now)
 
     def _take_up(self, occasion: Occasion) -> bool:
-        """The claim keeps a rival from sending it too. It lapses, since a repeat is better than a loss."""
+        """Claims an occasion and sends its notice. Returns whether one was sent.
+
+        The claim keeps a rival from sending it too. It lapses, since a repeat is better than a loss.
+        """
         memory, notice, receipt = self.brain.memory, occasion.write(), self._receipt(occasion)
         old, claim = memory.get(Receipt, receipt.id), receipt.but(held_until=self.now + SENDING)
         if not self._is_free(old):

@@ -11,7 +11,11 @@ from core.signals import Upkeep, Work, encode
 
 
 def schedule(directory: Directory, queue: Queue, work: Work, now: datetime) -> int:
-    """Gives the number of brains. A tick that is delivered twice within the minute counts once."""
+    """Queues a job of upkeep for each brain, and returns the number of brains.
+
+    A tick that is delivered twice within the minute counts once. The night also clears expired calls,
+    codes and passes.
+    """
     brains = directory.holders()
     for brain, holder in brains.items():
         body = encode(Upkeep(brain=brain, holder=holder, work=work, at=now, queued=datetime.now(UTC)))

@@ -11,7 +11,7 @@ _CLOCK = re.compile(r"([0-9]{1,2})(?:[:.]([0-5][0-9]))?(am|pm)?")
 
 
 def time_in(text: str) -> time | None:
-    """The first time that is stated, or else the usual hour of a part of the day."""
+    """Gives the first time that the text states, or else the usual hour of a part of the day in it."""
     language = language_of(text)
     tokens = language.tokens(text)
     stated = (at for at, _ in clock_times(tokens, language))
@@ -20,12 +20,13 @@ def time_in(text: str) -> time | None:
 
 
 def delay_in(text: str) -> timedelta | None:
+    """Gives the first delay that the text states, such as "in 20 minutes", or None."""
     language = language_of(text)
     return next((delay for delay, _ in _delays(language.tokens(text), language)), None)
 
 
 def time_phrases(tokens: Sequence[Normed], language: Language) -> Iterator[range]:
-    """Where each time or delay stands, with the word that leads to it."""
+    """Yields the tokens of each time or delay, with the word that leads to it. Ranges may be empty."""
     for _, found in (*clock_times(tokens, language), *_delays(tokens, language)):
         yield range(found.start - language.at(tokens, found.start - 1, "before_clock"), found.stop)
     for i in range(len(tokens)):
@@ -33,7 +34,7 @@ def time_phrases(tokens: Sequence[Normed], language: Language) -> Iterator[range
 
 
 def _delays(tokens: Sequence[Normed], language: Language) -> Iterator[tuple[timedelta, range]]:
-    """ "in 20 minutes", "半小时后"."""
+    """Yields each delay, such as "in 20 minutes" or "半小时后", with its tokens."""
     for i in range(len(tokens)):
         length, count = _number(tokens, i, language)
         unit, minutes = language.value(tokens, i + length, "clock_unit") if length else (0, 0)
@@ -48,7 +49,11 @@ def _delays(tokens: Sequence[Normed], language: Language) -> Iterator[tuple[time
 def clock_times(
     tokens: Sequence[Normed], language: Language, bare: bool = False, morning: bool = False
 ) -> Iterator[tuple[time, range]]:
-    """With `bare`, any number may be an hour; otherwise something must mark it as one."""
+    """Yields each time of day, with its tokens.
+
+    With `bare`, any number may be an hour; otherwise something must mark it as one. An hour from 1 to
+    6 is in the afternoon, unless its wording or `morning` says otherwise.
+    """
     for i in range(len(tokens)):
         hour, minute, half, end = _reading(tokens, i, language)
         if end == i:
@@ -79,7 +84,7 @@ def _is_grammar(token: Normed, language: Language) -> bool:
 
 
 def _reading(tokens: Sequence[Normed], i: int, language: Language) -> tuple[int, int, int | None, int]:
-    """The hour, the minute, 0 or 12 where it says which half of the day, and where it ends."""
+    """Reads a possible time: its hour, its minute, 0 for "am" or 12 for "pm", and where it ends."""
     if found := _CLOCK.fullmatch(tokens[i].norm):
         return int(found[1]), int(found[2] or 0), {"am": 0, "pm": 12}.get(found[3]), i + 1
     length, hour = (0, 0) if language.at(tokens, i, "determiner") else _number(tokens, i, language)

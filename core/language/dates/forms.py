@@ -37,6 +37,8 @@ _OPENERS: WordClasses = (
 
 
 class Read(NamedTuple):
+    """A date that a rule has read: the token at which it ends, and the periods that it may mean."""
+
     end: int
     options: list[When]
     until_today: bool = False
@@ -59,6 +61,7 @@ def period(day: date, unit: Precision, shift: int = 0) -> When:
 
 
 def on_weekday(week: When, weekday: int) -> When:
+    """Gives that day of the week, counting Monday as 0."""
     return When(week.day + timedelta(days=weekday))
 
 
@@ -67,10 +70,13 @@ def _last_working_day(whole: When) -> When:
 
 
 class DateForms:
+    """The rules for plain dates. Each takes a token's position, and gives a Read or None."""
+
     def __init__(self, tokens: Sequence[Token], language: Language, today: date) -> None:
         self.tokens, self.language, self.today = tokens, language, today
 
     def longest(self, i: int) -> Read | None:
+        """Tries every rule at this position, and gives the reading that reaches furthest."""
         if not (self.norm(i)[:1].isdigit() or self.has(i, *_OPENERS)):
             return None
         found = []
@@ -86,7 +92,10 @@ class DateForms:
         yield from (self.part_of_year, self.year_first, self.end_of_period, self.days_ahead, self.digit_range)
 
     def digits(self, i: int) -> Read | None:
-        """2026-04-22; 22.04.2026; by 4/22. With slashes the month comes first, unless it can't."""
+        """Reads a date in digits: "2026-04-22", "22.04.2026", "by 4/22".
+
+        With slashes the month comes first, unless it can't.
+        """
         if iso := _ISO.fullmatch(self.norm(i)):
             return Read(i + 1, [When(date(*map(int, iso.groups())))])
         if not (found := _NUMERIC.fullmatch(self.norm(i))):
@@ -100,7 +109,7 @@ class DateForms:
         )
 
     def digit_range(self, i: int) -> Read | None:
-        """3/14-3/17. Not: 1/2-3/4 cup."""
+        """Reads the first day of a range in digits, such as "3/14-3/17", but not "1/2-3/4 cup"."""
         if not (found := DIGIT_RANGE.fullmatch(self.norm(i))):
             return None
         month, day, last_month, last_day = map(int, found.groups())
@@ -108,13 +117,16 @@ class DateForms:
         return Read(i + 1, self.yearly(month, day, 0)) if is_a_range and self.ends_phrase(i + 1) else None
 
     def named_day(self, i: int) -> Read | None:
-        """Tomorrow; EOD; EOD Friday."""
+        """Reads a day that is named from today: "tomorrow", "EOD", "EOD Friday"."""
         length, shift = self.value(i, "named_day")
         later = self.longest(i + length) if length and self.has(i, "day_end") else None
         return later or (Read(i + length, [period(self.today, "day", shift)]) if length else None)
 
     def weekday(self, i: int) -> Read | None:
-        """Friday; next Friday; Friday next week. Not: every Friday; the last Friday of the month."""
+        """Reads a weekday: "Friday", "next Friday", "Friday next week".
+
+        Skips "every Friday" and "the last Friday of the month".
+        """
         lead, shift = self.value(i, "shift")
         length, weekday = self.value(i + lead, "weekday")
         end = i + lead + length
@@ -132,7 +144,7 @@ class DateForms:
         return Read(end, [When(this.day + timedelta(weeks=shift))] if shift else [before, this, after])
 
     def weekday_and_date(self, i: int) -> Read | None:
-        """Thursday, April 16; Friday the 3rd."""
+        """Reads a weekday followed by its date: "Thursday, April 16", "Friday the 3rd"."""
         length, weekday = self.value(i, "weekday")
         at = i + length + (self.norm(i + length) == ",")
         at += self.has(at, "article")
@@ -145,7 +157,10 @@ class DateForms:
         )
 
     def shifted_period(self, i: int) -> Read | None:
-        """Last week; this weekend; next May; next week Tuesday; 下个月五号."""
+        """Reads a period after "last", "this" or "next".
+
+        For example: "last week", "this weekend", "next May", "next week Tuesday", "下个月五号".
+        """
         lead, shift = self.value(i, "shift")
         at = i + lead
         if not lead or (self.follows(i, "article") and self.has(at + 1, "of")):
@@ -164,6 +179,7 @@ class DateForms:
         )
 
     def day_within(self, i: int, whole: When) -> Read:
+        """Narrows a week or a month to the day that is named next, if one is."""
         length, weekday = self.value(i, "weekday")
         if whole.precision == "week" and length:
             return Read(i + length, [on_weekday(whole, weekday)])
@@ -173,7 +189,7 @@ class DateForms:
         return Read(i, [whole])
 
     def counted_offset(self, i: int) -> Read | None:
-        """Three weeks ago; in two days; 三天后; the last two weeks."""
+        """Reads a count from today: "three weeks ago", "in two days", "三天后", "the last two weeks"."""
         hence, up_to_now = self.has(i, "hence_before"), self.has(i, "span_before")
         at, count, unit = self.amount(i + hence + up_to_now)
         ago, later = self.has(at, "ago"), self.has(at, "hence_after")
@@ -184,7 +200,7 @@ class DateForms:
         return Read(at + ago + later, [when], until_today=bool(up_to_now))
 
     def days_ahead(self, i: int) -> Read | None:
-        """The next two weeks."""
+        """Reads a stretch that runs on from today: "the next two weeks"."""
         lead = self.has(i, "span_ahead")
         end, count, unit = self.amount(i + lead)
         if not (lead and count) or unit not in ("day", "week", "month"):
@@ -193,7 +209,10 @@ class DateForms:
         return Read(end, [period(self.today, "day", days)], from_today=True)
 
     def month_first(self, i: int, cued: bool = False, year: int = 0) -> Read | None:
-        """May 1; May 1st, 2026; May 2026; in May; 5月1日. Not: May I; April Jones."""
+        """Reads a date that opens with its month: "May 1", "May 1st, 2026", "May 2026", "in May", "5月1日".
+
+        Skips "May I" and "April Jones".
+        """
         length, month = self.value(i, "month")
         if not length:
             return None
@@ -208,7 +227,7 @@ class DateForms:
         return Read(end, self.yearly(month, 1, stated or year, "month"))
 
     def day_first(self, i: int) -> Read | None:
-        """8 May 2023; the third of June."""
+        """Reads a day followed by its month: "8 May 2023", "the third of June"."""
         at, day = self.day_number(i)
         at += self.has(at, "of")
         length, month = self.value(at, "month")
@@ -220,7 +239,7 @@ class DateForms:
         return Read(end, self.yearly(month, day, year))
 
     def day_alone(self, i: int, cued: bool = False) -> Read | None:
-        """By the 15th; 在15号. Not: on the 15th floor."""
+        """Reads a day with no month: "by the 15th" or "在15号", but not "on the 15th floor"."""
         end, day = self.day_number(i)
         is_ordinal = self.norm(i)[:1].isdigit() and self.norm(i)[-1].isalpha()
         cued = cued or (self.follows(i, "article") and self.follows(i - 1, "before_date"))
@@ -231,7 +250,10 @@ class DateForms:
         return Read(end + marked, [When(one.day.replace(day=day)) for one in months if day <= one.last.day])
 
     def part_of_year(self, i: int, cued: bool = False) -> Read | None:
-        """Q3; summer 2024; and with a cue, as in "last summer", a season alone."""
+        """Reads a quarter or a season: "Q3", "summer 2024".
+
+        A season with no year needs a cue, as in "last summer".
+        """
         table: WordClass = "quarter" if self.has(i, "quarter") else "season"
         length, month = self.value(i, table)
         end, year = self.year_after(i + length)
@@ -240,7 +262,7 @@ class DateForms:
         return Read(end, self.yearly(month, 1, year, "quarter"))
 
     def year_first(self, i: int) -> Read | None:
-        """In 2023; 2023年5月; 去年三月."""
+        """Reads a year, and any month after it: "in 2023", "2023年5月", "去年三月"."""
         length, shift = self.value(i, "named_year")
         if length:
             year = self.today.year + shift
@@ -253,7 +275,10 @@ class DateForms:
         return self.month_first(i + length, year=year) or Read(i + length, [When(date(year, 1, 1), "year")])
 
     def end_of_period(self, i: int) -> Read | None:
-        """EOM; end of month; the end of next week; 下个月底."""
+        """Reads a period's last day: "EOM", "end of month", "the end of next week", "下个月底".
+
+        A week ends on Friday.
+        """
         length, unit = self.value(i, "named_end")
         if length:
             return Read(i + length, [_last_working_day(period(self.today, unit))])
@@ -267,6 +292,7 @@ class DateForms:
         return Read(whole.end + mark, [_last_working_day(one) for one in whole.options])
 
     def yearly(self, month: int, day: int, year: int, precision: Precision = "day") -> list[When]:
+        """Gives the date in that year or, if the year is 0, in last year, this year and next."""
         if year:
             return [When(date(year, month, day), precision)]
         months = [When(date(self.today.year + n, month, 1), "month") for n in (-1, 0, 1)]
@@ -281,7 +307,7 @@ class DateForms:
         return i + length, number or 0
 
     def amount(self, i: int) -> tuple[int, int, Precision]:
-        """Three days; a fortnight."""
+        """Reads a length of time, such as "three days" or "a fortnight": its end, count and unit."""
         at, count = self.number(i)
         if length := self.has(at, "fortnight"):
             return at + length, 2 * count, "week"

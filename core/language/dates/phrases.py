@@ -23,6 +23,8 @@ MIDDLE = 12  # the day on which a month's middle week begins
 
 @dataclass(frozen=True, slots=True)
 class DateMention:
+    """A date as written in a text, with every period that it may mean."""
+
     span: Span
     tokens: range
     options: tuple[When, ...]  # in order; "Friday" may be the last or the next
@@ -38,10 +40,11 @@ class DateMention:
 
     @property
     def is_yearly(self) -> bool:
-        """Said without its year."""
+        """Whether it was said without its year."""
         return self.options[-1].day - self.options[0].day > timedelta(days=300)
 
     def read(self, leaning: Leaning) -> When:
+        """Picks the period meant, given whether the sentence looks back, looks ahead or doesn't say."""
         if self.anchors:
             return self.options[self.anchors.index(self._of(self.anchors, leaning))]
         return self._of(self.options, leaning)
@@ -56,11 +59,13 @@ class DateMention:
         return next((one for one in options if one.last >= earliest), options[-1])
 
     def days(self, leaning: Leaning) -> tuple[date, date]:
+        """Gives the first and the last day that it covers, when read with this leaning."""
         when = self.read(leaning)
         return self.today if self.from_today else when.day, self.today if self.until_today else when.last
 
 
 def find_dates(text: str, today: date, future: bool = False) -> list[DateMention]:
+    """Finds the dates in a text. One like "Friday" is read as past, unless `future` is set."""
     language = language_of(text)
     return dates_in(language.tokens(text), language, today, "future" if future else "past")
 
@@ -68,6 +73,7 @@ def find_dates(text: str, today: date, future: bool = False) -> list[DateMention
 def dates_in(
     tokens: Sequence[Token], language: Language, today: date, leaning: Leaning = "past"
 ) -> list[DateMention]:
+    """Finds the dates among the tokens, taking the longest reading at each position."""
     forms, found, i = CompoundForms(tokens, language, today), [], 0
     while i < len(tokens):
         if read := forms.longest(i):
@@ -81,7 +87,7 @@ def dates_in(
 
 
 class Part(NamedTuple):
-    """What recurs in a calendar: a week, say, or a Friday."""
+    """A part of the calendar that recurs, such as a week or a Friday, and the token at which it ends."""
 
     end: int
     unit: Precision
@@ -89,13 +95,15 @@ class Part(NamedTuple):
 
 
 class CompoundForms(DateForms):
+    """Adds the rules for dates that are built on another, such as "three days before May 1"."""
+
     def rules(self) -> Iterator[Rule]:
         yield from super().rules()
         yield from (self.counted_from, self.ago_on, self.weeks_on, self.day_and_a_week, self.next_to)
         yield from (self.one_removed, self.nth_of_month, self.mid_month, self.around_day)
 
     def counted_from(self, i: int) -> Read | None:
-        """Three days before May 1."""
+        """Reads a count from another day: "three days before May 1"."""
         at, count, unit = self.amount(i)
         length, way = self.value(at, "before_or_after")
         if not (count and length and (days := self.days_at(at + length))):
@@ -104,7 +112,7 @@ class CompoundForms(DateForms):
         return Read(days.end, moved, anchors=days.options)
 
     def ago_on(self, i: int) -> Read | None:
-        """Two weeks ago today; a week ago Monday."""
+        """Reads a count back from a named day: "two weeks ago today", "a week ago Monday"."""
         at, count, unit = self.amount(i)
         if not (count and self.has(at, "ago") and (days := self.near_day(at + 1))):
             return None
@@ -112,7 +120,10 @@ class CompoundForms(DateForms):
         return Read(days.end, [_moved(last.day, unit, -count)])
 
     def weeks_on(self, i: int) -> Read | None:
-        """A week on Friday; a week tomorrow. Not: once a week on Friday; £200 a week from Monday."""
+        """Reads weeks counted from a named day: "a week on Friday", "a week tomorrow".
+
+        Skips "once a week on Friday" and "£200 a week from Monday".
+        """
         at, count, unit = self.amount(i)
         link, is_a_rate = self.has(at, "counts_on"), any(map(str.isdigit, self.norm(i - 1)))
         if not count or unit != "week" or is_a_rate or self.follows(i, "before_a_length"):
@@ -124,14 +135,14 @@ class CompoundForms(DateForms):
         return Read(days.end, [_moved(day, "week", way * count) for way in ways])
 
     def day_and_a_week(self, i: int) -> Read | None:
-        """By Tuesday week."""
+        """Reads "Tuesday week", which is a week after the coming Tuesday."""
         days = self.near_day(i) if self.has(i + 1, "a_week_later") else None
         if not (days and days.end == i + 1 and self.ends_phrase(i + 2) and not self.norm(i + 2).isdigit()):
             return None
         return Read(i + 2, [_moved(self.coming(days.options), "week", 1)])
 
     def next_to(self, i: int) -> Read | None:
-        """The day after May 1; the last weekend before Friday."""
+        """Reads the period next to a day: "the day after May 1", "the last weekend before Friday"."""
         lead = self.has(i, "nearest_of")
         if not (part := self.part(i + lead)) or not (lead or self.follows(i, "article")):
             return None
@@ -141,7 +152,10 @@ class CompoundForms(DateForms):
         return Read(days.end, [_next_to(one.day, part, way) for one in days.options], anchors=days.options)
 
     def one_removed(self, i: int) -> Read | None:
-        """The week before last; the Friday after next. Not: the day after next release."""
+        """Reads the period two away from now: "the week before last", "the Friday after next".
+
+        Skips "the day after next release".
+        """
         if not (self.follows(i, "article") and (part := self.part(i))):
             return None
         length, way = self.value(part.end, "one_removed")
@@ -154,7 +168,10 @@ class CompoundForms(DateForms):
         return Read(end, [_moved(_next_to(self.today, part, way).day, "week", way)])
 
     def nth_of_month(self, i: int) -> Read | None:
-        """The first week of July; the last Friday in May; the 10th of next month. Not: 3 days in May."""
+        """Reads a day or a week by its place in a month. Skips "3 days in May".
+
+        For example: "the first week of July", "the last Friday in May", "the 10th of next month".
+        """
         if self.norm(i).isdigit() or self.follows(i, "every", "possessive", "genitive"):
             return None
         at, nth = (i + 1, LAST) if self.has(i, "last_of") else self.day_number(i)
@@ -167,7 +184,7 @@ class CompoundForms(DateForms):
         return Read(whole.end, [one for month, one in found if month.holds(one.day)])
 
     def mid_month(self, i: int) -> Read | None:
-        """Mid-May; the middle of May 2024."""
+        """Reads a month's middle week: "mid-May", "the middle of May 2024"."""
         length, month = self.value(i, "mid_month")
         if not length and (lead := self.has(i, "middle_of")):
             length, month = self.value(i + lead, "month")
@@ -178,7 +195,7 @@ class CompoundForms(DateForms):
         return Read(end, self.yearly(month, MIDDLE, year, "week"))
 
     def around_day(self, i: int) -> Read | None:
-        """The week of July 8; the weekend of the 3rd."""
+        """Reads a week or a weekend named by a day: "the week of July 8", "the weekend of the 3rd"."""
         part = self.part(i) if self.has(i, "unit", "weekend") else None
         if not (part and self.has(part.end, "of") and (days := self.days_at(part.end + 1))):
             return None
@@ -187,6 +204,7 @@ class CompoundForms(DateForms):
         return Read(days.end, [on_weekday(period(one.day, "week"), part.weekday) for one in days.options])
 
     def part(self, i: int) -> Part | None:
+        """Reads "weekend", a weekday or a unit such as "week"."""
         if length := self.has(i, "weekend"):
             return Part(i + length, "day", SATURDAY)
         length, weekday = self.value(i, "weekday")
@@ -196,15 +214,17 @@ class CompoundForms(DateForms):
         return Part(i + length, unit) if length else None
 
     def days_at(self, i: int) -> Read | None:
-        """Only a plain date, so that no text can make the reading go deep."""
+        """Reads a single day, in a plain form only, so that no text can make the rules recurse deeply."""
         at = i + self.has(i, "article")
         found = DateForms(self.tokens, self.language, self.today).longest(at) or self.day_alone(at, cued=True)
         return found if found and found.options and found.options[0].precision == "day" else None
 
     def near_day(self, i: int) -> Read | None:
+        """Reads a single day that opens with a weekday or a word such as "tomorrow"."""
         return self.days_at(i) if self.has(i, "named_day", "weekday") else None
 
     def coming(self, options: list[When]) -> date:
+        """Gives the first of the options that is after today, or else the last."""
         return next((one for one in options if one.day > self.today), options[-1]).day
 
 

@@ -21,6 +21,8 @@ _RUNS_TO = re.compile("(?<![0-9-])[0-9]{1,2}-([0-9]{1,2})(?![0-9-])")
 
 @dataclass(frozen=True, slots=True)
 class Stretch:
+    """A range of days that some words name. An open end is `date.min` or `date.max`."""
+
     span: Span  # with the words that lead up to the date
     first: date
     last: date
@@ -31,15 +33,19 @@ class Stretch:
         return self.first == date.min or self.last == date.max
 
     def meets(self, first: date, last: date, slack: int = 0) -> bool:
+        """Whether it overlaps these days, or comes within `slack` days of them."""
         return (self.first - last).days <= slack and (first - self.last).days <= slack
 
     def is_told_by(self, when: When, slack: int = 0) -> bool:
-        """ "Last year" takes in any day of it, and tells of none."""
+        """Whether the date meets this stretch, and is not much vaguer than it.
+
+        "Last year" takes in every day of that year, but tells of none of them.
+        """
         is_vaguer = (when.last - when.day).days > max(LOOSELY, 3 * (self.last - self.first).days)
         return self.meets(when.day, when.last, slack) and not is_vaguer
 
     def seen_from(self, day: date) -> "Stretch":
-        """In the year that is nearest to that day, where none was named."""
+        """Moves the stretch to the year nearest that day, if no year was named and no end is open."""
         if not self.any_year or self.is_open:
             return self
         years = round((day - self.last).days / DAYS_A_YEAR)
@@ -54,12 +60,12 @@ class _Ends(NamedTuple):
 
 
 def days_after(day: date, count: int) -> date:
-    """As far as the calendar goes."""
+    """Adds days to a date, stopping at either end of the calendar so that it can't overflow."""
     return date.fromordinal(min(max(day.toordinal() + count, 1), date.max.toordinal()))
 
 
 def stretch_in(language: Language, words: Sequence[Word]) -> Stretch | None:
-    """That of the first date, read as lying in the past."""
+    """Gives the stretch of days that the first date in the words names, read as lying in the past."""
     at = next((i for i, word in enumerate(words) if word.date), 0)
     if not (mention := word_at(words, at).date):
         return None
@@ -85,7 +91,10 @@ def _lead(language: Language, words: Sequence[Word], at: int) -> Sequence[Word]:
 
 
 def _two_dates(one: DateMention, words: Sequence[Word], at: int) -> _Ends | None:
-    """From May 3 to June 9, 2024. The year or the week is often given once, at the end."""
+    """Reads a range between two dates: "from May 3 to June 9, 2024".
+
+    The year or the week is often given once, at the end.
+    """
     then = at + 2 + word_at(words, at + 2).has("article")
     if not (word_at(words, at + 1).has("ends_a_range", "and") and (other := word_at(words, then).date)):
         return None
@@ -102,7 +111,10 @@ def _two_dates(one: DateMention, words: Sequence[Word], at: int) -> _Ends | None
 
 
 def _two_numbers(mention: DateMention, words: Sequence[Word], at: int) -> _Ends | None:
-    """May 3-9; May 3 to 9; between 3 and 9 May; in 2023 and 2024."""
+    """Reads a range in which one end is only a number.
+
+    For example: "May 3-9", "May 3 to 9", "between 3 and 9 May", "in 2023 and 2024".
+    """
     when, wording = mention.read("past"), words[at].norm
     if digits := DIGIT_RANGE.fullmatch(wording):
         last = _on_day(when.day.replace(month=int(digits[3]), day=1), int(digits[4]))

@@ -14,6 +14,8 @@ from core.values import Span
 
 @dataclass(frozen=True, slots=True)
 class Affiliation:
+    """A person's tie to an employer, and the words that state it."""
+
     person: Name
     company: Name
     span: Span
@@ -21,7 +23,10 @@ class Affiliation:
 
 
 def take_affiliations(words: Sequence[Word]) -> tuple[list[Word], list[Affiliation]]:
-    """ "Ana from Acme", "Ana (Acme)", "..., now at Acme": the sentence without these, and each of them."""
+    """Finds employers given in passing: "Ana from Acme", "Ana (Acme)", "..., now at Acme".
+
+    Returns the sentence without those phrases, and the affiliations.
+    """
     aside: set[Word] = set()
     found, person = [], None
     for i, word in enumerate(words):
@@ -37,7 +42,7 @@ def take_affiliations(words: Sequence[Word]) -> tuple[list[Word], list[Affiliati
 
 
 def _link_to_employer(words: Sequence[Word], i: int, person: Word) -> tuple[list[Word], Phase]:
-    """The words that tie the company at this position to the person, if any do."""
+    """Gives the words that tie the company at this position to the person, if any, and the phase."""
     company, link, before, following = (
         words[i],
         word_at(words, i - 1),
@@ -67,7 +72,10 @@ def _link_to_employer(words: Sequence[Word], i: int, person: Word) -> tuple[list
 
 
 def take_past_employers(words: Sequence[Word]) -> tuple[list[Word], list[Affiliation]]:
-    """ "Ana is ex-Google", "Ana, a Google alum,": the sentence without the asides, and each employer."""
+    """Finds former employers: "Ana is ex-Google", "Ana, a Google alum,".
+
+    Returns the sentence without the phrases that are asides, and the affiliations.
+    """
     aside: set[Word] = set()
     found: list[Affiliation] = []
     holder, reached = NOTHING, -1
@@ -87,7 +95,7 @@ def take_past_employers(words: Sequence[Word]) -> tuple[list[Word], list[Affilia
 
 
 def _past_employers(words: Sequence[Word]) -> Iterator[tuple[int, int, list[Name]]]:
-    """Where each phrase starts and ends, and the companies in it."""
+    """Yields the start, the end and the companies of each phrase like "ex-Google" or "Google alum"."""
     for i, word in enumerate(words):
         linked, before = word_at(words, i + 1).has("at", "of", "company"), word_at(words, i - 1)
         if word.has("alumnus"):
@@ -106,7 +114,10 @@ def _past_employers(words: Sequence[Word]) -> Iterator[tuple[int, int, list[Name
 
 
 def _listed(words: Sequence[Word], start: int) -> tuple[int, list[Name]]:
-    """Where the list of names ends, and the names. In "ex-Google and Tom is not", Tom begins a clause."""
+    """Reads a list of names, and returns where it ends and the names.
+
+    In "ex-Google and Tom is not", Tom begins a clause and is left out.
+    """
     if not (first := word_at(words, start).name):
         return start, []
     end, names = start + 1, [first]
@@ -123,7 +134,7 @@ def _joins(word: Word) -> bool:
 
 
 def _is_no_school(name: Name) -> bool:
-    """An alum mostly studied there, so it takes a name that is known for a company's."""
+    """Whether the name seems a company's and not a school's, since an "alum" mostly studied there."""
     return name.seems("company") and not is_a_school(name.handle)
 
 
@@ -132,7 +143,7 @@ def _may_be_somebody(name: Name) -> bool:
 
 
 def _described(words: Sequence[Word], start: int, end: int) -> Word:
-    """Whom the phrase is said of."""
+    """Finds the word for whom a phrase such as "ex-Google" describes, or NOTHING."""
     if any(word.has("hedge", "condition") for word in words[:start]):
         return NOTHING
     if (following := word_at(words, end + (start == 0 and word_at(words, end).norm == ","))).name:

@@ -13,6 +13,7 @@ LONGEST_SEGMENT = 40  # words; each verb is compared with the rest of its segmen
 
 
 def tag_chinese_verbs(words: Sequence[Word], vocabulary: Vocabulary) -> None:
+    """Tags, in place, the words that act as verbs in this Chinese sentence."""
     for i, word in enumerate(words):
         before, after = word_at(words, i - 1), word_at(words, i + 1)
         if word.has("goal") and before.tag == "verb" and not before.has("report", "commit"):  # 搬去, 发给
@@ -34,7 +35,10 @@ def tag_chinese_verbs(words: Sequence[Word], vocabulary: Vocabulary) -> None:
 
 
 def chinese_clauses(words: Sequence[Word], speaker: Name) -> list[Clause]:
-    """A subject holds until another is named."""
+    """Cuts a Chinese sentence into clauses, one for each verb.
+
+    A subject carries on until another is named. At first it is the speaker.
+    """
     clauses: list[Clause] = []
     doers = [speaker]
     for segment in _segments(words):

@@ -22,6 +22,8 @@ BREAKS = frozenset(",;:-()")
 
 @dataclass(eq=False, slots=True)
 class Clause:
+    """One verb with its helpers, its subject and the words that follow it."""
+
     verb: Word
     helpers: list[Word] = field(default_factory=list)  # auxiliaries, negations, adverbs and fronted dates
     subject: list[Word] = field(default_factory=list)
@@ -45,10 +47,12 @@ class Clause:
 
     @property
     def was_only_planned(self) -> bool:
+        """Whether it tells of a past plan, and not of something that happened."""
         return self.tense == "past" and self.helped_by("planning")
 
     @property
     def reports(self) -> bool:
+        """Whether its verb is one of saying, telling or promising."""
         return self.verb.has("report", "tell", "commit")
 
     @property
@@ -57,6 +61,7 @@ class Clause:
 
     @property
     def words(self) -> list[Word]:
+        """Its words in order, without a subject that it borrows from another clause."""
         own = self.subject if self.link in ("", "reported") else []
         return sorted([*own, *self.helpers, self.verb, *self.rest], key=lambda word: word.span)
 
@@ -71,7 +76,10 @@ class Clause:
         return next((word.date.read(leaning) for word in self.words if word.date), None)
 
     def phrases(self) -> Iterator[tuple[Word, list[Word]]]:
-        """What follows the verb, cut at each preposition. A direct object has NOTHING for one."""
+        """Cuts what follows the verb at each preposition, and yields each preposition with its words.
+
+        For the direct object the preposition is NOTHING.
+        """
         preposition, words = NOTHING, list[Word]()
         for word in self.rest:
             if word.has("preposition"):
@@ -92,7 +100,7 @@ class Clause:
 
 
 def heads(words: Sequence[Word]) -> list[Name]:
-    """Whom a noun phrase refers to: both in "Ana and my brother Tom", and nobody in "Ana's team"."""
+    """Finds whom a noun phrase refers to: both in "Ana and my brother Tom", nobody in "Ana's team"."""
     pieces: list[list[Word]] = [[]]
     for word in words:
         if word.norm in BREAKS or word.has("and"):
@@ -119,6 +127,10 @@ def _head(piece: list[Word]) -> Word:
 
 
 def is_asserted(clause: Clause, relation_verbs: Container[str]) -> bool:
+    """Whether the clause states a fact, and is not a doubt, a denial, a wish or a command.
+
+    A clause about the future counts only if it has a date.
+    """
     if clause.unsure or clause.was_only_planned or (clause.negated and not is_over(clause)):
         return False
     if clause.link == "infinitive":
@@ -134,12 +146,16 @@ def is_asserted(clause: Clause, relation_verbs: Container[str]) -> bool:
 
 
 def is_over(clause: Clause) -> bool:
-    """ "no longer works at", "isn't at Acme any more"."""
+    """Whether the clause says that a state has ended: "no longer works at", "isn't at Acme any more"."""
     any_more = any(one.norm == "any" and two.norm in ("more", "longer") for one, two in pairwise(clause.rest))
     return any_more or clause.has("no_longer")
 
 
 def phase_of(clause: Clause, predicate: Predicate, stated: Phase) -> Phase:
+    """Decides whether the clause says that a state begins, holds, ends or has ended.
+
+    `stated` is what the verb alone says. A predicate that is no state always holds.
+    """
     if not predicate.state:
         return "holds"
     if stated != "holds":
@@ -158,7 +174,10 @@ def phase_of(clause: Clause, predicate: Predicate, stated: Phase) -> Phase:
 
 
 def date_told(clauses: Sequence[Clause], words: Sequence[Word]) -> When | None:
-    """The date of what the words tell in the past tense. In "moved it to Friday", Friday isn't that."""
+    """Finds the date of what the words tell in the past tense, or None.
+
+    In "moved it to Friday", Friday is not when it happened, so it doesn't count.
+    """
     past = {word: clause for clause in clauses if clause.tense == "past" for word in clause.words}
     for i, word in enumerate(words):
         if not word.date or word_at(words, i - 1).has("points_ahead"):
@@ -171,7 +190,10 @@ def date_told(clauses: Sequence[Clause], words: Sequence[Word]) -> When | None:
 
 
 def _may_lie_ahead(date: DateMention, clause: Clause) -> bool:
-    """In "signed up for the marathon in October", October may belong to the marathon."""
+    """Whether a date in a past-tense clause may belong to something still to come.
+
+    In "signed up for the marathon in October", October may belong to the marathon.
+    """
     if date.read("past").day > date.today:  # "hadn't spoken in two years"
         return True
     before = [word for word in clause.rest if word.span < date.span]
@@ -180,7 +202,7 @@ def _may_lie_ahead(date: DateMention, clause: Clause) -> bool:
 
 
 def dated(claim: Claim, clause: Clause, among: Sequence[Clause]) -> Iterator[Claim]:
-    """The claim with its date. "From 2015 to 2019" gives a beginning and an end."""
+    """Yields the claim with its clause's date. "From 2015 to 2019" gives a beginning and an end."""
     dates = [(word_at(clause.rest, i - 1), word.date) for i, word in enumerate(clause.rest) if word.date]
     until = next((date for before, date in dates if before.has("span_end")), None)
     if until and claim.phase == "ended":

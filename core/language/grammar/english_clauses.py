@@ -9,7 +9,10 @@ from core.language.words.units import NOTHING, Name, Word, word_at
 
 
 def english_clauses(words: Sequence[Word], speaker: Name, topic: Topic) -> list[Clause]:
-    """`topic` stands in for a missing third-person subject: "Met Ana. Works at Acme."."""
+    """Cuts an English sentence into clauses, each with its subject and its tense.
+
+    `topic` stands in for a missing third-person subject, as in "Met Ana. Works at Acme."
+    """
     clauses: list[Clause] = []
     groups = list(_verb_groups(words))
     ends = [*(group.start for group in groups[1:]), len(words)]
@@ -38,7 +41,7 @@ def english_clauses(words: Sequence[Word], speaker: Name, topic: Topic) -> list[
 
 
 def _verb_groups(words: Sequence[Word]) -> Iterator[range]:
-    """ "will not be sending": from the first auxiliary or adverb to the main verb."""
+    """Yields each run from a first auxiliary or adverb to its main verb: "will not be sending"."""
     start = 0
     for i, word in enumerate([*words, NOTHING]):
         if word.tag == "function" and word.has(*AUXILIARY, "negation", "adverb"):
@@ -79,7 +82,10 @@ def _attach(clause: Clause, gap: list[Word], previous: Clause | None) -> int:
 
 
 def _attach_infinitive(clause: Clause, between: list[Name], previous: Clause | None) -> None:
-    """In "asked Ana to send" it is Ana who sends. In "promised Ana to send" it is not."""
+    """Links an infinitive to the clause before it, and decides who does it.
+
+    In "asked Ana to send" it is Ana who sends. In "promised Ana to send" it is not.
+    """
     clause.link, clause.parent = "infinitive", previous
     delegates = previous is None or previous.verb.has("request", "remind")
     clause.doers = between if between and delegates else previous.doers if previous else []
@@ -93,7 +99,7 @@ def _antecedent(gap: list[Word], previous: Clause | None) -> list[Name]:
 
 
 def _is_reduced_relative(clause: Clause, gap: list[Word], previous: Clause) -> bool:
-    """ "raised a round led by Birch"."""
+    """Whether the clause describes the noun before it, with no "that": "raised a round led by Birch"."""
     plain = not any(_joins_clauses(word) or word.has("pronoun") for word in gap)
     after_noun = bool(gap) and gap[-1].tag == "noun"
     return (
@@ -174,7 +180,10 @@ def _tense(clause: Clause) -> Tense:
 
 
 def _continue(clause: Clause, first: Clause) -> Tense:
-    """ "will send the deck and book a room": the second verb has the helpers and the place of the first."""
+    """Gives a second verb the helpers and the link of the first, and returns the first's tense.
+
+    In "will send the deck and book a room", "will" holds for "book" too.
+    """
     clause.helpers += [word for word in first.helpers if word.has("future", "obligation", "negation")]
     if first.link == "infinitive":
         clause.link, clause.parent = first.link, first.parent
@@ -182,13 +191,16 @@ def _continue(clause: Clause, first: Clause) -> Tense:
 
 
 def _turns_to_the_speaker(clause: Clause, gap: list[Word]) -> bool:
-    """In "he's their CTO, gonna send him the deck", it is not he who sends."""
+    """Whether a clause with no subject is the speaker's, and doesn't share the subject before it.
+
+    In "he's their CTO, gonna send him the deck", it is not he who sends.
+    """
     after_comma = bool(gap) and gap[-1].norm in BREAKS
     return after_comma and word_at(clause.rest, 0).norm in ("him", "her") and form(clause.verb) != "s"
 
 
 def _understood_subject(clause: Clause, lead: list[Word], speaker: Name, topic: Topic) -> list[Name]:
-    """Notes leave out "I", and also the person who has just been named."""
+    """Supplies a missing subject: notes leave out "I", and also the person who was just named."""
     if named := next((word.name for word in lead if word.name and word.name.may_be("person")), None):
         return [named]
     is_third_person = (

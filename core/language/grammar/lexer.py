@@ -24,7 +24,7 @@ MESSAGE = 2000  # characters; in a longer text only capitalised words are looked
 
 @dataclass(frozen=True, slots=True)
 class Setting:
-    """What a reader must know beyond the words."""
+    """What the parser must know beyond the text: the day, who is speaking, and the known names."""
 
     today: date
     vocabulary: Vocabulary
@@ -38,6 +38,8 @@ class Setting:
 
 
 class Lexer:
+    """Reads one text into sentences of words. All mentions of the same name share one Name."""
+
     def __init__(self, text: str, setting: Setting) -> None:
         self.setting, self.language, self.is_message = setting, language_of(text), len(text.strip()) < MESSAGE
         self.text, self.links = labels_only(text)
@@ -58,7 +60,10 @@ class Lexer:
         return ((span, self.words(self.with_apostrophes(tokens))) for span, tokens in self.lines)
 
     def enrol_speakers(self) -> None:
-        """In a transcript, "Priya, what's new?" comes before the label that gives her name in full."""
+        """Reads a transcript's speaker labels first, so that short names match the full ones.
+
+        "Priya, what's new?" may come before the label that gives her name in full.
+        """
         labels = [
             tokens[: colon + 1]
             for _, tokens in self.lines
@@ -72,7 +77,7 @@ class Lexer:
                 self.words(label)
 
     def cleaned(self, tokens: Sequence[Token]) -> list[Token]:
-        """Without marks of emphasis, and with the "ex" of "ex-Google" as a word of its own."""
+        """Drops marks of emphasis, and makes the "ex" of "ex-Google" a word of its own."""
         kept: list[Token] = []
         for token in (token for token in tokens if token.norm not in EMPHASIS):
             prefix, _, rest = token.norm.partition("-")
@@ -89,7 +94,7 @@ class Lexer:
         return kept
 
     def possible_handles(self) -> set[str]:
-        """Every run of words that could be a known name, so that one request finds them all."""
+        """Gives each run of words that could be a known name, so that one request looks them all up."""
         found = {handle(link.label) for link in self.links.values()}
         for _, tokens in self.lines:
             for i, first in enumerate(tokens):
@@ -101,7 +106,7 @@ class Lexer:
         return found - {""}
 
     def with_apostrophes(self, tokens: Sequence[Token]) -> list[Token]:
-        """Puts back what hurried typing drops: "ill send", "kenjis birthday"."""
+        """Restores the apostrophes that hurried typing drops: "ill send", "kenjis birthday"."""
         at = Shapes(tokens, (), self.language, (), self.known, self.casual)
         restored: list[Token] = []
         for i, token in enumerate(tokens):
@@ -120,6 +125,7 @@ class Lexer:
         return restored
 
     def words(self, tokens: list[Token]) -> list[Word]:
+        """Groups one sentence's tokens into words: links first, then dates, names and the rest."""
         line, vocabulary = _Line(self, tokens), self.setting.vocabulary
         line.add_names(self.linked(tokens))
         for mention in dates_in(tokens, self.language, self.setting.today):
@@ -139,7 +145,10 @@ class Lexer:
         return line.in_order()
 
     def is_in_known_name(self, tokens: Sequence[Token], date: range) -> bool:
-        """The Q1 of "Acme Board Meeting Q1 2025"; and "send it to June", once June is somebody."""
+        """Whether what looks like a date is a known name, or part of one.
+
+        For example: the Q1 of "Acme Board Meeting Q1 2025", or "send it to June" once June is somebody.
+        """
         if date.start and tokens[date.start - 1].norm in ("in", "by", "until", "since"):
             return False
         starts = range(max(0, date.start - 8), date.start + 1) if self.known else ()
@@ -152,7 +161,10 @@ class Lexer:
         )
 
     def phrase_length(self, tokens: Sequence[Token], i: int, taken: set[int]) -> int:
-        """ "going to" and "no longer" act as one word, but "going to Oslo" doesn't."""
+        """Counts the tokens from here that act as one word.
+
+        "going to" and "no longer" do, but not the "going to" of "going to Oslo".
+        """
         length = self.language.at(tokens, i, "semi_modal", "negation", "preposition", "compound")
         if length < 2 or not taken.isdisjoint(range(i, i + length)):
             return 1
@@ -161,6 +173,7 @@ class Lexer:
         return length if before_verb or not self.language.at(tokens, i, "semi_modal") else 1
 
     def linked(self, tokens: Sequence[Token]) -> Iterator[tuple[range, Name]]:
+        """Yields the tokens of each Markdown or wiki link's label, with a Name for it."""
         for i, token in enumerate(tokens if self.links else ()):
             if link := self.links.get(token.span.start):
                 length = max(1, sum(one.span.end <= token.span.start + len(link.label) for one in tokens[i:]))
@@ -169,7 +182,10 @@ class Lexer:
                 yield range(i, i + length), Name(link.label, key, pages=pages, link=link.target)
 
     def same_as_before(self, name: Name) -> Name:
-        """The "Alice" of the second sentence is the "Alice Wang" of the first."""
+        """Gives the earlier Name that this mention repeats, or else records it as a new one.
+
+        The "Alice" of the second sentence is the "Alice Wang" of the first.
+        """
         earlier = [other for other in self.seen.get(name.handle, []) if name.link in ("", other.link)]
         namesake_of_owner = any(one.is_owner for one in earlier) and name.pages and " " not in name.handle
         if len(earlier) == 1 and not name.another and not namesake_of_owner:
@@ -183,6 +199,7 @@ class Lexer:
         return name
 
     def enrol(self, name: Name) -> None:
+        """Records a name under each form by which a later mention may call it."""
         if name.is_owner:  # never by surname alone, which relatives share
             forms = tuple(form for one in (name.text, *name.aliases) for form in handles(one, "person")[:2])
         else:

@@ -27,6 +27,8 @@ LONGEST_LABEL = 6  # words
 
 @dataclass(eq=False, slots=True)
 class Sentence:
+    """One parsed sentence: its words and clauses, who says it, and what it claims."""
+
     source: str
     span: Span
     language: Language
@@ -50,7 +52,7 @@ class Sentence:
 
     @property
     def afterthought(self) -> list[Word]:
-        """The question that only follows news, as in "Met Nina from Stripe, maybe a good hire?"."""
+        """The words of a question tacked on to news, as in "Met Nina from Stripe, maybe a good hire?"."""
         comma = next((i for i, word in enumerate(self.words) if word.norm == ","), 0)
         if not (comma and self.clauses and self.words[-1].norm == "?"):
             return []
@@ -65,24 +67,30 @@ class Sentence:
 
     @property
     def label(self) -> list[Word]:
-        """What stands before a leading colon."""
+        """The words before a colon near the start of the sentence, if it has one."""
         colon = next((i for i, word in enumerate(self.words[: LONGEST_LABEL + 1]) if word.norm == ":"), 0)
         return self.words[:colon]
 
     @property
     def lead(self) -> str:
-        """What stands before it on its line: nothing, a bullet, or the end of another sentence."""
+        """The text before the sentence on its line: nothing, a bullet, or the end of another sentence."""
         before = self.source[max(0, self.span.start - 40) : self.span.start]
         return before.rpartition("\n")[2]
 
     def says(self, *classes: WordClass) -> bool:
+        """Whether it holds a word or phrase of any of these classes."""
         return any(phrases(self.language, self.words, *classes))
 
     def wording(self, words: Sequence[Word]) -> str:
+        """Gives the source text from the first of these words to the last, on one line."""
         return " ".join(extent(words).of(self.source).split()) if words else ""
 
 
 def parse(text: str, setting: Setting) -> list[Sentence]:
+    """Parses a text into sentences, each with its names and its speaker.
+
+    Pronouns are resolved and clauses marked only in a language that has a grammar.
+    """
     lexer = Lexer(text, setting)
     parsed = [
         Sentence(lexer.text, span, lexer.language, words, setting.speaker)
@@ -133,7 +141,11 @@ def _mark_clauses(
 
 
 def _mark_unsure(sentence: Sentence) -> None:
-    """A hedge holds from where it stands until "but". A condition holds for all but what happened first."""
+    """Marks the clauses that are hedged or conditional as unsure.
+
+    A hedge holds from where it stands until "but". A condition holds for every clause but those in
+    the past tense before it.
+    """
     words, doubtful, hedged = sentence.words, set(sentence.afterthought), False
     hedges = {found.start for found in phrases(sentence.language, words, "hedge")}
     for i, word in enumerate(words):
@@ -153,6 +165,9 @@ def _mark_unsure(sentence: Sentence) -> None:
 
 
 def _holds_anyway(clause: Clause, condition: Sequence[Word]) -> bool:
-    """ "My number is 555 0142 if you have questions": the condition is only a reason for telling."""
+    """Whether the clause is true regardless, since its condition is only a reason for telling it.
+
+    An example is "My number is 555 0142 if you have questions".
+    """
     is_to_listener = word_at(condition, 0).has("listener") and condition[0] not in clause.subject
     return is_to_listener and clause.tense == "present" and clause.verb.has("be", "have")

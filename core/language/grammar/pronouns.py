@@ -8,6 +8,8 @@ from core.language.words.units import Name, Word, word_at
 
 
 class Topic(NamedTuple):
+    """Whom the text has been about so far, for sentences that leave their subject out."""
+
     name: Name | None = None
     is_local: bool = False  # named in this text, and not just earlier in the conversation
     company: Name | None = None  # the one that this text named last
@@ -30,9 +32,11 @@ class Discourse:
         return Topic(name, name in self._named_here, next(companies, None))
 
     def return_to(self, names: Sequence[Name]) -> None:
+        """Makes these names the most prominent again."""
         self.recent = list(dict.fromkeys([*names, *self.recent]))
 
     def resolve(self, words: Sequence[Word]) -> None:
+        """Sets whom each pronoun in a sentence refers to, and then updates who is most prominent."""
         here: list[Name] = []
         subject = None
         for i, word in enumerate(words):
@@ -106,7 +110,10 @@ def _stands_as_an_employer(before: Word) -> bool:
 
 
 def _only_relatives(words: Sequence[Word]) -> set[Name]:
-    """After "Alex's mum is Ruth", "she" is Ruth."""
+    """Finds names that serve only to say whose relative somebody is, so that they rank last.
+
+    After "Alex's mum is Ruth", "she" is Ruth.
+    """
     return {
         word.refers[0]
         for i, word in enumerate(words)
@@ -116,7 +123,10 @@ def _only_relatives(words: Sequence[Word]) -> set[Name]:
 
 
 def _is_object(words: Sequence[Word], i: int) -> bool:
-    """ "told her", as against "her team" and "she told". Chinese shows it only by position."""
+    """Whether the pronoun is an object, as in "told her", but not "her team" or "she told".
+
+    Chinese shows it only by position.
+    """
     word, before = words[i], word_at(words, i - 1)
     if is_han(word.norm):
         return before.has("preposition") or (before.tag == "verb" and not before.has("report"))

@@ -17,6 +17,8 @@ OPENS_ASIDE = frozenset(",(-:")
 
 @dataclass(slots=True)
 class RolePhrase:
+    """A phrase that names a role. In "Acme's CFO, Ana", Acme is the owner and Ana is the holder."""
+
     words: list[Word]
     title: list[Word]  # the role alone: "head of data"
     roles: list[Role]
@@ -25,6 +27,7 @@ class RolePhrase:
 
 
 def role_phrases(words: Sequence[Word], vocabulary: Vocabulary) -> list[RolePhrase]:
+    """Finds a sentence's role phrases with their owners. Their holders are not filled in yet."""
     finder, found, end = _RoleFinder(words, vocabulary), [], 0
     for i in range(len(words)):
         if i >= end and finder.roles(i):
@@ -80,7 +83,10 @@ class _RoleFinder:
         return RolePhrase(words, title, list(dict.fromkeys(roles)), after or before), end
 
     def next_part(self, i: int) -> int:
-        """Where the part that starts here ends, or 0: "head of data", "founder and CEO", "VP Sales"."""
+        """Gives the end of a further part of the title that starts here, or 0 if none does.
+
+        "head of data", "founder and CEO" and "VP Sales" each have one.
+        """
         joiner = self.at(i)
         start = i + (joiner.has("of", "and") or joiner.norm == "/")
         start += joiner.has("of") and self.at(start).has("article")
@@ -90,7 +96,7 @@ class _RoleFinder:
         return end if end > start and (start == i or joiner.has("of") or self.roles(end - 1)) else 0
 
     def is_department(self, i: int) -> bool:
-        """The "Sales" of "VP of Sales at Acme" has a capital and is no company."""
+        """Whether a capitalised word is a department and no company, as in "VP of Sales at Acme"."""
         name = self.at(i).name
         if name is None or not name.is_plain_words:
             return False
@@ -149,7 +155,7 @@ class _RoleFinder:
 
 
 def _is_a_state(word: Word) -> bool:
-    """The "allergic" of "is my niece allergic?"."""
+    """Whether a word for a person can also be an adjective, as in "is my niece allergic?"."""
     return word.has("person_noun") and "ADJ" in lemmas(word.norm)
 
 
@@ -173,7 +179,10 @@ def take_appositions(words: Sequence[Word], phrases: Sequence[RolePhrase]) -> li
 
 
 def _name_before(words: Sequence[Word], start: int, end: int) -> tuple[Word, list[Word]] | None:
-    """ "Ana, CFO at Acme,": the name and the punctuation. Not "Met Ana, her boss is Tom"."""
+    """Finds the role's holder just before it, with the punctuation around: "Ana, CFO at Acme,".
+
+    There is none in "Met Ana, her boss is Tom".
+    """
     name, opener, following = word_at(words, start - 2), word_at(words, start - 1), word_at(words, end)
     is_subject = following.tag == "verb" or following.has("be", "have", "modal")
     if not _can_hold(name) or opener.norm not in OPENS_ASIDE or _can_hold(following) or is_subject:
@@ -182,7 +191,10 @@ def _name_before(words: Sequence[Word], start: int, end: int) -> tuple[Word, lis
 
 
 def _name_after(words: Sequence[Word], start: int, end: int) -> tuple[Word, list[Word]] | None:
-    """ "Acme's CFO, Ana," and "my sister Ana". Not "Ana is our CFO, Tom said"."""
+    """Finds the role's holder just after it, with any punctuation: "Acme's CFO, Ana,", "my sister Ana".
+
+    There is none in "Ana is our CFO, Tom said".
+    """
     opener = [word for word in words[end : end + 1] if word.norm in OPENS_ASIDE or word.has("naming")]
     at = end + len(opener)
     is_predicate = bool(opener) and word_at(words, start - 1).has("be", "as")
@@ -192,7 +204,10 @@ def _name_after(words: Sequence[Word], start: int, end: int) -> tuple[Word, list
 
 
 def _is_bare_apposition(words: Sequence[Word], start: int) -> bool:
-    """ "met ana the cfo of acme", but not "sent Ana my lawyer's number"."""
+    """Whether the role describes the name before it, with no comma: "met ana the cfo of acme".
+
+    It doesn't in "sent Ana my lawyer's number".
+    """
     verb = word_at(words, start - 2)
     is_indirect_object = verb.tag == "verb" and not verb.has("contact_verb")
     return _can_hold(word_at(words, start - 1)) and not is_indirect_object and not words[start].name
@@ -203,4 +218,5 @@ def _can_hold(word: Word) -> bool:
 
 
 def may_employ(name: Name) -> bool:
+    """Whether the name is a company's, or could be."""
     return name.kind == "company" or (name.may_be("company") and name.guess in ("", "company"))

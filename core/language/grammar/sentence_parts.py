@@ -30,7 +30,10 @@ _DIALLED = 10  # digits; a shorter number is a phone's only where something says
 
 
 def pieces(sentence: Sentence) -> list[Span]:
-    """ "Tom has diabetes" and "and loves sailing". Together they cover the sentence."""
+    """Cuts a sentence at each clause that can stand alone. Together the pieces cover the sentence.
+
+    "Tom has diabetes and loves sailing" gives "Tom has diabetes" and "and loves sailing".
+    """
     starts = [sentence.span.start]
     for clause in sentence.clauses:
         start = _opening(sentence, clause)
@@ -46,7 +49,10 @@ def pieces(sentence: Sentence) -> list[Span]:
 
 
 def entries_in(sentence: Sentence, piece: Span) -> list[Span]:
-    """The entries of a jotted list, such as "front gate 1234, back gate 9876". Otherwise the piece whole."""
+    """Cuts a jotted list, such as "front gate 1234, back gate 9876", into its entries.
+
+    Any other piece is returned whole.
+    """
     words = [word for word in sentence.words if piece.overlaps(word.span)]
     starts = [0, *(i for i, word in enumerate(words) if i and (word.norm in ",;" or word.has("and")))]
     entries = [words[start:end] for start, end in pairwise([*starts, len(words)])]
@@ -57,7 +63,10 @@ def entries_in(sentence: Sentence, piece: Span) -> list[Span]:
 
 
 def items_in(sentence: Sentence, piece: Span) -> list[Span]:
-    """The items of a closing list, as in "Tom is vegan, diabetic and tall". Each has a joiner beside it."""
+    """Finds the items of a list that ends the piece, as in "Tom is vegan, diabetic and tall".
+
+    Each span includes a comma or conjunction beside it. A denied list gives only its last item.
+    """
     words = [word for word in sentence.words if piece.overlaps(word.span) and word.norm not in ".!"]
     opening = max(
         (
@@ -79,7 +88,7 @@ def items_in(sentence: Sentence, piece: Span) -> list[Span]:
 
 
 def _is_an_entry(words: Sequence[Word]) -> bool:
-    """It names a thing, and then gives a figure or a date for it."""
+    """Whether the words name a thing and then give a figure or a date for it."""
     said = [word for word in words if word.tag not in ("mark", "function")]
     has_a_value = any(word.date or any(map(str.isdigit, word.norm)) for word in said[1:])
     return (
@@ -95,7 +104,10 @@ def _stands_alone(clause: Clause) -> bool:
 
 
 def _opens_a_quotation(sentence: Sentence, clause: Clause) -> bool:
-    """In 'my passphrase is "I love turtles"', the quotation is the passphrase."""
+    """Whether the clause is the start of a quotation, and so belongs with the words before it.
+
+    In 'my passphrase is "I love turtles"', the quotation is the passphrase.
+    """
     start = extent(clause.words).start
     before = [word for word in sentence.words if word.span.end <= start and word.tag != "mark"]
     was_quoted = bool(before) and is_quoted(sentence.source, before[-1].span.start)
@@ -116,28 +128,35 @@ def _opening(sentence: Sentence, clause: Clause) -> int:
 
 @dataclass(frozen=True, slots=True)
 class Detail:
+    """A phone number or an email address in a sentence, and whose it is."""
+
     kind: str
     span: Span  # with the words that lead up to it: "and her email is mia@acme.com"
     owner: Name | None  # whoever was named last before it
 
 
 def kinds_named(language: Language, words: Sequence[Word]) -> set[WordClass]:
+    """Gives the kinds of contact detail that the words mention, as "her email" does."""
     return {kind for kind in KINDS if any(phrases(language, words, kind))}
 
 
 def kinds_written(text: str) -> set[WordClass]:
-    """Those that the text holds beyond doubt, labelled or not."""
+    """Gives the kinds of contact detail that the text holds beyond doubt, labelled or not."""
     values = ((str(value.lastgroup), sum(map(str.isdigit, value[0]))) for value in _VALUE.finditer(text))
     found = {kind for kind, digits in values if kind == "email_address" or digits >= _DIALLED}
     return {kind for kind in KINDS if kind in found}
 
 
 def details_in(sentence: Sentence) -> list[Detail]:
+    """Finds the phone numbers and email addresses in a sentence."""
     return list(_details(sentence)) if _VALUE.search(sentence.span.of(sentence.source)) else []
 
 
 def is_needed(sentence: Sentence, part: Span, without: Sequence[Detail]) -> bool:
-    """Whether that part tells anything besides those details, or alone says whose the others are."""
+    """Whether this part of the sentence must stay when the details in `without` are removed.
+
+    It must if it tells anything else, or if it alone says whose the other details are.
+    """
     kept = (one.span for one in details_in(sentence) if one not in without)
     if not all(any(word.refers for word in sentence.words if span.overlaps(word.span)) for span in kept):
         return True
@@ -185,7 +204,7 @@ def _only_links(word: Word) -> bool:
 
 
 def _is_a_phones(language: Language, number: str, lead: Sequence[Word], before: Sequence[Word]) -> bool:
-    """Not a passport's number, nor a salary."""
+    """Whether the number is a phone number, and not a passport number or a salary, say."""
     of_a_thing = (
         word_at(before, len(before) - 1).tag == "noun" and bool(lead) and lead[0].has("be", "any_number")
     )

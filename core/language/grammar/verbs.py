@@ -18,11 +18,15 @@ _HAS_IT_DONE: tuple[tuple[int, WordClass], ...] = ((3, "future"), (2, "receive")
 
 
 def form(verb: Word) -> Form:
+    """Gives the verb's form by its spelling: "base", "s", "past" or "ing"."""
     return _form(verb.norm, verb.lemma)
 
 
 def tag_verbs(words: Sequence[Word], language: Language) -> None:
-    """Open words arrive as nouns. Those that are verbs here get the tag, their base form and its classes."""
+    """Tags, in place, the words that are verbs here, and gives them their base form and its classes.
+
+    Until then, every word that is no name, date or grammar word is tagged as a noun.
+    """
     previous = NOTHING  # the last word that is no adverb and no date
     has_verb = False  # in the current clause
     for i, word in enumerate(words):
@@ -47,7 +51,7 @@ def tag_verbs(words: Sequence[Word], language: Language) -> None:
 
 
 def _meanings(auxiliary: Word, language: Language) -> frozenset[WordClass]:
-    """What "is" and "has" mean when they turn out to be the main verb."""
+    """Gives the classes that an auxiliary such as "is" or "has" takes if it is the main verb."""
     return language.classes(auxiliary.lemma) & {"copula", "stative", "receive", "finish"}
 
 
@@ -73,7 +77,10 @@ def _may_be_verb(word: Word, previous: Word) -> bool:
 
 
 def _stands_for_be(words: Sequence[Word], i: int) -> bool:
-    """ "Ana's the new CFO", "Ana's moving to Oslo", "Ana got laid off"."""
+    """Whether a "'s" or a "got" here acts as "be".
+
+    It does in "Ana's the new CFO", "Ana's moving to Oslo" and "Ana got laid off".
+    """
     following, after = word_at(words, i + 1), word_at(words, i + 2)
     verb = lemmas(following.norm).get("VERB", following.norm)
     shape = _form(following.norm, verb)
@@ -131,7 +138,10 @@ class _Position:
         return self.shape == "base" and (self.only_verb or self.has_object or negated)
 
     def without_subject(self) -> bool:
-        """ "Sent the deck", "and joined Tessel", "Call the bank"; but not "Call with Ana"."""
+        """Whether the word is a verb, where it opens a clause that has no subject.
+
+        It is in "Sent the deck", "and joined Tessel" and "Call the bank", but not in "Call with Ana".
+        """
         word, following = self.word, self.following
         if following.has("be", "have", "modal") or (
             word.has("contact_noun") and following.has("preposition")
@@ -192,7 +202,10 @@ class _Position:
         return self.bare_after_subject(named)
 
     def bare_after_subject(self, named: bool) -> bool:
-        """ "does Ana work", "Ana and Ben work for Acme"; but not "the Acme pilot"."""
+        """Whether a base form after a possible subject is a verb.
+
+        It is in "does Ana work" and "Ana and Ben work for Acme", but not in "the Acme pilot".
+        """
         before, following = self.words[: self.i], self.following
         verbs = [word for word in before if word.tag == "verb" or word.has(*AUXILIARY)]
         # The helper still lacks its verb, unlike that of "will have the purchase order".

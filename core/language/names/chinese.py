@@ -1,4 +1,4 @@
-"""Chinese has neither spaces nor capitals: finding its names and grouping its characters into words."""
+"""Finds the names in Chinese, and groups its characters into words: it has no spaces or capitals."""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -24,12 +24,17 @@ Found = tuple[range, str] | None  # where a name is, and the type that it seems 
 
 
 class Segment(NamedTuple):
+    """A word as jieba cut it: its tokens, and its part of speech."""
+
     where: range
     part: str
 
 
 class ChineseReader:
-    """Starts from jieba's segments, and corrects them where a listed word or a name says otherwise."""
+    """Finds the names and the words in one Chinese sentence.
+
+    It starts from jieba's segments, and corrects them where a listed word or a name says otherwise.
+    """
 
     def __init__(
         self,
@@ -47,6 +52,7 @@ class ChineseReader:
         self.openers = {handle.partition(" ")[0] for handle in known}
 
     def names(self) -> list[tuple[range, Name]]:
+        """Finds the names by trying each rule in turn. Later rules can't use the characters taken."""
         found = []
         for rule in (
             self.company,
@@ -65,7 +71,7 @@ class ChineseReader:
         return found
 
     def words(self) -> list[tuple[range, bool]]:
-        """The characters that no name or date took, each word with whether it can be a verb."""
+        """Groups the characters that no name or date took into words, and says if each can be a verb."""
         self.segment()
         found: list[tuple[range, bool]] = []
         for i in sorted(self.free):
@@ -80,6 +86,7 @@ class ChineseReader:
         return found
 
     def segment(self) -> None:
+        """Has jieba cut the characters that are still free into words."""
         import rjieba  # its dictionary takes a moment to load, and most text has no Chinese
 
         self.segments = {}
@@ -93,7 +100,10 @@ class ChineseReader:
                 start = where.stop
 
     def taken_apart(self, segment: range) -> list[range]:
-        """发给 is 发 and 给, and 吃了饭 has 了 in it. 会议 stays whole."""
+        """Splits a segment that is made of listed words, or that has a past marker inside.
+
+        发给 is 发 and 给, and 吃了饭 has 了 in it. 会议 stays whole.
+        """
         pieces, i = [], segment.start
         while i < segment.stop:
             end = next((end for end in range(segment.stop, i, -1) if self.listed(i, end)), segment.stop)
@@ -110,7 +120,7 @@ class ChineseReader:
         )
 
     def company(self, i: int) -> Found:
-        """星河科技: a brand, then a word for a kind of organisation."""
+        """Finds a company's name: a brand, then a word for a kind of organisation, as in 星河科技."""
         end = start = i
         while (length := self.has(end, "organisation", "legal_form")) and self.is_free(end, end + length):
             end += length
@@ -128,7 +138,10 @@ class ChineseReader:
         )
 
     def employer(self, i: int) -> Found:
-        """在北辰云图当经理; 是北辰云图的法务: what stands there is a company, unless it is one word."""
+        """Finds a company by its standing where an employer does: 在北辰云图当经理, 是北辰云图的法务.
+
+        It is skipped if jieba takes it for one word, or if it may be a person's name.
+        """
         if not any(self.has(start, "before_employer") == i - start for start in range(max(0, i - 3), i)):
             return None
         for end in range(i + 2, i + 2 * BRAND + 1):
@@ -155,6 +168,7 @@ class ChineseReader:
         return length < 2 or self.segments[start - 1].part == _PLACE
 
     def known_name(self, i: int) -> Found:
+        """Finds the longest known name that starts here, unless it is only part of another person's."""
         ends = self.ends(i) if self.tokens[i].norm in self.openers else ()
         end = next((end for end in ends if end > i + 1 and self.key(i, end) in self.known), 0)
         where, part = self.segments[i]
@@ -166,7 +180,7 @@ class ChineseReader:
         return (range(i, end), "") if end and not is_part_of_another else None
 
     def titled_person(self, i: int) -> Found:
-        """老赵; 张总; 李医生."""
+        """Finds a surname with a familiar prefix or a title: 老赵, 张总, 李医生."""
         if self.segments[i].where.start != i:
             return None
         familiar = self.has(i, "familiar") and self.has(i + 1, "surname") == 1 and self.is_boundary(i + 2)
@@ -176,7 +190,10 @@ class ChineseReader:
         return (range(i, end), "person") if (familiar or honorific) and self.is_free(i, end) else None
 
     def person(self, i: int) -> Found:
-        """A surname that jieba takes for part of a name, or that stands alone where a phrase begins."""
+        """Finds a surname and the given name after it.
+
+        jieba must take the surname for part of a name, or it must stand alone where a phrase begins.
+        """
         (where, part), given = self.segments[i], i + self.has(i, "surname")
         if given == i or where.start != i or self.listed(i, where.stop):
             return None
@@ -186,7 +203,10 @@ class ChineseReader:
         return (range(i, given + length), "person") if length else None
 
     def continues_name(self, segment: range, i: int, second: bool) -> bool:
-        """A given name has one or two characters, and jieba may have taken the next word for the second."""
+        """Whether this character belongs to the given name, which has one or two.
+
+        jieba may have taken the next word for the second.
+        """
         if i not in self.free or self.is_function(i) or (second and self.starts_phrase(i)):
             return False
         own, part = self.segments[i]
@@ -197,7 +217,7 @@ class ChineseReader:
         return i in segment or (own.stop - i <= 2 - second and not (second and part in _NOT_IN_NAMES))
 
     def acting_person(self, i: int) -> Found:
-        """方圆答应了; 跟程一诺聊了: whatever jieba says, only a person stands before these verbs."""
+        """Finds a name before a verb that only people do, whatever jieba says: 方圆答应了, 跟程一诺聊了."""
         given = i + self.has(i, "surname")
         opens = i - 1 not in self.free or self.has(i - 1, "company")
         if (
@@ -218,6 +238,7 @@ class ChineseReader:
         return (range(i, end), "person") if end else None
 
     def other(self, i: int) -> Found:
+        """Finds any other word that jieba tags as a proper noun, unless it is a listed word."""
         where, part = self.segments[i]
         is_listed = any(self.listed(i, end) for end in self.ends(i) if end >= where.stop)
         whole = where.start == i and len(where) > 1 and not is_listed
@@ -227,15 +248,17 @@ class ChineseReader:
         return i - 1 not in self.free or self.is_function(i - 1)
 
     def starts_phrase(self, i: int) -> bool:
-        """是, 的, 说, or the 住 of 住在."""
+        """Whether a word that begins a new phrase stands here: 是, 的, 说, or the 住 of 住在."""
         verb_with_goal = self.is_listed_verb(i, i + 1) and self.has(i + 1, "goal", "past")
         return bool(verb_with_goal or self.has(i, "be", "genitive", "report", "preposition", "modal"))
 
     def is_function(self, i: int) -> bool:
+        """Whether this character is part of a listed word."""
         pieces = self.taken_apart(self.segments[i].where)
         return any(self.listed(piece.start, piece.stop) for piece in pieces if i in piece)
 
     def listed(self, start: int, end: int) -> bool:
+        """Whether these characters make a word of the schema or of the language's word lists."""
         key = self.key(start, end)
         in_schema = key in self.vocabulary.frames or key in self.vocabulary.roles
         return in_schema or not self.language.classes(key).isdisjoint(
@@ -255,6 +278,7 @@ class ChineseReader:
         return self.free.issuperset(range(start, end))
 
     def ends(self, i: int) -> list[int]:
+        """Gives each place at which a run of free characters from here could end, the furthest first."""
         return [end for end in range(i + LONGEST, i, -1) if self.is_free(i, end)]
 
     def key(self, start: int, end: int) -> str:

@@ -41,12 +41,15 @@ _SAME_SOUNDS = [
 
 
 def handle(name: str) -> str:
-    """Pages are stored under it, so what it gives for a name must never change."""
+    """Gives the form by which a name is looked up: no case, accents, punctuation, "Dr." or "Inc.".
+
+    Pages are stored under it, so what it gives for a name must never change.
+    """
     return _bare(split(name))
 
 
 def handle_of(tokens: Sequence[Token]) -> str:
-    """The same, for the words of a sentence, where "'s" stands apart."""
+    """Gives the handle of a name in a sentence's tokens, where "'s" is a token of its own."""
     words: list[Token] = []
     for token in tokens:
         if words and token.norm == _OWNS:
@@ -57,7 +60,7 @@ def handle_of(tokens: Sequence[Token]) -> str:
 
 
 def _bare(tokens: Sequence[Token]) -> str:
-    """Without case, accents, punctuation, "Dr." or "Inc."."""
+    """Joins a name's tokens without case, accents, punctuation, "Dr." or "Inc."."""
     words = [token for token in tokens if token.norm[:1].isalnum() or token.norm == "&"]
     lexicon = language("zh" if is_han(joined(words)) else "en")
     while len(words) > 1 and "title" in lexicon.classes(words[0].norm):
@@ -69,7 +72,7 @@ def _bare(tokens: Sequence[Token]) -> str:
 
 
 def spellings(tokens: Sequence[Token], start: int) -> Iterator[tuple[int, str]]:
-    """Each run of tokens from the start that could be a name: where it ends, and its handle."""
+    """Yields the end and the handle of each run of tokens from the start that could be a name."""
     words: list[str] = []
     plain = 0
     for end, token in enumerate(tokens[start : start + LONGEST_TITLE], start + 1):
@@ -86,7 +89,7 @@ def spellings(tokens: Sequence[Token], start: int) -> Iterator[tuple[int, str]]:
 
 
 def handles(title: str, type: str, aliases: Iterable[str] = ()) -> tuple[str, ...]:
-    """The full name first, then aliases, then the short forms that people use."""
+    """Gives every handle for a page: the full name first, then aliases, then short forms people use."""
     names = [name for name in (title, *aliases) if len(name) <= MAX_NAME]
     if type in ("person", "company"):
         names += [_SUBTITLE.split(name)[0] for name in names]
@@ -112,7 +115,10 @@ def _short_forms(words: list[Token], type: str) -> list[str]:
 
 
 def company_stem(handle: str) -> str:
-    """ "tern" for "tern systems"; empty where the last word is part of the name proper."""
+    """Drops the closing words for a kind of organisation: "tern systems" gives "tern".
+
+    Empty where the last word is part of the name proper.
+    """
     words = split(handle)
     lexicon = language("zh" if is_han(handle) else "en")
     for start in range(1, len(words)):
@@ -122,7 +128,10 @@ def company_stem(handle: str) -> str:
 
 
 def names_in(text: str) -> set[str]:
-    """Folded words that may be names: those only ever capitalised, or any if the writer uses no capitals."""
+    """Gives the text's words that may be names, folded.
+
+    These are the words that are only ever capitalised, or any if the writer uses no capitals.
+    """
     found = set(_LETTERS.findall(text))
     if not text.islower():
         found = {word for word in found if word[0].isupper() and word.lower() not in found}
@@ -130,18 +139,22 @@ def names_in(text: str) -> set[str]:
 
 
 def could_be_name(word: str) -> bool:
+    """Whether the word is fit to match as a misspelt name: 4 to 24 letters, and one search term."""
     return SHORTEST <= len(word) <= LONGEST and word.isalpha() and len(terms_of(word)) == 1
 
 
 @lru_cache(maxsize=20_000)
 def spelling_keys(word: str) -> frozenset[str]:
-    """Two words share a key if they sound alike, or differ by a letter added, lost, changed or moved."""
+    """Gives the keys by which a misspelling finds the word.
+
+    Two words share a key if they sound alike, or differ by a letter added, lost, changed or moved.
+    """
     shortened = (word[:n] + word[n + 1 :] for n in range(len(word)))
     return frozenset([f"~{word}", f"~~{_sound(word)}", *(f"~{one}" for one in shortened)])
 
 
 def likeness(word: str, name: str) -> float:
-    """From 0 to 1, and 0 unless the word could be a misspelling of the name."""
+    """Scores how like the name the word is spelt, from 0 to 1. It is 0 if it can't be a misspelling."""
     if spelling_keys(word).isdisjoint(spelling_keys(name)):
         return 0.0
     ratio = SequenceMatcher(None, word, name).ratio()
@@ -151,7 +164,7 @@ def likeness(word: str, name: str) -> float:
 
 
 def sounds_the_same(word: str, name: str) -> bool:
-    """Viktor and Victor do. Maria and Mario don't."""
+    """Whether two spellings sound the same: Viktor and Victor do, but Maria and Mario don't."""
     return len({_respelled(one, _SAME_SOUNDS) for one in (word, name)}) == 1
 
 

@@ -10,7 +10,7 @@ from core.memory.schema import Predicate
 
 
 def fill(predicate: Predicate, subject: Name, target: Name) -> bool:
-    """Whether both can have the predicate's types. If so, from now on they do."""
+    """Gives both names the types that the predicate needs, if both can have them, and says if it did."""
     slots = ((subject, predicate.subject), (target, predicate.object))
     if not all(kinds and _can_fill(name, kinds) for name, kinds in slots):
         return False
@@ -36,7 +36,10 @@ def _can_fill(name: Name, kinds: Sequence[str]) -> bool:
 
 
 def type_the_rest(sentences: Sequence[Sentence]) -> None:
-    """A name that stays without a type gets no page."""
+    """Gives each name that still has no type one, from its context or else from its shape.
+
+    A name that stays without a type gets no page.
+    """
     for sentence in sentences:
         for i, word in enumerate(sentence.words):
             if word.name and not word.name.kind:
@@ -47,7 +50,7 @@ def type_the_rest(sentences: Sequence[Sentence]) -> None:
 
 
 def _calls_a_firm(clause: Clause, word: Word) -> bool:
-    """ "Our law firm is Hexley Crane"."""
+    """Whether the clause says that this name is a firm: "Our law firm is Hexley Crane"."""
     is_equated = clause.verb.has("be") and clause.rest[:1] == [word] and word_at(clause.rest, 1).tag != "noun"
     return is_equated and word_at(clause.subject, len(clause.subject) - 1).has("firm")
 

@@ -8,7 +8,7 @@ from core.language.words.units import Name, Word, phrases, word_at
 
 
 def take_nicknames(sentence: Sentence) -> None:
-    """The second name becomes an alias of the first, and its mention refers to the first."""
+    """Makes each second name in the sentence an alias of the first, and points its mentions there."""
     for main, alias in [*_stated(sentence), *_in_another_script(sentence.words)]:
         second = alias.name
         if alias.name and alias.name.pages and not main.pages:  # it is the nickname that has a page

@@ -15,6 +15,8 @@ _CLOSERS = {'"': '"', "(": ")", "'": "'"}
 
 
 class NameFinder:
+    """Finds the names in one sentence's tokens, by capitals, word lists and the known pages."""
+
     def __init__(self, text: str, shapes: Shapes, known: Known) -> None:
         self.text, self.at, self.known = text, shapes, known
         self.openers = {handle.partition(" ")[0].removesuffix("'s") for handle in known}
@@ -28,7 +30,7 @@ class NameFinder:
         return found
 
     def titled(self, i: int) -> tuple[range, Name] | None:
-        """Dr. Okafor."""
+        """Finds a person's name after a title: "Dr. Okafor"."""
         at, start = self.at, i + 1 + (self.at.norm(i + 1) == ".")
         if not (at.has(i, "title") and at.usable(start)) or at.has(start, "grammar_words"):
             return None
@@ -43,7 +45,7 @@ class NameFinder:
         return range(i, words.stop), name
 
     def with_nickname(self, i: int) -> tuple[range, Name] | None:
-        """Elizabeth "Liz" Moore."""
+        """Finds a full name with a nickname inside it, as in 'Elizabeth "Liz" Moore'."""
         at = self.at
         enclosed = _CLOSERS.get(at.norm(i + 1)) == at.norm(i + 3)
         if not (enclosed and all(at.usable(j) and at.capital(j) for j in (i, i + 2, i + 4))):
@@ -54,6 +56,7 @@ class NameFinder:
         return range(i, i + 5), name
 
     def plain(self, i: int) -> tuple[range, Name] | None:
+        """Finds a known or a new name that starts here, with any legal form such as "Inc." after it."""
         end = self.known_end(i)
         if not self.at.usable(i) and (end < i + 3 or i in self.at.taken):  # a title may begin with "1:1"
             return None
@@ -94,14 +97,17 @@ class NameFinder:
         return self.opens_sentence(i) if at.capital(i) else at.casual and self.opens_casual_company(i)
 
     def opens_foreign_name(self, i: int) -> bool:
-        """With no dictionary of the language, only capitals and known names give a sign."""
+        """Whether a name starts here. With no dictionary, only capitals and known names tell."""
         at = self.at
         if at.norm(i) in self.known or at.given(i):
             return at.capital(i) or (at.casual and len(at.norm(i)) > 3)
         return at.capital(i) and not at.initial(i) and not at.language.capitalises_nouns
 
     def opens_sentence(self, i: int) -> bool:
-        """An ordinary word with a capital: "Birch Capital led", but not "Call Dana" or "Lunch with"."""
+        """Whether an ordinary word that opens the sentence with a capital begins a name.
+
+        It does in "Birch Capital led", but not in "Call Dana" or "Lunch with".
+        """
         at = self.at
         if at.has(i, "intents", "wh", "contact_noun", "contact_verb", "hedge") or at.surely_finite(i):
             return False
@@ -119,7 +125,7 @@ class NameFinder:
         return not at.verb(i) or at.after_subject(end) or (end == i + 2 and at.has(i + 1, "organisation"))
 
     def stands_as_name(self, i: int) -> bool:
-        """For a word such as "will", "mark" or "birch": whether it stands where only a name could."""
+        """Whether a word such as "will", "mark" or "birch" stands where only a name could."""
         at = self.at
         if at.capital(i) and not at.initial(i):
             return True
@@ -145,7 +151,7 @@ class NameFinder:
         )
 
     def is_listed(self, i: int) -> bool:
-        """Tom and I; Tom, our banker."""
+        """Whether a given name is followed by "and" or an aside: "Tom and I", "Tom, our banker"."""
         at = self.at
         return at.given(i) and (at.has(i + 1, "and") or (at.capital(i) and at.norm(i + 1) in ",:-("))
 
@@ -158,7 +164,10 @@ class NameFinder:
         return governed and (at.after_phrase(i + 1) or at.norm(i) in self.known)
 
     def opens_casual_company(self, i: int) -> bool:
-        """works at beacon; joined blue river labs; sarah chen from bluebird."""
+        """Whether a company's name starts here, in text without capitals.
+
+        For example: "works at beacon", "joined blue river labs", "sarah chen from bluebird".
+        """
         at, words = self.at, self.at.open_words(i)
         if at.has(i, "not_an_employer", "questions") or at.norm(i).endswith("ing") or at.surely_finite(i):
             return False
@@ -172,12 +181,14 @@ class NameFinder:
     # Where it ends
 
     def run_from(self, start: int) -> int:
+        """Gives where the name that begins at `start` ends."""
         end = start + 1
         while end - start < LONGEST and (step := self.continues(start, end) or 2 * self.links(start, end)):
             end += step
         return end
 
     def continues(self, start: int, i: int) -> bool:
+        """Whether the token at `i` is the next word of the name that begins at `start`."""
         at = self.at
         if not at.usable(i):
             return self.numbers_the_name(start, i)
@@ -203,7 +214,10 @@ class NameFinder:
         return at.has(i + 1, "organisation") and not (at.finite(i) or at.has(i, "grammar_words"))
 
     def links(self, start: int, i: int) -> bool:
-        """Ana de Souza; Bank of America; Marks & Spencer; John F. Kennedy; St. Mary's Hospital."""
+        """Whether the token joins two parts of one name.
+
+        For example: Ana de Souza, Bank of America, Marks & Spencer, John F. Kennedy, St. Mary's Hospital.
+        """
         at = self.at
         if not at.usable(i + 1):
             return False
@@ -219,7 +233,10 @@ class NameFinder:
         return at.capital(i + 1) and joins.get(at.norm(i), False)
 
     def ends_a_shops_name(self, start: int, i: int) -> bool:
-        """Joe's Cafe; works at Joe's Pizza. But not: at Acme's Berlin office; at Tom's Wedding."""
+        """Whether the word after "'s" completes a business's name: "Joe's Cafe", "works at Joe's Pizza".
+
+        It doesn't in "at Acme's Berlin office" or "at Tom's Wedding".
+        """
         at = self.at
         if any(page.type == "person" for page in self.known_at(start)):
             return False
@@ -227,7 +244,7 @@ class NameFinder:
         return at.has(i, "business") or (is_an_employer and not at.given(i) and at.after_phrase(i + 1))
 
     def numbers_the_name(self, start: int, i: int) -> bool:
-        """Studio 54 is closed; but not: sent Ana 54 files."""
+        """Whether a number is part of the name, as in "Studio 54 is closed" but not "sent Ana 54 files"."""
         at = self.at
         if not at.norm(i).isdigit() or i in at.taken or i != start + 1 or at.given(start):
             return False
@@ -242,15 +259,18 @@ class NameFinder:
         )
 
     def known_end(self, i: int) -> int:
+        """Gives the end of the longest known name that starts here, or `i` if none does."""
         runs = spellings(self.at.tokens, i) if self.at.norm(i) in self.openers else ()
         return max((end for end, key in runs if key in self.known), default=i)
 
     def known_at(self, i: int) -> Sequence[Page]:
+        """Gives the pages of the longest known name that starts here."""
         return self.known.get(handle_of(self.at.tokens[i : self.known_end(i)]), ())
 
     # What it is
 
     def name(self, where: range, kind: str = "") -> Name:
+        """Makes a Name of these tokens, with its likely type and gender and the pages that it may mean."""
         at, first, last = self.at, where[0], where[-1]
         key = handle_of(at.tokens[first : last + 1])
         kind = "company" if len(where) > 1 and at.has(last, "legal_form") else kind
@@ -268,16 +288,18 @@ class NameFinder:
         return name
 
     def spelled(self, where: range) -> str:
+        """Gives the name as written, with capitals added if it ends in a lower-case word."""
         words = self.text[self.at.token(where[0]).span.start : self.at.token(where[-1]).span.end].split()
         return " ".join(word.title() if word.islower() and words[-1].islower() else word for word in words)
 
     def pages(self, key: str) -> Sequence[Page]:
-        """Tern Systems also finds a company that is so far known only as Tern."""
+        """Gives the known pages for a handle. "Tern Systems" also finds a company known only as "Tern"."""
         stem = company_stem(key)
         shorter = (page for page in self.known.get(stem, ()) if page.type == "company")
         return self.known.get(key) or [page for page in shorter if _only_as(stem, page)]
 
     def guess(self, where: range, key: str) -> str:
+        """Guesses a name's type from its words and those beside it. Empty if they suggest none."""
         at, first, last = self.at, where[0], where[-1]
         if key in places() or (first < last and at.has(last, "landmark") and not at.given(first)):
             return "place"
@@ -305,6 +327,6 @@ def _only_as(stem: str, page: Page) -> bool:
 
 
 def _only_as_surname(key: str, page: Page) -> bool:
-    """A bare Kim is somebody's first name, and not David Kim."""
+    """Whether a given name matches the page only as its surname. A bare "Kim" is not David Kim."""
     is_surname = page.type == "person" and page.handles[0].endswith(f" {key}")
     return is_surname and key in given_names() and key not in {alias.casefold() for alias in page.aliases}

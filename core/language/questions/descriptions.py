@@ -10,6 +10,8 @@ from core.language.words.vocabulary import Role
 
 @dataclass(frozen=True, slots=True)
 class Description:
+    """Words that stand for a person or a company without naming them, such as "Ana's boss"."""
+
     words: Sequence[Word]
     title: Sequence[Word]  # "upstairs neighbour", "company"
     owner: Name | None  # None for "the vet"
@@ -22,20 +24,28 @@ class Description:
         return noun == "children" or (noun.endswith("s") and not noun.endswith("ss"))
 
     def next_in(self, question: Question) -> Word:
+        """Gives the word that follows it in the question."""
         return word_at(question.words, question.words.index(self.words[-1]) + 1)
 
     def is_an_owner_in(self, question: Question) -> bool:
+        """Whether "'s" follows it in the question, as in "my lawyer's number"."""
         return self.next_in(question).has("genitive")
 
 
 def descriptions(question: Question) -> list[Description]:
-    """The innermost first: "Ana's boss" before "the wife" of "the wife of Ana's boss"."""
+    """Finds the question's descriptions of people and companies, the innermost first.
+
+    In "the wife of Ana's boss", "Ana's boss" comes before "the wife".
+    """
     found = [*_people(question), *_companies(question.words)]
     return sorted(found, key=lambda one: (one.next_in(question).has("of"), one.words[0].span))
 
 
 def is_asked_for(question: Question, description: Description) -> bool:
-    """ "Who is my lawyer?" and "is Ana my lawyer?" ask who it is, and nothing further about them."""
+    """Whether the question asks who fits the description, and nothing further about them.
+
+    "Who is my lawyer?" and "is Ana my lawyer?" do.
+    """
     words = question.words
     before = word_at(words, words.index(description.words[0]) - 1)
     after = description.next_in(question)

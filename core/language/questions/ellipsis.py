@@ -11,7 +11,10 @@ from core.language.words.units import Word, extent, word_at
 
 
 def with_another_thing(previous: Question, fragment: Question, words: Sequence[Word]) -> str:
-    """The previous question with the fragment's words in their place. Empty if they have none in it."""
+    """Rewrites the previous question to ask about the thing that the fragment names.
+
+    Empty if the fragment's words have no place in it.
+    """
     thing = [word for word in words if _names_a_thing(word)]
     if not thing or not all(word.nominal or word.norm in ("one", "ones") for word in words):
         return ""
@@ -26,7 +29,7 @@ def with_another_thing(previous: Question, fragment: Question, words: Sequence[W
 
 
 def of_any_sort(previous: Question) -> str:
-    """The previous question without the word that says which one: "car" in "car insurance"."""
+    """Rewrites the previous question without the word that says which one: "car" in "car insurance"."""
     runs = (list(run) for is_one, run in groupby(previous.words, _names_a_thing) if is_one)
     if not (phrase := next((run for run in runs if len(run) > 1), None)):
         return previous.text
@@ -52,7 +55,10 @@ def _names_a_thing(word: Word) -> bool:
 
 
 def when_question(question: Question, event: Sequence[Word]) -> str:
-    """ "Ordering the sofa", "I ordered the sofa" and "have I ordered the sofa" all ask alike."""
+    """Words a question that asks when the event happened.
+
+    "Ordering the sofa", "I ordered the sofa" and "have I ordered the sofa" all give the same one.
+    """
     event = [
         one for i, one in enumerate(event) if not (one.has("last_time") and word_at(event, i - 1).refers)
     ]
@@ -76,7 +82,10 @@ def when_question(question: Question, event: Sequence[Word]) -> str:
 
 
 def as_worded(question: Question, words: Sequence[Word]) -> str:
-    """A pronoun is spelled out, where its name is in the other half of the question."""
+    """Gives these words as the question has them, but with "he" or "she" replaced by the name.
+
+    A pronoun stays if its name is among the words, and not in the other half of the question.
+    """
     parts, names = [], [word.name for word in words]
     for word, following in zip_longest(words, words[1:]):
         said = word.span.of(question.text)
@@ -88,12 +97,18 @@ def as_worded(question: Question, words: Sequence[Word]) -> str:
 
 
 def _follows_i(words: Sequence[Word], at: int) -> bool:
-    """In "I last went", the tagger takes "went" for a noun."""
+    """Whether the word is tagged a noun but follows a subject such as "I", and so must be a verb.
+
+    In "I last went", the tagger takes "went" for a noun.
+    """
     return word_at(words, at - 1).has("nominative") and words[at].tag == "noun"
 
 
 def _subject(question: Question, event: Sequence[Word]) -> str:
-    """Of a verb that has none of its own: who met Ana, in "how long after meeting Ana did Ben leave?"."""
+    """Picks a subject for an event that has none: "I", or somebody named elsewhere in the question.
+
+    In "how long after meeting Ana did Ben leave?", it is Ben who met Ana.
+    """
     people = (name for name in question.names if not (name.seems("place") or name.seems("company")))
     others = (name.text for name in people if all(word.name is not name for word in event))
     return "I" if question.is_about_asker else next(others, "I")

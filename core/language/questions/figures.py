@@ -28,11 +28,17 @@ _UNITS: WordClasses = ("unit", "clock_unit", "other_time_unit")
 
 @dataclass(frozen=True, slots=True)
 class Reckoning:
+    """A figure to work out, and the simpler questions whose answers it follows from."""
+
     kind: Kind
     questions: Sequence[str]  # two for "order"; two for "between", the earlier event's first; otherwise one
 
 
 def reckoning_for(question: Question) -> Reckoning | None:
+    """Turns a question that asks for a count, a span of time or an order into simpler ones.
+
+    None for any other question, and for one that is not in English.
+    """
     if question.language.code != DEFAULT:
         return None
     if rest := _words_after(question, "counts_times"):
@@ -68,7 +74,7 @@ def _of_time(question: Question, rest: list[Word]) -> Reckoning | None:
 
 
 def _so_far(question: Question, clause: list[Word]) -> Reckoning | None:
-    """ "How long have I been at Acme?" asks when I started at Acme."""
+    """Turns "how long have I been at Acme?" into a question that asks when I started at Acme."""
     at = next((i for i, word in enumerate(clause) if word.tag == "verb" or word.has("be")), 0)
     if not (at and (rest := clause[at + clause[at].has("be") :])):
         return None
@@ -77,7 +83,10 @@ def _so_far(question: Question, clause: list[Word]) -> Reckoning | None:
 
 
 def _first_or_last(question: Question) -> Reckoning | None:
-    """ "When did I first swim?", "when was the last time I swam?"; not "when was my last day?"."""
+    """Reads a question that asks for a first or a last time, but not "when was my last day?".
+
+    For example: "when did I first swim?", "when was the last time I swam?".
+    """
     if not (question.is_past and (rest := _words_after(question, "asks_when"))):
         return None
     for i, word in enumerate(rest):
@@ -90,7 +99,10 @@ def _first_or_last(question: Question) -> Reckoning | None:
 
 
 def _alternatives(question: Question) -> Pair | None:
-    """ "Which did I buy first, the sofa or the bed?"; "did I go before or after Ana left?"."""
+    """Finds the two events whose order the question asks for.
+
+    For example: "which did I buy first, the sofa or the bed?", "did I go before or after Ana left?".
+    """
     words = [word for word in question.words if word.norm != "?"]
     if either := next(phrases(question.language, words, "either_order"), None):
         pair = words[: either.start], words[either.stop :]
@@ -106,7 +118,7 @@ def _alternatives(question: Question) -> Pair | None:
 
 
 def _two_events(words: list[Word]) -> Iterator[Pair]:
-    """The ways to read them, the likeliest first."""
+    """Yields each way to split the words into an earlier and a later event, the likeliest first."""
     for i, word in enumerate(words):
         before, after = words[:i], words[i + 1 :]
         if word.has("opens_a_pair"):  # between one and the other
@@ -125,7 +137,7 @@ def _in_order(one: list[Word], joint: Word, other: list[Word]) -> Pair:
 
 
 def _joins_events(opening: Word, words: Sequence[Word], at: int) -> bool:
-    """Not the "and" of "Ana and Ben"."""
+    """Whether this word parts the two events after "between" or "from". Not so in "Ana and Ben"."""
     if opening.has("from"):
         return words[at].has("ends_a_range")
     is_a_couple = word_at(words, at - 1).name and word_at(words, at + 1).name and at == 1
@@ -145,14 +157,18 @@ def _words_after(question: Question, kind: WordClass) -> list[Word]:
 
 
 def _dates_before(question: Question, rest: Sequence[Word]) -> list[Word]:
-    """ "In March, how many …"."""
+    """Gives the words of a date that opens the question, as in "In March, how many …"."""
     days = question.days
     is_fronted = days and days.span.end <= rest[0].span.start
     return [word for word in question.words if days and is_fronted and days.span.overlaps(word.span)]
 
 
 def states_the_figure(question: Question, kind: Kind, text: str) -> bool:
-    """The "first" of "my first 6b" counts no visits, and "three days ago" was so only when it was said."""
+    """Whether the text gives outright the count or the length of time that is asked for.
+
+    Dates don't count, as "three days ago" was so only when it was said. Nor does the "first" of "my
+    first 6b", which counts no visits.
+    """
     if kind in ("things", "first", "last", "order", "between"):
         return kind == "things"  # whatever answers "how many?" has a number
     language = language_of(text)

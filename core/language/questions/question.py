@@ -39,6 +39,8 @@ _NO_TOPIC: WordClasses = ("wh", "empty", "asks", "wants_count", "wants_number", 
 
 @dataclass(frozen=True)
 class Question:
+    """A parsed question, which can tell what it is about and what kind of answer it wants."""
+
     text: str
     language: Language
     sentences: list[Sentence]
@@ -47,21 +49,23 @@ class Question:
     today: date
 
     def says(self, *classes: WordClass) -> bool:
+        """Whether it holds a word or phrase of any of these classes."""
         return any(phrases(self.language, self.words, *classes))
 
     def is_only(self, *classes: WordClass) -> bool:
+        """Whether it consists of phrases of these classes and nothing else but punctuation."""
         said = {i for found in phrases(self.language, self.words, *classes) for i in found}
         return bool(said) and all(i in said or word.tag == "mark" for i, word in enumerate(self.words))
 
     @property
     def names(self) -> list[Name]:
-        """Those that it names or points to, apart from the asker. A mere unfamiliar word is not one."""
+        """The names that it mentions or points to, but for the asker's and mere unfamiliar words."""
         found = dict.fromkeys(name for word in self.words if not word.has("there") for name in word.refers)
         return [name for name in found if name is not self.speaker and _is_surely_a_name(name)]
 
     @property
     def other_names(self) -> list[Name]:
-        """The Sam of "the other Sam"."""
+        """The names that it marks as a namesake's, such as the Sam of "the other Sam"."""
         return [two.name for one, two in pairwise(self.words) if one.has("another") and two.name]
 
     @property
@@ -70,14 +74,17 @@ class Question:
 
     @cached_property
     def days(self) -> Stretch | None:
-        """Only those that have begun."""
+        """The stretch of days that it names, or None if it names none or they lie ahead."""
         days = stretch_in(self.language, self.words)
         return (
             days if days and days.first <= self.today and not (self.date and self.date.from_today) else None
         )
 
     def undated_for(self, sentence: str) -> str:
-        """A model can't tell that a sentence's "yesterday" was May 3, and would hold the date against it."""
+        """Gives the question without its date, unless the sentence words that date in the same way.
+
+        A model can't tell that a sentence's "yesterday" was May 3, and would hold the date against it.
+        """
         if not (self.days and self.date) or fold(self.date.span.of(self.text)) in fold(sentence):
             return self.text
         rest = f"{self.text[: self.days.span.start].rstrip()}{self.text[self.days.span.end :]}".lstrip(", ")
@@ -85,7 +92,7 @@ class Question:
 
     @property
     def period(self) -> DateMention | None:
-        """Its date, or else the present week for "my week". "The week before" is some other one."""
+        """Its date, or else the present period for words like "my week", but not "the week before"."""
         own = next(phrases(self.language, self.words, "own_period"), None)
         if self.date or not own or word_at(self.words, own.stop).has("time_word"):
             return self.date
@@ -95,7 +102,10 @@ class Question:
 
     @property
     def leans_back(self) -> bool:
-        """It needs the last answer: "when does it renew?", "why?". The "this" of "this shop" doesn't."""
+        """Whether it makes sense only after the last answer: "when does it renew?", "why?".
+
+        The "this" of "this shop" doesn't point back.
+        """
         words = self.words
         pointers = (
             word_at(words, i + 1).tag != "noun" or word_at(words, i - 1).has("be", "do")
@@ -106,14 +116,14 @@ class Question:
 
     @property
     def is_about_asker(self) -> bool:
-        """The "me" of "remind me" and "tell me" is only whom to tell."""
+        """Whether it says "I", "me" or "my". The "me" of "remind me" and "tell me" doesn't count."""
         requests = {i for found in phrases(self.language, self.words, "asks") for i in found}
         told = {i for i in requests if self.words[i].has("object_pronoun")}
         return any(found.start not in told for found in phrases(self.language, self.words, "speaker"))
 
     @property
     def asks_of_self(self) -> bool:
-        """It says "I", and not only "me" or "my"."""
+        """Whether it says "I", and not only "me" or "my"."""
         return any(word.has("speaker") and word.has("nominative") for word in self.words)
 
     @property
@@ -133,6 +143,7 @@ class Question:
 
     @cached_property
     def wants(self) -> Wanted:
+        """The kind of thing that would answer it, such as "person" or "time". Empty if it doesn't say."""
         language, words = self.language, self.words
         opening = language.find(words, "wh", "any_person")
         at = opening.start if opening else 0
@@ -157,7 +168,7 @@ class Question:
         return next(implied, "name" if self.says("wants_name") else "")
 
     def is_focus(self, noun: Word) -> bool:
-        """Whether it names what is asked for, and so needn't be in the answer: "which provider"."""
+        """Whether the noun names what is asked for, and so needn't be in the answer: "which provider"."""
         start = end = self.words.index(noun)
         while (before := word_at(self.words, start - 1)).tag == "noun" and not before.has("wh"):
             start -= 1
@@ -174,7 +185,10 @@ class Question:
         )
 
     def topic(self, *without: WordClass) -> list[Word]:
-        """The words that an answer has to deal with: no names, no grammar, no phrases of these classes."""
+        """Gives the words that an answer has to deal with.
+
+        Names, grammar words, the days asked about and phrases of the `without` classes are left out.
+        """
         names = [*self.names, self.speaker]
         skipped = {i for found in phrases(self.language, self.words, *_NO_TOPIC, *without) for i in found}
         for i, word in enumerate(self.words):
@@ -201,7 +215,7 @@ def _is_surely_a_name(name: Name) -> bool:
 
 
 def _apart(compound: re.Match[str]) -> str:
-    """The name in "Tetris-inspired" is Tetris."""
+    """Parts a name from a suffix, so that the name in "Tetris-inspired" is found as Tetris."""
     name, suffix = compound.groups()
     return f"{name} {suffix}" if says(suffix, "name_suffix") else compound[0]
 
@@ -213,5 +227,5 @@ def read_question(text: str, setting: Setting) -> Question:
 
 
 def forms(word: Word) -> set[str]:
-    """The word and each base form that it can have."""
+    """Gives the word and each base form that it can have."""
     return {word.norm, word.norm.removesuffix("s"), word.lemma, *lemmas(word.norm).values()} - {""}

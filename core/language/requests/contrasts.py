@@ -26,6 +26,8 @@ _WITH_UNIT = re.compile(r"([\d.,:]+)([a-z]{1,3})")
 
 @dataclass(frozen=True, slots=True)
 class Contrast:
+    """What a correction says is right, and what it says was wrong."""
+
     right: list[Word]
     wrong: list[Word]  # empty unless it names the mistake: "Porto, not Lisbon"
     retracted: Span | None  # the words that repeat the mistake
@@ -39,6 +41,7 @@ class Contrast:
 
 
 def read_contrast(said: Question) -> Contrast:
+    """Reads a correction into the words that are right, those that were wrong, and its subject."""
     right, wrong, retracted = _split(said)
     rest = [
         word for word in said.words if retracted and word.span.start >= retracted.end and word not in right
@@ -70,6 +73,7 @@ def read_contrast(said: Question) -> Contrast:
 
 
 def content(words: Sequence[Word]) -> list[Word]:
+    """Keeps the words that carry meaning: no grammar, punctuation or talk of correcting."""
     meaningful = [
         word for word in words if word.tag not in ("function", "mark") and (word.date or terms(word.text))
     ]
@@ -77,7 +81,10 @@ def content(words: Sequence[Word]) -> list[Word]:
 
 
 def _split(said: Question) -> tuple[list[Word], list[Word], Span | None]:
-    """ "Porto, not Lisbon", and the other way round, "it's not Lisbon, it's Porto"."""
+    """Splits a correction into the right words, the wrong words and the span that repeats the mistake.
+
+    It reads both "Porto, not Lisbon" and "it's not Lisbon, it's Porto".
+    """
     words = said.words
     for i, word in enumerate(words):
         before = word_at(words, i - 1)
@@ -104,6 +111,8 @@ def _until_pause(words: Sequence[Word]) -> list[Word]:
 
 
 class Edit(NamedTuple):
+    """New words to put in place of a span of the old text."""
+
     span: Span  # in the old text
     words: str
 
@@ -117,7 +126,11 @@ def edited(text: str, edits: Sequence[Edit]) -> str:
 def edits_for(
     old: Sequence[Word], old_text: str, new: Sequence[Word], new_text: str, named: str
 ) -> list[Edit]:
-    """`named` is the mistake, where the correction says what it was."""
+    """Gives the smallest edits that put the new words in place of the old.
+
+    Only part of a date, a name or an amount may change. `named` is the mistake, where the correction
+    says what it was.
+    """
     language, whole = language_of(old_text), Edit(extent(old), extent(new).of(new_text))
     was, now = language.tokens(old_text, whole.span), language.tokens(whole.words)
     if old[0].date and (parts := _of_a_date(language, old[0], was, now)):
@@ -133,7 +146,10 @@ def edits_for(
 
 
 def date_parts(language: Language, tokens: Sequence[Token]) -> dict[str, Token]:
-    """Its weekday, month, day and year. Empty if it has other words, such as "next"."""
+    """Maps "weekday", "month", "day" and "year" to a date's tokens for them.
+
+    Empty if the date has other words, such as "next".
+    """
     parts: dict[str, Token] = {}
     for token, following in zip(tokens, [*(one.norm for one in tokens[1:]), ""], strict=False):
         classes = language.classes(token.norm)
@@ -149,7 +165,10 @@ def date_parts(language: Language, tokens: Sequence[Token]) -> dict[str, Token]:
 
 
 def _of_a_date(language: Language, old: Word, was: Sequence[Token], now: Sequence[Token]) -> list[Edit]:
-    """Only the parts that are given change. A weekday and its day's number change together."""
+    """Gives edits that change only the parts of a date that the correction gives.
+
+    A new weekday moves the day's number with it. A weekday that may no longer fit is removed.
+    """
     before, given = date_parts(language, was), date_parts(language, now)
     if not (old.date and given and given.keys() < before.keys()):
         return []
@@ -181,7 +200,7 @@ def _is_a_week_apart(before: dict[str, Token], given: dict[str, Token]) -> bool:
 
 
 def _of_a_name(was: Sequence[Token], now: Token, named: str, said: str) -> Token | None:
-    """The part of a name that is called wrong, or is said to be meant, or is nearly the same."""
+    """Picks the part of a name to replace: the one called wrong, said to be meant, or nearly the same."""
     if is_han(now.norm):
         return None
     language = language_of(said)

@@ -29,6 +29,8 @@ _AUXILIARY: WordClasses = ("be", "have", "do", "modal")
 
 @dataclass(frozen=True, slots=True)
 class Enquiry:
+    """The question in a message, and whether the message also tells something."""
+
     question: Span
     requests: tuple[Span, ...] = ()  # the parts that tell nothing, if any other part may
     tells: bool = False  # another part surely does
@@ -36,7 +38,10 @@ class Enquiry:
 
 
 def enquiry_in(said: Phrasing) -> Enquiry:
-    """For a message that asks something, by its grammar or by its question mark."""
+    """Separates the question in a message from any news that comes with it.
+
+    The message must ask something, by its grammar or by its question mark.
+    """
     whole = said.after(said.start)
     parts = [part for one in segments(said.text, said.language) for part in _clauses(one)]
     asking = [part for part in parts if _is_interrogative(part)]
@@ -60,7 +65,7 @@ def enquiry_in(said: Phrasing) -> Enquiry:
 
 
 def _clauses(part: Segment) -> list[Segment]:
-    """Cut where a question or a reason begins with no pause: "Tom quit who replaces him"."""
+    """Cuts a segment where a question or a reason begins with no pause: "Tom quit who replaces him"."""
     at, first = part.shapes, part.skip(0, "filler", "conjunction")
     opens_asking = _is_interrogative(part)
     for i in range(first + 2, len(part.tokens) - 1):
@@ -73,7 +78,10 @@ def _clauses(part: Segment) -> list[Segment]:
 
 
 def _is_interrogative(part: Segment) -> bool:
-    """By its grammar alone. "Ana works where" is, and "Ana works at Acme" is not."""
+    """Whether the segment is a question by its grammar.
+
+    "Ana works where?" is, and "Ana works at Acme?" is not.
+    """
     first = part.skip(0, "filler", "conjunction", "second_thought")
     words = [token for token in part.tokens if token.norm != "again"]
     ends_open = "?" in part.pause and bool(words) and "wh" in part.language.classes(words[-1].norm)
@@ -85,7 +93,10 @@ def _is_interrogative(part: Segment) -> bool:
 
 
 def _is_news(part: Segment, parts: list[Segment], asking: list[Segment]) -> bool:
-    """Without a verb, a part of a question only sets its scene or lists its choices."""
+    """Whether a segment that doesn't ask tells something to keep.
+
+    Without a verb, a part of a question mostly sets its scene or lists its choices.
+    """
     own = [one for one in asking if one.sentence == part.sentence]
     if not own:
         links = part.says("preposition") or any(token.norm.endswith("ing") for token in part.tokens)
@@ -102,7 +113,10 @@ def _is_news(part: Segment, parts: list[Segment], asking: list[Segment]) -> bool
 
 
 def _stands_apart(part: Segment, parts: list[Segment], asking: list[Segment]) -> bool:
-    """After a comma, a few words only go on with the question: "which is nearer, Porto or Lisbon?"."""
+    """Whether the segment has words of its own, and doesn't just go on with the question.
+
+    A few words after a comma only go on with it: "which is nearer, Porto or Lisbon?".
+    """
     before = parts[parts.index(part) - 1]
     goes_on = part.span > asking[0].span and before.sentence == part.sentence and before.pause in (",", "(")
     is_a_choice = any(token.norm == "or" for token in part.tokens)
@@ -110,7 +124,10 @@ def _stands_apart(part: Segment, parts: list[Segment], asking: list[Segment]) ->
 
 
 def _has_words_of_its_own(part: Segment) -> bool:
-    """Other than a name, or words such as "quick question". Any other word will do for a label."""
+    """Whether the segment holds more than a name, or words such as "quick question".
+
+    In a label, any word but a given name will do.
+    """
     at, is_a_label = part.shapes, _is_a_label(part)
     own = (part.tokens.index(token) for token in part.substance)
     return any(
@@ -123,7 +140,11 @@ def _is_a_label(part: Segment) -> bool:
 
 
 def _may_hold_news(question: Segment) -> bool:
-    """ "Should we take the 50k?", "does Bea know the meeting moved?", "why did Joe quit yesterday?"."""
+    """Whether the question itself may tell something new.
+
+    For example: "should we take the 50k?", "does Bea know the meeting moved?", "why did Joe quit
+    yesterday?".
+    """
     first = question.skip(0, "filler")
     if question.at(first, "proposes"):
         return question.tells
@@ -142,7 +163,10 @@ def _may_hold_news(question: Segment) -> bool:
 
 
 def _only_leads_in(part: Segment) -> bool:
-    """ "Seeing Ana at 3" before a request for a brief. "Saw Ana at 3" is news."""
+    """Whether the segment only leads in to a request for a brief, as "Seeing Ana at 3" does.
+
+    "Saw Ana at 3" is news.
+    """
     at = part.shapes
     is_past = any(
         at.surely_finite(i) and not at.has(i, "be", "have", "meeting") for i in range(len(part.tokens))
@@ -154,7 +178,7 @@ def _only_leads_in(part: Segment) -> bool:
 def _requests(
     said: Phrasing, parts: list[Segment], asking: list[Segment], told: list[Segment]
 ) -> Iterator[Span]:
-    """Each from the word that opens it to its question mark, or to where news begins again."""
+    """Yields each question's span, from its first word to its sentence's end or to the next news."""
     start: int | None = None
     for part, following in zip(parts, [*parts[1:], None], strict=True):
         start = part.span.start if start is None and part in asking else start
@@ -165,6 +189,7 @@ def _requests(
 
 
 def asks(tokens: Sequence[Token], language: Language) -> bool:
+    """Whether the tokens ask something, by a question mark, a request or their word order."""
     words = [token for token in tokens if token.norm[0].isalnum() or token.norm in ("'s", "¿")]
     at = Shapes(words, (), language, (), (), casual=True)
     if not words or (language.at(words, 0, "musing", "hedge") and not language.at(words, 0, "asks", "modal")):
@@ -183,14 +208,17 @@ def asks(tokens: Sequence[Token], language: Language) -> bool:
 
 
 def _follows_a_setting(tokens: Sequence[Token], at: Shapes) -> bool:
-    """ "in the shop, what size is Ana": a phrase with no verb, a comma, and then a question."""
+    """Whether a question follows a phrase with no verb and a comma: "in the shop, what size is Ana"."""
     comma = next((i for i, token in enumerate(tokens) if token.norm == ","), 0)
     sets_the_scene = comma and at.has(0, "preposition") and not any(map(at.surely_finite, range(comma)))
     return bool(sets_the_scene) and not at.has(comma, "relative") and asks(tokens[comma + 1 :], at.language)
 
 
 def _opens_with_wh(at: Shapes) -> bool:
-    """ "what does she want", but not "what she wants is ..." or "when Ana calls, ..."."""
+    """Whether a word such as "what" opens a question, as in "what does she want".
+
+    It doesn't in "what she wants is ..." or "when Ana calls, ...".
+    """
     wh = int(at.has(0, "preposition"))
     if not at.has(wh, "wh"):
         return False
@@ -213,7 +241,10 @@ def _opens_with_wh(at: Shapes) -> bool:
 
 
 def _is_inverted(at: Shapes) -> bool:
-    """ "is Ana vegan", but not "did the taxes" or "Will Turner is our banker"."""
+    """Whether an auxiliary opens a question, as in "is Ana vegan".
+
+    It doesn't in "did the taxes" or "Will Turner is our banker".
+    """
     if len(at.tokens) < 3 or not at.has(0, *_AUXILIARY) or at.norm(0) in ("had", "be", "been", "being"):
         return False
     if at.norm(0) in ("is", "are", "does", "has") or at.has(
@@ -225,7 +256,7 @@ def _is_inverted(at: Shapes) -> bool:
 
 
 def _ends_in_a_question(at: Shapes) -> bool:
-    """ "seeing ana in ten what do i need to know"."""
+    """Whether a question begins part of the way through: "seeing ana in ten what do i need to know"."""
     for i in range(len(at.tokens)):
         if at.has(i, "wh") and at.has(i + 1, "do", "modal") and at.has(i + 2, "speaker", "speakers"):
             return True

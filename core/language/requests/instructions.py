@@ -34,6 +34,7 @@ _SWITCHING: WordClasses = ("switch", "switch_on", "switch_off", "switch_talk", "
 
 
 def instruction_in(said: Phrasing) -> Instructing | None:
+    """Gives the kind of instruction to the bot that the message is, or None if it is none."""
     for kind in _SHOWN:
         if said.says(kind) and said.only_left(0, kind, "showing", *_POLITE):
             return kind
@@ -57,7 +58,10 @@ def instruction_in(said: Phrasing) -> Instructing | None:
 
 
 def ticks_off(said: Phrasing) -> bool:
-    """ "Tick off the rent", "mark the rent as done"; not "check the oven is off" or "Mark got it done"."""
+    """Whether the message marks a task as done: "tick off the rent", "mark the rent as done".
+
+    "Check the oven is off" and "Mark got it done" don't.
+    """
     verb = said.start
     if not said.at(verb, "ticks"):
         return False
@@ -72,10 +76,12 @@ def ticks_off(said: Phrasing) -> bool:
 
 
 def edits_list(said: Phrasing) -> bool:
+    """Whether the message adds a task to the list or ticks one off."""
     return ticks_off(said) or bool(said.at(said.start, "adds") and said.says("onto_list"))
 
 
 def switches(said: Phrasing) -> list[str]:
+    """Gives the names of the on-or-off settings that the message mentions, such as "digest"."""
     found, i = [], 0
     while i < len(said.tokens):
         length, name = said.language.value(said.tokens, i, "switch")
@@ -85,7 +91,7 @@ def switches(said: Phrasing) -> list[str]:
 
 
 def time_named(said: Phrasing) -> time | None:
-    """The one time of day in a message that otherwise only names what is to come then."""
+    """Gives the time of day in a message that otherwise only names what is to be sent then."""
     for at, tokens in clock_times(said.tokens, said.language, bare=True, morning=True):
         before = said.skip(0, "moving", *_SWITCHING)
         if before >= tokens.start and said.only_left(tokens.stop, "moving", *_SWITCHING):
@@ -94,7 +100,7 @@ def time_named(said: Phrasing) -> time | None:
 
 
 def zone_named(said: Phrasing) -> str:
-    """What follows "my time zone is"."""
+    """Gives the words after a phrase such as "my time zone is", or "" if the message sets no zone."""
     i = said.skip(0, "moving", *_POLITE)
     length = said.at(i, "zone")
     fits = length and 0 < len(said.tokens) - i - length <= LONGEST_ZONE and not said.ends_asking

@@ -24,6 +24,7 @@ _NOT_A_REQUEST = (":", "a", "an", "of", "out")  # "recap: ...", "find a plumber"
 
 
 def classify(text: str) -> Intent:
+    """Decides what a message is for, by the first rule that fits. If none does, it is a note."""
     message = _Message(text)
     is_short = len(text) <= COMMAND
     rules = (
@@ -46,7 +47,10 @@ class _Message(Phrasing):
         return privacy_marks(self.text)
 
     def past_marks(self, i: int, *classes: WordClass) -> int:
-        """Past marks of privacy, as well as whatever `skip` passes. A tag stays a part of the note."""
+        """Gives the position past any marks of privacy, and whatever `skip` passes.
+
+        It stops at a tag, which stays a part of the note.
+        """
         while (i := self.skip(i, *classes)) < len(self.tokens):
             start = self.tokens[i].span.start + (self.norm(i) in ("(", "["))
             mark = next((one for one in self.marks if one.start <= start < one.end), None)
@@ -75,11 +79,11 @@ class _Message(Phrasing):
         return Intent(kind, self.whole) if (kind := instruction_in(self)) else None
 
     def introduction(self) -> Intent | None:
-        """ "Call me Sam" is as short as a search."""
+        """Takes an introduction for a note. "Call me Sam" is short enough to pass for a search."""
         return Intent("remember", self.whole) if own_names(self.text) and not self.ends_asking else None
 
     def look_up(self) -> Intent | None:
-        """ "Look up Ana", "look Ana up"."""
+        """Reads a request to look something up: "look up Ana", "look Ana up"."""
         length = self.at(self.start, "look_up")
         if length and self.norm(self.start + length) not in _NOT_A_REQUEST:
             return Intent("look_up", self.after(self.start + length), tentative=True)
@@ -109,7 +113,10 @@ class _Message(Phrasing):
         return Intent("remember", self.after(self.past_marks(end)))
 
     def is_asking_after(self, i: int) -> bool:
-        """ "Remember the code?" asks. "Could you note that the code is 12?" doesn't."""
+        """Whether the words after a verb such as "remember" ask, and are not something to keep.
+
+        "Remember the code?" asks. "Could you note that the code is 12?" doesn't.
+        """
         is_polite = self.start > 0 and any(self.at(j, "be", "have") for j in range(i, len(self.tokens)))
         return self.ends_asking and (bool(self.at(i, "wh")) or not (is_polite or self.norm(i - 1) == "that"))
 
@@ -157,7 +164,7 @@ class _Message(Phrasing):
         return Intent("correct", self.whole, tentative=True) if contrasts and not self.ends_asking else None
 
     def is_determiner_no(self, i: int) -> bool:
-        """ "no parking on Sundays", as against "no, it's on Friday"."""
+        """Whether this "no" belongs to a noun, as in "no parking on Sundays" but not "no, it's on Friday"."""
         before_noun = self.norm(i + 1).isalpha() and not self.at(
             i + 1, "second_thought", "correct", "pronoun"
         )
@@ -189,7 +196,10 @@ class _Message(Phrasing):
         return Intent("ask", body, tentative=True) if requests or self.is_keywords() else None
 
     def is_labelled(self) -> bool:
-        """ "Summary of the call: they want SSO", "who brings what: Jen the salad"."""
+        """Whether the message is a note under a label, though the label may look like a request.
+
+        For example: "Summary of the call: they want SSO", "who brings what: Jen the salad".
+        """
         parts = list(segments(self.text, self.language))
         if len(parts) < 2 or ":" not in parts[0].pause or self.ends_asking:
             return False
@@ -207,7 +217,10 @@ class _Message(Phrasing):
         return Intent("ask", body, found.may_tell, found.tells, found.requests)
 
     def is_keywords(self) -> bool:
-        """ "wifi password", "my open promises", "quick briefing on Ana"."""
+        """Whether the message is a few words to search by, and states nothing.
+
+        For example: "wifi password", "my open promises", "quick briefing on Ana".
+        """
         words = self.tokens[self.start :]
         at = Shapes(words, (), self.language, (), (), casual=True)
         states = any(

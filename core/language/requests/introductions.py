@@ -23,7 +23,10 @@ class OwnName:
 
 
 def own_names(text: str) -> list[OwnName]:
-    """Only an introduction that opens the message counts, so "he said: my name is Tom" gives none."""
+    """Finds the names that the speaker gives themselves in a short message.
+
+    Only an introduction that opens the message counts, so "he said: my name is Tom" gives none.
+    """
     text = text.strip()
     if len(text) > LONGEST_MESSAGE or "\n" in text or text.startswith(('"', "“", ">", "「")):
         return []
@@ -48,7 +51,7 @@ class _Introduction(Phrasing):
             i = self.skip(end, "filler", "conjunction")
 
     def spaced_end(self, start: int, cue: str) -> int:
-        """The start, where no name stands there."""
+        """Gives where a name written with spaces ends, or `start` if no name stands there."""
         at, end = self.shapes, start
         while end - start < LONGEST_NAME and self.is_part(end, start, cue):
             end += 1 + (len(self.norm(end)) == 1 and self.norm(end + 1) == "." and at.capital(end + 2))
@@ -73,7 +76,10 @@ class _Introduction(Phrasing):
         return is_listed or (at.capital(i) and not at.has(i, "month")) or (not is_word and cue == "own_name")
 
     def han_end(self, start: int) -> int:
-        """A surname or 小, and no verb after it: 我叫王芳, but not 我叫王芳来 or 我叫外卖."""
+        """Gives where a Chinese name ends, or `start` if no name stands there.
+
+        It must open with a surname or 小 and have no verb after it: 我叫王芳, but not 我叫王芳来 or 我叫外卖.
+        """
         end = start
         while is_han(self.norm(end)) and not self.at(end, "particle_word", "from_now_on"):
             end += 1

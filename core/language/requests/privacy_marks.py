@@ -41,13 +41,16 @@ _OF_NOTES: WordClasses = (
 
 
 def privacy_marks(text: str) -> list[Span]:
-    """Where the text says that it is private, in order."""
+    """Finds the spans in which the text says that it is private, in order."""
     worded = (_mark_in(segment) for segment in segments(text, language_of(text)))
     return sorted([*(Span(*sign.span()) for sign in _SIGN.finditer(text)), *filter(None, worded)])
 
 
 def marks_document(text: str) -> bool:
-    """By a tag or a bracket, or by words at its top or foot. In between, such words may be quoted talk."""
+    """Whether a document is marked private: by a tag or a bracket, or by words at its top or foot.
+
+    Such words in between don't count, since they may be quoted talk.
+    """
     if _LABEL.search(text):
         return True
     lines = [*text.strip().split("\n", 4)[:3], text.strip().rpartition("\n")[2]]
@@ -55,7 +58,11 @@ def marks_document(text: str) -> bool:
 
 
 def _mark_in(part: Segment) -> Span | None:
-    """All of "(strictly private)"; or the words that say so in "Bo is ill keep it private"."""
+    """Finds the words that mark a segment as private, or None.
+
+    That is all of "(strictly private)", but only the words that say so in "Bo is ill keep it
+    private".
+    """
     tokens, first = part.tokens, part.skip(0, "filler")
     if not part.says("secret", "private", "discreet"):
         return None
@@ -74,7 +81,7 @@ def _mark_in(part: Segment) -> Span | None:
 
 
 def _order_in(part: Segment, first: int) -> Span | None:
-    """The last words of "keep the note about Kay private" or "her salary is confidential"."""
+    """Finds a mark that ends the segment: "keep the note about Kay private", "her pay is confidential"."""
     tokens = part.tokens
     is_an_order = part.at(first, "makes_secret") or part.at(first, "fronted_object")
     for i in range(first + 1, len(tokens)):
@@ -87,7 +94,10 @@ def _order_in(part: Segment, first: int) -> Span | None:
 
 
 def _describes_a_noun(part: Segment, i: int) -> bool:
-    """ "This is private equity", "don't share this towel". A name or a new clause may follow a mark."""
+    """Whether a seeming mark only goes with the next noun: "this is private equity".
+
+    So does "don't share this towel". A name or a new clause may follow a real mark.
+    """
     at = part.shapes
     takes_a_noun = at.has(i - 1, "secret", "determiner") or at.norm(i - 1) == "share"
     follows = at.norm(i).isalpha() and not (at.has(i, "grammar_words", "filler") or is_han(at.norm(i)))
@@ -96,6 +106,7 @@ def _describes_a_noun(part: Segment, i: int) -> bool:
 
 
 def request_to_hide(said: Phrasing, marks: Sequence[Span]) -> Request | None:
+    """Reads a request to make other notes private, and gives how it picks them out, or None."""
     if _only_speaks_of_notes(said):
         return "points"
     if not marks:
@@ -116,6 +127,7 @@ def request_to_hide(said: Phrasing, marks: Sequence[Span]) -> Request | None:
 
 
 def request_to_show(said: Phrasing) -> Request | None:
+    """Reads a request to make private notes public, and gives how it picks them out, or None."""
     if said.says("not_private") and said.only_left(0, "not_private", *_POLITE):
         return "points"
     is_an_order = said.at(said.start, "makes_secret") and said.at(said.start + 1, "a_memory")
@@ -123,7 +135,11 @@ def request_to_show(said: Phrasing) -> Request | None:
 
 
 def _only_speaks_of_notes(said: Phrasing) -> bool:
-    """ "That should have been private", "make the last two private", "the next one is private"."""
+    """Whether the message says only that other notes are private.
+
+    For example: "that should have been private", "make the last two private", "the next one is
+    private".
+    """
     is_asked = (said.ends_asking and not said.at(said.start, "makes_secret")) or said.at(said.start, "wh")
     if is_asked or said.says("negation"):
         return False

@@ -25,6 +25,8 @@ _PAUSES = ",;:-.!?，。！？"
 
 @dataclass(frozen=True, slots=True)
 class Removal:
+    """A request to forget something. It is `sure` if it can't be a chore."""
+
     what: Span  # the words that say what is to go
     request: Span  # those, with the verb
     sure: bool
@@ -33,7 +35,10 @@ class Removal:
 
 
 def removal_in(said: Phrasing) -> Removal | None:
-    """The request may follow other words: "She withdrew, so forget her"."""
+    """Finds a request to forget in the message.
+
+    It may follow other words: "She withdrew, so forget her".
+    """
     parts = [part for one in segments(said.text, said.language) for part in _clauses(one)]
     for number, part in enumerate(parts):
         start = part.skip(0, "filler", "second_thought", "for_good")
@@ -45,7 +50,7 @@ def removal_in(said: Phrasing) -> Removal | None:
 
 
 def _clauses(part: Segment) -> list[Segment]:
-    """Cut where "and I" or "but we" begins another clause with no pause."""
+    """Cuts a segment where "and I" or "but we" begins another clause with no pause."""
     at = part.shapes
     joins = (
         i
@@ -56,7 +61,7 @@ def _clauses(part: Segment) -> list[Segment]:
 
 
 def _verb(part: Segment, start: int) -> tuple[range, range] | None:
-    """Where the verb is, and its object. In 把…删掉 the object comes first."""
+    """Finds the tokens of a verb of forgetting, and of its object. In 把…删掉 the object comes first."""
     if part.at(start, "fronted_object") and (verb := part.language.find(part.tokens, "forget")):
         return verb, range(start + 1, verb.start)
     if not (length := part.at(start, "forget")):
@@ -99,7 +104,10 @@ def _is_sure(what: Phrasing, part: Segment, verb: range, is_a_clause: bool, tell
 
 
 def _is_a_clause(part: Segment, i: int) -> bool:
-    """ "That Tom has diabetes", but not "that old branch" or "that shelf Tom made"."""
+    """Whether "that" opens a clause, as in "that Tom has diabetes".
+
+    It doesn't in "that old branch" or "that shelf Tom made".
+    """
     at = part.shapes
     has_a_subject = (
         at.has(i + 1, "pronoun", "determiner", "possessive") or at.capital(i + 1) or at.given(i + 1)
@@ -110,7 +118,10 @@ def _is_a_clause(part: Segment, i: int) -> bool:
 
 
 def _is_news(later: Segment, request: Segment, is_a_clause: bool) -> bool:
-    """In "that Tom, my neighbour, has diabetes" the commas end nothing."""
+    """Whether a later segment tells something new, and doesn't just go on with the request.
+
+    In "that Tom, my neighbour, has diabetes" the commas end nothing.
+    """
     if later.sentence == request.sentence and _goes_on(later, is_a_clause):
         return False
     return later.tells

@@ -20,6 +20,8 @@ _OPENS_CONTENT = frozenset('#[("$€£¿')
 
 @dataclass(frozen=True)
 class Segment:
+    """The words of a message between two pauses, such as commas or full stops."""
+
     tokens: Sequence[Token]  # without punctuation
     language: Language
     pause: str  # the marks that follow it
@@ -34,18 +36,20 @@ class Segment:
         return Shapes(self.tokens, (), self.language, (), (), casual=True)
 
     def at(self, i: int, *classes: WordClass) -> int:
+        """Counts the tokens in the longest phrase of these classes that starts here, or gives 0."""
         return self.language.at(self.tokens, i, *classes)
 
     def says(self, *classes: WordClass) -> bool:
         return self.language.find(self.tokens, *classes) is not None
 
     def skip(self, i: int, *classes: WordClass) -> int:
+        """Gives the position past any phrases of these classes that start here."""
         while length := self.at(i, *classes):
             i += length
         return i
 
     def content(self, *without: WordClass) -> list[Token]:
-        """Its words, less grammar and phrases of these classes."""
+        """Gives its words without grammar words, stop words or phrases of these classes."""
         found, i = [], 0
         while i < len(self.tokens):
             length = self.at(i, "grammar_words", *without)
@@ -55,7 +59,7 @@ class Segment:
 
     @property
     def has_a_verb(self) -> bool:
-        """One with a tense, or one that follows "I" or "we"."""
+        """Whether it has a verb with a tense, or one that follows a subject such as "I" or "we"."""
         at = self.shapes
         return any(
             at.surely_finite(i)
@@ -67,7 +71,7 @@ class Segment:
 
     @property
     def substance(self) -> list[Token]:
-        """Its words, less grammar, lead-ins and marks. Nothing, if it is only small talk."""
+        """Its words without grammar, lead-ins or marks of privacy. Empty if it is only small talk."""
         lead_ins: WordClasses = (
             "filler",
             "thanks",
@@ -92,12 +96,13 @@ class Segment:
         return len(content) + (self.has_a_verb or has_a_figure) + (self.has_a_verb and has_a_detail) > 2
 
     def cut(self, i: int) -> list["Segment"]:
-        """The parts before and from a token, where there is one before it."""
+        """Splits it in two before this token. At 0 it stays whole."""
         before = [Segment(self.tokens[:i], self.language, "", self.sentence)] if i else []
         return [*before, Segment(self.tokens[i:], self.language, self.pause, self.sentence)]
 
 
 def segments(text: str, language: Language) -> Iterator[Segment]:
+    """Cuts a text into segments, at each sentence's end and at each pause within one."""
     for number, sentence in enumerate(sentences(text)):
         words, pause = list[Token](), ""
         for token in language.tokens(text, sentence):
@@ -113,6 +118,8 @@ def segments(text: str, language: Language) -> Iterator[Segment]:
 
 
 class Phrasing:
+    """A message's opening tokens, with ways to match listed phrases in them by position."""
+
     def __init__(self, text: str) -> None:
         self.text, self.language = text, language_of(text)
         self.tokens = self.language.tokens(text, Span(0, min(len(text), 2 * COMMAND)))
@@ -122,7 +129,7 @@ class Phrasing:
         self.ends_asking = text.rstrip().endswith(("?", "？"))
 
     def skip(self, i: int, *classes: WordClass) -> int:
-        """Past punctuation, emoji and phrases of these classes."""
+        """Gives the position past any punctuation, emoji and phrases of these classes that start here."""
         while i < len(self.tokens):
             is_mark = not self.norm(i)[0].isalnum() and self.norm(i) not in _OPENS_CONTENT
             if not (length := self.at(i, *classes) or is_mark):
@@ -131,15 +138,18 @@ class Phrasing:
         return i
 
     def only_left(self, i: int, *classes: WordClass) -> bool:
+        """Whether only punctuation, emoji and phrases of these classes are left from this position."""
         return self.skip(i, *classes) == len(self.tokens)
 
     def after(self, i: int) -> Span:
+        """Gives the span from this token, which it includes, to the end of the message."""
         return Span(self.tokens[i].span.start if i < len(self.tokens) else self.whole.end, self.whole.end)
 
     def says(self, *classes: WordClass) -> bool:
         return self.language.find(self.tokens, *classes) is not None
 
     def at(self, i: int, *classes: WordClass) -> int:
+        """Counts the tokens in the longest phrase of these classes that starts here, or gives 0."""
         return self.language.at(self.tokens, i, *classes)
 
     def norm(self, i: int) -> str:

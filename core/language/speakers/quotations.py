@@ -32,13 +32,14 @@ def is_quoted(text: str, position: int) -> bool:
 
 
 def quotation_at(found: Sequence[Span], position: int) -> Span | None:
+    """Gives the quotation that holds the position, or None. `found` must be in order."""
     place = bisect_right(found, position, key=lambda one: one.start)
     return found[place - 1] if place and position < found[place - 1].end else None
 
 
 @lru_cache(maxsize=32)
 def quotations(text: str) -> Sequence[Span]:
-    """In order, with their marks. Of one within another, only the outer."""
+    """Finds the spans of quoted speech, in order and with their marks. Of nested ones, the outer."""
     marked = (_in_its_turn(text, span) for span in [*_double(text), *_single(text)])
     found: list[Span] = []
     for span in sorted([*_blocks(text), *(span for span in marked if _is_speech(text, span))]):
@@ -63,7 +64,10 @@ def _double(text: str) -> Iterator[Span]:
 
 
 def _single(text: str) -> Iterator[Span]:
-    """They are apostrophes too: "'em" opens nothing, and "parents' house" closes if nothing else does."""
+    """Finds the spans between single quotation marks, telling those from apostrophes.
+
+    "'em" opens nothing, and the mark in "parents' house" closes only if nothing else does.
+    """
     for opening in _SINGLE_OPENS.finditer(text):
         start = opening.start()
         line = text[start : start + 3000].partition("\n")[0]
@@ -76,7 +80,7 @@ def _single(text: str) -> Iterator[Span]:
 
 
 def _blocks(text: str) -> Iterator[Span]:
-    """A quoted transcript has labels to say whose its lines are."""
+    """Finds block quotes, but not callouts, nor a quoted transcript, whose labels say who speaks."""
     for found in _BLOCK.finditer(text):
         is_a_turn = any(one.span.start == found.start() for one in speakers_in(text).labels)
         if not (is_a_turn or _CALLOUT.match(found[0])):
@@ -104,6 +108,9 @@ def _is_speech(text: str, span: Span) -> bool:
 
 
 def _is_brought_in(text: str, start: int) -> bool:
-    """Straight after a verb of saying, or after its hearer and a comma or a colon."""
+    """Whether a verb of saying leads into the quotation.
+
+    The verb stands straight before it, or before a hearer and a comma or a colon.
+    """
     lead = re.split(r"[.!?\n]", text[max(0, start - NEAR) : start])[-1].rstrip()
     return is_a_verb_of_saying(lead if lead.endswith((",", ":", "：", "，")) else lead.rpartition(" ")[2])

@@ -20,12 +20,17 @@ LONGEST_LEAD = 40  # words
 
 
 class Voice(NamedTuple):
+    """Who said a quotation, and to whom if that is known."""
+
     speaker: Name
     listener: Name | None = None
 
 
 class Quoting:
-    """The quotations of one text. Give it the sentences in order, once their pronouns are resolved."""
+    """Works out who says each quotation in one text.
+
+    Give it the sentences in order, once their pronouns are resolved.
+    """
 
     def __init__(self, text: str, sentences: Sequence["Sentence"]) -> None:
         self.text, self.spans = text, quotations(text)
@@ -53,7 +58,10 @@ class Quoting:
         return {word: voice.speaker for word, voice in said.items()}
 
     def _voice(self, span: Span, before: Sequence[Word], narrator: Name) -> Voice:
-        """Its sentence says who spoke, before it or after it. Or else a line above does, with a colon."""
+        """Finds who says a quotation, from the words before or after it in its sentence.
+
+        Failing any words before it, a line above that ends in a colon may say.
+        """
         lead = [word for word in before if not quotation_at(self.spans, word.span.start)]
         if not lead and word_at(self._previous, len(self._previous) - 1).norm == ":":
             lead = self._previous
@@ -64,7 +72,7 @@ class Quoting:
         return voice
 
     def _by_tag(self, span: Span, narrator: Name) -> Voice | None:
-        """'"I quit," Ana said', or 'said Ana'."""
+        """Finds the speaker in a tag after the quotation: '"I quit," Ana said', or 'said Ana'."""
         start = bisect_left(self.words, span.end, key=lambda word: word.span.start)
         after = self.words[start : start + 5]
         after = [word for word in after if "\n" not in self.text[span.end - 1 : word.span.start]]
@@ -82,7 +90,10 @@ def _nobody() -> Voice:
 
 
 def _by_verb(lead: Sequence[Word], narrator: Name) -> Voice | None:
-    """ "She told me". Whoever is its subject spoke, even if that is nobody known."""
+    """Finds the speaker as the subject of a verb of saying, as in "She told me".
+
+    Its subject spoke, even if that is nobody known.
+    """
     if any(is_han(word.norm) and not word.name for word in lead):
         return _by_position(lead)
     clauses = english_clauses(lead, narrator, Topic())
@@ -98,7 +109,10 @@ def _by_verb(lead: Sequence[Word], narrator: Name) -> Voice | None:
 
 
 def _by_position(lead: Sequence[Word]) -> Voice | None:
-    """Chinese has the speaker first, and the hearer on either side of the verb: 王芳对我说, 王芳告诉我."""
+    """Finds the speaker and the hearer in Chinese, by word order.
+
+    The speaker comes first, and the hearer on either side of the verb: 王芳对我说, 王芳告诉我.
+    """
     words = [word for word in lead if word.tag not in ("mark", "date")]
     if not (any(is_a_verb_of_saying(word.norm) for word in words) and words[0].refers):
         return None
@@ -109,7 +123,7 @@ def _by_position(lead: Sequence[Word]) -> Voice | None:
 
 
 def _by_sender(lead: Sequence[Word], narrator: Name) -> Voice | None:
-    """ "Message from Ana:", "From Ana:", or only "Ana:"."""
+    """Finds the speaker in a label: "Message from Ana:", "From Ana:", or only "Ana:"."""
     if word_at(lead, len(lead) - 1).norm != ":":
         return None
     if len(lead) == 2 and lead[0].name and lead[0].name.seems("person"):

@@ -49,18 +49,23 @@ _UNNAMED = re.compile(r"(?:speaker|participant) (?:\d+|[a-z])|(?:unknown|unident
 
 
 class Label(NamedTuple):
+    """A label that may open a turn: its whole span, the span of its name, and the speaker."""
+
     span: Span
     name: Span
     speaker: str  # a folded name, OWNER or BOT
 
 
 def before_colons(text: str) -> list[Label]:
-    """ "Ana Ruiz: ", perhaps with a bullet, a time or a role. "Note: " has that shape too."""
+    """Finds labels like "Ana Ruiz: " that open a line, perhaps with a bullet, a time or a role.
+
+    It goes by shape alone, so "Note: " is found too.
+    """
     return [_label(found) for found in _BEFORE_COLON.finditer(text) if _is_short(found["name"])]
 
 
 def above_words(text: str) -> list[Label]:
-    """A name and a time as the heading of each turn, as Otter and Slack have it."""
+    """Finds labels that give a name and a time above each turn, as Otter and Slack write them."""
     found = max((_headings(layout, text) for layout in _ABOVE_WORDS), key=len)
     labels = [_label(one) for one in found]
     speakers = {one.speaker for one in labels}
@@ -75,7 +80,10 @@ def above_words(text: str) -> list[Label]:
 
 
 def senders(chat: str) -> list[Label]:
-    """On a chat's page a name is whatever its owner typed. A long one could be the start of a sentence."""
+    """Finds the sender labels on an imported chat's page, where a name is whatever its owner typed.
+
+    A long one that says "I", "we" or "you" is skipped, as it could be the start of a sentence.
+    """
     found = (one for one in _SENDER.finditer(chat) if one["name"].strip())
     return [
         _label(one)
@@ -85,6 +93,7 @@ def senders(chat: str) -> list[Label]:
 
 
 def label_length(line: str) -> int:
+    """Counts the characters of the speaker label that opens the line, or gives 0."""
     found = _BEFORE_COLON.match(line)
     if found and _is_short(found["name"]):
         return found.end()
@@ -93,7 +102,10 @@ def label_length(line: str) -> int:
 
 
 def _headings(layout: re.Pattern[str], text: str) -> list[re.Match[str]]:
-    """Names have capitals, and a user name is one word. "Call Ana at 10:05" is neither."""
+    """Finds the headings in this layout whose name is capitalised or is one word, like a user name.
+
+    "Call Ana at 10:05" is neither.
+    """
     return [one for one in layout.finditer(text) if " " not in one["name"] or _is_capitalised(one["name"])]
 
 
@@ -102,7 +114,7 @@ def _is_capitalised(name: str) -> bool:
 
 
 def _is_short(name: str) -> bool:
-    """Of four words, only a full name."""
+    """Whether the words are few enough for a label: up to three, or four if they are a full name."""
     return name.count(" ") < 3 or (_is_capitalised(name) and is_surely_somebody(speaker_of(name)))
 
 
@@ -116,26 +128,28 @@ def _label(found: re.Match[str]) -> Label:
 
 @cache
 def speaker_words(kind: str) -> frozenset[str]:
+    """Gives the words of one kind, such as "owner" or "says", from the lists in data/speakers."""
     return frozenset(word for line in data_lines("speakers") if line[:1] == [kind] for word in line[1:])
 
 
 def speaker_of(label: str) -> str:
+    """Gives the speaker that a label names: OWNER, BOT or the folded name."""
     name = " ".join(words(label))
     return OWNER if name in speaker_words("owner") else BOT if name in speaker_words("bot") else name
 
 
 def is_unnamed(speaker: str) -> bool:
-    """As a transcriber labels a voice that it doesn't know."""
+    """Whether it is a transcriber's label for an unknown voice: "Speaker 2", "Unknown Speaker"."""
     return _UNNAMED.fullmatch(speaker) is not None
 
 
 def is_numbered(speaker: str) -> bool:
-    """One voice throughout, which "Unknown Speaker" needn't be."""
+    """Whether it is a label like "Speaker 2", which is one voice throughout, unlike "Unknown Speaker"."""
     return is_unnamed(speaker) and not speaker.endswith("speaker")
 
 
 def paired(speakers: Collection[str]) -> set[str]:
-    """Those that mark a dialogue by standing together, as "Q" and "A" do."""
+    """Gives the speakers that mark a dialogue by appearing together, as "Q" and "A" do."""
     return {one for pair in _pairs() if all(one in speakers for one in pair) for one in pair}
 
 
@@ -145,11 +159,15 @@ def _pairs() -> list[list[str]]:
 
 
 def is_surely_somebody(speaker: str) -> bool:
+    """Whether the label is the owner's, a bot's or an unnamed voice's, or opens with a given name."""
     return speaker in (OWNER, BOT) or is_unnamed(speaker) or speaker.partition(" ")[0] in given_names()
 
 
 def may_be_somebody(speaker: str) -> bool:
-    """A name, an unknown word or a part such as "Caller". Not "Note", "Monday" or "Action items"."""
+    """Whether the label could be a speaker's: a name, an unknown word or a part such as "Caller".
+
+    "Note", "Monday" and "Action items" could not.
+    """
     first = speaker.partition(" ")[0]
     if is_surely_somebody(speaker) or first in speaker_words("part"):
         return True

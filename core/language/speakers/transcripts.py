@@ -20,6 +20,8 @@ _BULLETS = " -*>#"
 
 
 class Utterance(NamedTuple):
+    """Who says a sentence, to whom, and the words that they say."""
+
     speaker: Name
     audience: list[Name]  # empty outside a dialogue
     body: list[Word]  # without a label
@@ -51,7 +53,7 @@ class _Label(NamedTuple):
 
 
 def spoken(text: str, sentences: Sequence["Sentence"], setting: Setting) -> Iterator[Utterance]:
-    """One for each sentence. Whatever is in nobody's turn is the author's."""
+    """Yields who says each sentence, and to whom. Whatever is in nobody's turn is the author's."""
     author, found = setting.speaker, {one.sentence: one for one in _labels(text, sentences)}
     is_a_dialogue = speakers_in(text).are_sure or (
         len(found) > 1 and any(one.is_question or one.says("listener") for one in sentences)
@@ -78,7 +80,7 @@ def spoken(text: str, sentences: Sequence["Sentence"], setting: Setting) -> Iter
 
 
 def _called(body: Sequence[Word], others: Collection[Name]) -> Word | None:
-    """ "Ana, can you?", "thanks Ana", "on Friday, Ana"."""
+    """Finds the name of somebody addressed directly: "Ana, can you?", "thanks Ana", "on Friday, Ana"."""
     for i, word in enumerate(body):
         is_set_off = not i or body[i - 1].norm == "," or body[i - 1].has("small_talk", "thanks")
         if word.name in others and is_set_off and word_at(body, i + 1).tag == "mark":
@@ -87,7 +89,10 @@ def _called(body: Sequence[Word], others: Collection[Name]) -> Word | None:
 
 
 def _without_closing(name: Word, body: list[Word]) -> list[Word]:
-    """In "I'll send it by Friday, Ana", the name is no part of the deed."""
+    """Drops the addressed name from the end of a sentence, since it is no part of the deed.
+
+    An example is "I'll send it by Friday, Ana".
+    """
     at = body.index(name)
     is_last = all(word.tag == "mark" for word in body[at + 1 :])
     return body[: at - 1] + body[at + 1 :] if is_last and word_at(body, at - 1).norm == "," else body
@@ -96,7 +101,7 @@ def _without_closing(name: Word, body: list[Word]) -> list[Word]:
 def _speakers(
     found: Sequence[_Label], sentences: Sequence["Sentence"], setting: Setting, is_a_dialogue: bool
 ) -> dict["Sentence", Name]:
-    """By the first sentence of each turn."""
+    """Maps the first sentence of each turn to its speaker."""
     # Headings such as "Plan:" and "Result:" recur in a diary too, but ask each other nothing.
     speakers = _in_dialogue(found, sentences) if is_a_dialogue or setting.cast else {}
     me = setting.owner if setting.cast else setting.speaker  # a chat's author is only its first sender
@@ -107,7 +112,10 @@ def _speakers(
 
 
 def _of_the_cast(found: Sequence[_Label], setting: Setting) -> dict["Sentence", Name]:
-    """An app's sender is somebody, however little "Flat 4B" looks like a name."""
+    """Finds the turns whose label is in the known cast, and takes each such label for a person.
+
+    An app's sender is somebody, however little "Flat 4B" looks like a name.
+    """
     names, speakers = {setting.speaker.handle: setting.speaker, setting.owner.handle: setting.owner}, {}
     for one in found if setting.cast else ():
         if (key := handle(one.written)) in setting.cast and not one.is_an_item:
@@ -137,7 +145,11 @@ def _labels(text: str, sentences: Sequence["Sentence"]) -> Iterator[_Label]:
 
 
 def _in_dialogue(found: Sequence[_Label], sentences: Sequence["Sentence"]) -> dict["Sentence", Name]:
-    """A label that looks like a word is a name if the others use it as one. Else its "I" is nobody known."""
+    """Gives each turn of a dialogue its speaker, but for the owner's turns.
+
+    A label that looks like a word is a name if the others use it as one. Otherwise its "I" is nobody
+    known.
+    """
     in_labels = {word for one in found for word in one.words}
     spoken_of = {
         word.name.handle: word.name
@@ -157,7 +169,10 @@ def _in_dialogue(found: Sequence[_Label], sentences: Sequence["Sentence"]) -> di
 
 
 def _introduced(labels: Sequence[_Label], sentences: Sequence["Sentence"]) -> dict[str, Name]:
-    """Numbered speakers who say "I'm Ana Ruiz". One number with two names is two voices, and so nobody."""
+    """Maps numbered speakers to the names that they give, as in "I'm Ana Ruiz".
+
+    One number with two names is two voices, and so gets neither.
+    """
     numbered = {one.sentence: one.speaker for one in labels if is_numbered(one.speaker)}
     openings, speaker, names = {one.sentence for one in labels}, "", defaultdict[str, set[Name]](set)
     for sentence in sentences if numbered else ():
@@ -173,7 +188,10 @@ def _introduced(labels: Sequence[_Label], sentences: Sequence["Sentence"]) -> di
 def _taking_turns(
     found: Sequence[_Label], sentences: Sequence["Sentence"], others: set[Name]
 ) -> dict["Sentence", Name]:
-    """Names that label lines. After a bullet, a name more often says whom the line is about."""
+    """Takes the names that label lines for speakers, if one recurs or somebody says "I".
+
+    A name after a bullet is skipped, since it more often says whom the line is about.
+    """
     names = {
         one.sentence: one.name for one in found if one.name and one.is_only_a_name and not one.is_an_item
     }

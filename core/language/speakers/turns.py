@@ -37,23 +37,28 @@ _SECTION = re.compile(r"^(?:#{1,6} |-{3,}$)", re.MULTILINE)
 
 
 class Turn(NamedTuple):
+    """What one speaker says at a stretch, with its label."""
+
     span: Span
     speaker: str  # a folded name, OWNER, BOT, or empty when there is no label
     opening: int  # where its label ends
 
     @property
     def words(self) -> Span:
+        """The span of what is said, without the label."""
         return Span(self.opening, self.span.end)
 
 
 class Speakers(NamedTuple):
+    """The labels that open turns in a text, and whether the layout alone shows that it is speech."""
+
     labels: Sequence[Label]
     are_sure: bool = False  # the layout shows that it is speech, whatever is said
 
 
 @lru_cache(maxsize=32)  # an answer asks again for each line that it reads
 def turns(text: str) -> Sequence[Turn]:
-    """They cover the whole text. One that isn't a conversation is a single turn."""
+    """Cuts the text into turns that cover all of it. A text that is no conversation is one turn."""
     labels, are_sure = speakers_in(text)
     spoken = [Turn(one.span, one.speaker, one.span.end) for one in labels]
     # A heading such as "## My thoughts" ends a turn, but not a chatbot's, whose answers have their own.
@@ -68,6 +73,7 @@ def turns(text: str) -> Sequence[Turn]:
 
 @lru_cache(maxsize=32)
 def speakers_in(text: str) -> Speakers:
+    """Finds the labels that open speakers' turns. A text that is no conversation has none."""
     if _TIME_STAMP.match(text):
         return Speakers(senders(text) if _is_a_chats_page(text) else before_colons(text))
     written, headings = before_colons(text), above_words(text)
@@ -82,7 +88,7 @@ def turn_at(talk: Sequence[Turn], position: int) -> Turn:
 
 
 def labels_for(*names: str) -> set[str]:
-    """What a transcript may call somebody: each of their names in full, or its first word."""
+    """Gives the labels that a transcript may use for somebody: each name in full, and its first word."""
     return {" ".join(words(name)[:length]) for name in names for length in (1, None)} - {""}
 
 
@@ -91,7 +97,7 @@ def without_label(line: str) -> str:
 
 
 def is_only_a_time(text: str, sentence: Span) -> bool:
-    """A chat's page gives the time as a heading, and a transcript on a line of its own."""
+    """Whether the sentence is just a time: a heading on a chat's page, or a line in a transcript."""
     line = text.rfind("\n", 0, sentence.start) + 1, sentence.end
     if _TIME_STAMP.fullmatch(text, *line):
         return True
@@ -99,20 +105,23 @@ def is_only_a_time(text: str, sentence: Span) -> bool:
 
 
 def is_a_time_stamp(text: str, sentence: Span) -> bool:
-    """A time, or the name and time above a turn. Nobody said it."""
+    """Whether the sentence is a time, or the name and time above a turn, which nobody said."""
     turn = turn_at(turns(text), sentence.start)
     is_a_heading = sentence.end <= turn.opening and text[turn.opening : turn.opening + 1] == "\n"
     return is_a_heading or is_only_a_time(text, sentence)
 
 
 def _is_a_chats_page(text: str) -> bool:
-    """A diary may have times as headings too, but not a sender straight below them."""
+    """Whether a sender stands straight below a time heading. A diary has such headings, but no senders."""
     openings = {one.span.start for one in senders(text)}
     return any(found.end() + 1 in openings for found in _TIME_STAMP.finditer(text))
 
 
 def _of_speakers(text: str, labels: list[Label]) -> Speakers:
-    """Speakers are known by recurring. Where nearly every line is a turn, a name needn't."""
+    """Picks out the labels that are speakers', mainly because they recur.
+
+    Where nearly every line is a turn, a name needn't recur.
+    """
     counts = Counter(one.speaker for one in labels)
     if OWNER in counts and BOT in counts:  # a chatbot's answers are full of headings that look like labels
         return Speakers([one for one in labels if one.speaker in (OWNER, BOT)])
@@ -138,7 +147,10 @@ def _of_speakers(text: str, labels: list[Label]) -> Speakers:
 
 
 def _in_first_person(text: str, labels: list[Label], sure: set[str]) -> set[str]:
-    """In a short exchange nobody recurs. After a bullet, a name more often says whom the line is about."""
+    """Finds the speakers of a short exchange, in which nobody recurs but somebody says "I".
+
+    A name after a bullet is skipped, since it more often says whom the line is about.
+    """
     named = [
         one
         for one in labels
@@ -150,7 +162,10 @@ def _in_first_person(text: str, labels: list[Label], sure: set[str]) -> set[str]
 
 
 def _are_fields(text: str, labels: list[Label]) -> bool:
-    """The keys of a form recur too, but they are not people, and their values don't talk to each other."""
+    """Whether recurring labels are the keys of a form, and not speakers.
+
+    Keys recur too, but they are not people, and their values don't talk to each other.
+    """
     keys = {one.speaker for one in labels}
     if sum(map(is_surely_somebody, keys)) * 2 > len(keys):
         return False
@@ -165,7 +180,11 @@ def _are_fields(text: str, labels: list[Label]) -> bool:
 
 
 def _talk(text: str, labels: list[Label]) -> bool:
-    """One of them asks or says "you", and another speaks in person too or is the only one to answer."""
+    """Whether the labelled lines talk to each other.
+
+    One speaker must ask or say "you", and another must speak in person too or be the only one to
+    answer.
+    """
     said = [(one.speaker, _first_line(text, one)) for one in labels[:SAMPLE]]
     addressing = {who for who, line in said if line.endswith(("?", "？")) or says(line, "listener")}
     personal = {who for who, line in said if says(line, "speaker", "speakers", "small_talk", "thanks")}

@@ -23,6 +23,8 @@ Contact = tuple[list[Name], When | None, Span]
 
 @dataclass(frozen=True, slots=True)
 class Event:
+    """Something that a sentence tells of: its search terms, its date, and whether it took place."""
+
     terms: frozenset[str]
     when: When | None  # its first day, or its period
     last: date | None  # its last day, if it was given as a range: "3-5 June"
@@ -33,6 +35,7 @@ class Event:
 
 
 def events_in(sentence: Sentence) -> Iterator[Event]:
+    """Yields an event for each clause or dated part of one, or one for a sentence with no verb."""
     for clause in sentence.clauses:
         as_read = replace(clause, tense="past") if _may_be_past(clause) else clause
         for words in _by_date(clause.words):
@@ -44,7 +47,10 @@ def events_in(sentence: Sentence) -> Iterator[Event]:
 
 
 def _by_date(words: list[Word]) -> Iterator[list[Word]]:
-    """ "Went to San Diego Apr 8-12, Legoland on the 9th" is two."""
+    """Splits the words at each comma that has a date on both sides.
+
+    "Went to San Diego Apr 8-12, Legoland on the 9th" is two events.
+    """
     start = 0
     for i, word in enumerate(words):
         if word.norm == "," and all(any(one.date for one in part) for part in (words[start:i], words[i:])):
@@ -54,7 +60,10 @@ def _by_date(words: list[Word]) -> Iterator[list[Word]]:
 
 
 def _may_be_past(clause: Clause) -> bool:
-    """ "I quit on the 1st" shows no tense, and nor does the learning in "started learning a week ago"."""
+    """Whether a clause that shows no tense may be about the past.
+
+    "I quit on the 1st" shows none, and nor does the "learning" of "started learning a week ago".
+    """
     if clause.link == "infinitive" and clause.parent:
         return clause.parent.tense == "past" and all(
             len(word.date.options) == 1 for word in clause.rest if word.date
@@ -88,7 +97,7 @@ def _event(
 
 
 def _is_a_place(words: Sequence[Word], at: int) -> bool:
-    """In Porto; to the market; there."""
+    """Whether the word gives a place, as in "in Porto", "to the market" or "there"."""
     word = words[at]
     if word.name and any(page.type == "person" for page in word.name.pages):
         return False
@@ -101,6 +110,7 @@ def _is_a_place(words: Sequence[Word], at: int) -> bool:
 
 
 def contacts(sentence: Sentence) -> list[Claim]:
+    """Gives a "met" claim for each person whom the sentence says its speaker was in touch with."""
     found: dict[Name, Claim] = {}
     for people, when, span in () if sentence.is_question else (*_by_noun(sentence), *_by_verb(sentence)):
         for name in people:
@@ -115,7 +125,10 @@ def _could_be_somebody(name: Name) -> bool:
 
 
 def _by_noun(sentence: Sentence) -> Iterator[Contact]:
-    """ "Lunch with Ana", "had a call with Ana yesterday"; not "lunch with Ana tomorrow"."""
+    """Finds contact that a noun tells of: "Lunch with Ana", "had a call with Ana yesterday".
+
+    "Lunch with Ana tomorrow" hasn't happened, so it is skipped.
+    """
     words = sentence.core
     for i, noun in enumerate(words):
         if not (noun.has("contact_noun") and noun.tag == "noun") or any(w.has("upcoming") for w in words[:i]):
@@ -132,7 +145,10 @@ def _by_noun(sentence: Sentence) -> Iterator[Contact]:
 
 
 def leaning_of_jotting(sentence: Sentence) -> Leaning:
-    """Which Monday "lunch with Ana on Monday" means. A plan has a time, and a report goes on to say more."""
+    """Decides whether the date in a jotting such as "lunch with Ana on Monday" looks back or ahead.
+
+    A plan has a time of day, and a report goes on to say more.
+    """
     if any(clause.tense == "past" for clause in sentence.clauses):
         return "past"
     if any(clock_times(sentence.words, sentence.language)):
@@ -152,7 +168,7 @@ def _took_place(clause: Clause, noun: Word, speaker: Name) -> bool:
 
 
 def _by_verb(sentence: Sentence) -> Iterator[Contact]:
-    """ "Met Ana", "Ana and I spoke", "Ana called", "Ana told me"."""
+    """Finds contact that a verb tells of: "Met Ana", "Ana and I spoke", "Ana called", "Ana told me"."""
     speaker = sentence.speaker
     for clause in filter(_happened, sentence.clauses):
         verb, others = clause.verb, _met_in(sentence, clause)

@@ -27,6 +27,11 @@ class Lesson(NamedTuple):
 
 
 def lessons_in(text: str, by_user: bool) -> Iterator[Lesson]:
+    """Yields the sentences of a text's prose that state a decision, a lesson or a fix.
+
+    One that points back with "it" comes with the sentence before. One with a blanked secret is
+    skipped.
+    """
     for paragraph in _NOT_PROSE.sub("\n", text).split("\n\n"):
         said = [" ".join(span.of(paragraph).split()) for span in sentences(paragraph)]
         for before, sentence in zip(["", *said], said, strict=False):
@@ -43,7 +48,10 @@ def lessons_in(text: str, by_user: bool) -> Iterator[Lesson]:
 
 
 def _kind(sentence: str, by_user: bool) -> Kind | None:
-    """None for what is asked, doubted, supposed or only introduced."""
+    """Gives the kind of lesson that the sentence states, going by its cue words.
+
+    None for what is asked, doubted, supposed or only introduced.
+    """
     language, cues = language_of(sentence), _cues()
     tokens = language.tokens(sentence)
     if sentence.endswith(("?", "？", ":", "：")) or cues.find(tokens, "intention"):

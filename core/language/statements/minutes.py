@@ -14,13 +14,18 @@ ATTENDED = "attended"
 
 @dataclass(frozen=True, slots=True)
 class Minutes:
+    """A meeting's title, and its attendees and action items by the sentence that lists them."""
+
     title: str
     attendees: dict[Sentence, list[Name]]
     actions: dict[Sentence, list[Claim]]
 
 
 def read_minutes(sentences: Sequence[Sentence], owner: Name) -> Minutes:
-    """Lists under a heading count wherever they are. A text is minutes if it lists who attended."""
+    """Reads the lists of attendees and action items under headings, wherever they are in a text.
+
+    The text counts as minutes, and gets a title, only if it lists who attended.
+    """
     attendees: dict[Sentence, list[Name]] = {}
     actions: dict[Sentence, list[Claim]] = {}
     section = ""
@@ -39,7 +44,10 @@ def read_minutes(sentences: Sequence[Sentence], owner: Name) -> Minutes:
 
 
 def _heading(sentence: Sentence) -> tuple[str | None, list[Word]]:
-    """The section that a line opens, if any, and the rest of the line."""
+    """Gives the section that a line opens, and the rest of the line.
+
+    The section is "" for a heading of any other kind, and None for a line that is no heading.
+    """
     words, language = sentence.words, sentence.language
     for section in ("attendees", "absent", "actions"):
         length = language.at(words, 0, section)
@@ -65,7 +73,7 @@ def _people(words: Sequence[Word]) -> list[Name]:
 
 
 def _items(words: list[Word]) -> Iterator[list[Word]]:
-    """Several on one line: "Ana to send the deck; Tom to book a room"."""
+    """Splits a line that has several action items: "Ana to send the deck; Tom to book a room"."""
     start = 0
     for i, word in enumerate(words):
         assigns = word_at(words, i + 1).refers and (
@@ -97,7 +105,10 @@ def _action(sentence: Sentence, words: list[Word], owner: Name) -> Iterator[Clai
 
 
 def _owner_at_end(words: list[Word]) -> tuple[list[Name], list[Word]]:
-    """ "Book the room (Tom)", "Book the room - Tom, by Friday"."""
+    """Finds who is to do a task when they are named after it, and gives them and the task's words.
+
+    For example: "Book the room (Tom)", "Book the room - Tom, by Friday".
+    """
     for i, word in enumerate(words):
         if (
             word.refers
@@ -144,7 +155,10 @@ def take_rosters(sentences: Sequence[Sentence]) -> None:
 
 
 def _take_inline(sentence: Sentence) -> None:
-    """ "Met the Torvane team: Ana, Tom (CTO) and Ines"."""
+    """Ties people listed after a colon to the company before it.
+
+    An example is "Met the Torvane team: Ana, Tom (CTO) and Ines".
+    """
     words = sentence.words
     colon = next((i for i, word in enumerate(words) if word.norm == ":"), 0)
     company = word_at(words, colon - 2)

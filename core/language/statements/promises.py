@@ -21,6 +21,7 @@ _EDGES = " ,.;:!-()，。！"
 
 
 def promises(sentence: Sentence, owner: Name) -> list[Claim]:
+    """Finds the promises and to-dos in a sentence, each with who owes it, to whom and by when."""
     if to_do := _to_do(sentence) or _added_to_list(sentence):
         return [to_do]
     found: list[Claim] = []
@@ -38,13 +39,16 @@ def promises(sentence: Sentence, owner: Name) -> list[Claim]:
 
 
 def _only_dates(later: Claim, first: Claim, clause: Clause) -> bool:
-    """ "I offered to draft it, and will do so by May 15" is one promise."""
+    """Whether the later promise only gives the first one its date.
+
+    "I offered to draft it, and will do so by May 15" is one promise.
+    """
     stands_for_it = clause.verb.has("do", "have") and word_at(clause.rest, 0).has("leans_back", "conjunction")
     return stands_for_it and later.subject is first.subject and first.when is None
 
 
 def task(sentence: Sentence, words: Sequence[Word], debtor: Name, creditor: Name | None) -> Claim:
-    """The promise to do what the words say. Its date moves out of the wording."""
+    """Makes a promise to do what the words say. Its due date is taken out of the wording."""
     debtor.kind = debtor.kind or ("company" if debtor.guess == "company" else "person")
     dated = [i for i, word in enumerate(words) if word.date and not _names_a_thing(words, i)]
     leads = {i: i - 1 - word_at(words, i - 1).has("article") for i in dated}
@@ -60,12 +64,15 @@ def task(sentence: Sentence, words: Sequence[Word], debtor: Name, creditor: Name
 
 
 def _is_marked_after(words: Sequence[Word], at: int) -> bool:
-    """周五前."""
+    """Whether a Chinese date has a word for a deadline after it, as in 周五前."""
     return is_han(words[at].norm) and word_at(words, at + 1).has("deadline")
 
 
 def _names_a_thing(words: Sequence[Word], at: int) -> bool:
-    """ "The Q3 forecast" needn't be due in Q3. "By the Friday meeting" is a deadline all the same."""
+    """Whether the date only describes a noun: "the Q3 forecast" needn't be due in Q3.
+
+    "By the Friday meeting" is a deadline all the same.
+    """
     is_a_modifier = word_at(words, at - 1).has("article") and word_at(words, at + 1).tag == "noun"
     return is_a_modifier and not word_at(words, at - 2).has("deadline", "at")
 
@@ -75,7 +82,7 @@ def _due(words: Sequence[Word]) -> When | None:
 
 
 def _to_do(sentence: Sentence) -> Claim | None:
-    """ "Remind me to ...", "todo: ...", "remind me on Friday to ..."."""
+    """Reads a to-do of the speaker's: "remind me to ...", "todo: ...", "remind me on Friday to ..."."""
     words = sentence.words
     timed = {i for found in time_phrases(words, sentence.language) for i in found}
     timed |= {i for i, w in enumerate(words) if w.date or (w.has("deadline") and word_at(words, i + 1).date)}
@@ -92,7 +99,10 @@ def _to_do(sentence: Sentence) -> Claim | None:
 
 
 def _added_to_list(sentence: Sentence) -> Claim | None:
-    """ "Add call the bank to my list", "put the tax return on my list for Friday"."""
+    """Reads a to-do that is put on a list.
+
+    For example: "add call the bank to my list", "put the tax return on my list for Friday".
+    """
     language, words = sentence.language, sentence.words
     verb = _past_politeness(sentence)
     onto = language.find(words, "onto_list")
@@ -113,7 +123,10 @@ def _past_politeness(sentence: Sentence) -> int:
 
 
 def _by_deadline(words: list[Word]) -> list[list[Word]]:
-    """ "the deck by Wednesday and the cap table by June 19" is two promises."""
+    """Splits the words into a promise for each deadline.
+
+    "the deck by Wednesday and the cap table by June 19" is two promises.
+    """
     for i, word in enumerate(words):
         rest = words[i + 1 + (word.norm == ",") :]
         joins = word.has("and") or (word.norm == "," and word_at(words, i + 1).has("and"))
@@ -176,7 +189,10 @@ class _Promise:
         return [replace(one, span=span, when=one.when or self.early_date) for one in tasks]
 
     def antecedent(self) -> list[Word]:
-        """The "it" of "Ravi asked for the cap table and I'll send it"."""
+        """Finds what an "it" stands for in an earlier request of the same sentence.
+
+        It is the cap table in "Ravi asked for the cap table and I'll send it".
+        """
         clauses = self.sentence.clauses
         for clause in reversed(clauses[: clauses.index(self.clause)]):
             for preposition, words in clause.phrases() if clause.verb.has("request", "await") else ():
@@ -190,7 +206,7 @@ class _Promise:
         return []
 
     def action(self) -> list[Word]:
-        """The verb and all that depends on it: "call the bank to ask about the fee"."""
+        """Gives the verb and all the words that depend on it: "call the bank to ask about the fee"."""
         clause, clauses = self.clause, self.sentence.clauses
         words = [clause.verb, *clause.rest]
         for later in clauses[clauses.index(clause) + 1 :]:
@@ -207,7 +223,10 @@ class _Promise:
         return [word for word in self.sentence.words if start <= word.span.start and word.span.end <= end]
 
     def thing_owed(self) -> tuple[Name, Name | None, list[Word]] | None:
-        """ "owes me the review", "promised Ana a quote"."""
+        """Reads a thing that is owed or promised: "owes me the review", "promised Ana a quote".
+
+        Like the other readings, it gives who owes, to whom, and the words for what is owed.
+        """
         clause, rest = self.clause, [word for word in self.words if word.span > self.verb.span]
         owes = self.verb.has("owe") and (clause.tense != "past" or clause.is_chinese)
         if not (owes or self.verb.lemma == "promise") or not clause.doers:
@@ -221,7 +240,7 @@ class _Promise:
         return clause.doers[0], next(iter(whom or clause.objects("recipient")), None), thing
 
     def awaited(self) -> tuple[Name, Name | None, list[Word]] | None:
-        """ "waiting on Omar for the NDA", "waiting for the NDA from Omar"."""
+        """Reads what the speaker waits for: "waiting on Omar for the NDA", or "for it from Omar"."""
         clause = self.clause
         named = next(
             (word for word in clause.rest if word.refers and word.refers[0] is not self.speaker), None
@@ -238,7 +257,11 @@ class _Promise:
         return named.refers[0], self.speaker, rest[2:] if is_first else rest
 
     def ordered(self) -> tuple[Name, Name | None, list[Word]] | None:
-        """ "Call the bank tomorrow", to oneself; "send me the deck by Friday", from somebody else."""
+        """Reads a dated command in a short note as the owner's task.
+
+        It may be to oneself ("call the bank tomorrow") or from somebody else ("send me the deck by
+        Friday").
+        """
         clause, sentence = self.clause, self.sentence
         is_order = clause.tense == "command" and not clause.link and self.verb.has("deliver") and self.dated
         is_a_jotting = len(sentence.source) <= JOTTING and not sentence.audience
@@ -256,6 +279,7 @@ class _Promise:
         return (self.owner, self.speaker, self.words) if to_speaker and self.by_deadline else None
 
     def undertaken(self) -> tuple[Name, Name | None, list[Word]] | None:
+        """Reads an action that somebody has agreed to, was asked to do, or says that they will do."""
         clause = self.clause
         if self.verb.has("remind") and self.speaker in clause.objects():  # said to the bot
             return None
@@ -283,7 +307,10 @@ class _Promise:
         )
 
     def is_committed_to(self) -> bool:
-        """ "agreed to send", "asked me to send", and the "Ana to send" of minutes."""
+        """Whether the action was agreed to or asked for.
+
+        It was in "agreed to send", "asked me to send", and the "Ana to send" of minutes.
+        """
         clause, parent = self.clause, self.clause.parent
         if parent is None:
             return self.verb.has("deliver")
@@ -296,7 +323,10 @@ class _Promise:
         )
 
     def is_announced(self) -> bool:
-        """ "I'll send", "she's sending it on Friday", "I need to pay"; not "she'll be in Paris"."""
+        """Whether the clause says that somebody will or must do something that counts as a promise.
+
+        "I'll send", "she's sending it on Friday" and "I need to pay" do. "She'll be in Paris" doesn't.
+        """
         clause, verb = self.clause, self.verb
         delivers = verb.has("deliver") or (verb.has("have") and self.dated)
         to_speaker = any(self.speaker in word.refers for word in clause.rest)
@@ -331,7 +361,7 @@ class _Promise:
         return delivers or self.by_deadline or reported or clause.helped_by("obligation")
 
     def creditor(self, debtor: Name) -> Name | None:
-        """Whoever was told, or gets the thing, or else the obvious other party."""
+        """Finds whom the promise is owed to: whoever was told, or gets the thing, or is the other party."""
         above = self.clause.parent
         while above and not above.verb.has("commit", "tell", "request"):
             above = above.parent

@@ -17,6 +17,7 @@ IS, FAMILY = "is", "family"
 
 
 def relations(sentence: Sentence, vocabulary: Vocabulary) -> list[Claim]:
+    """Finds the relations that a sentence states, each only once. A question states none."""
     if sentence.is_question:
         return []
     found: dict[tuple[str, Name, Name | None, bool], Claim] = {}
@@ -67,7 +68,7 @@ class _Relations:
                     yield from dated(claim, clause, self.sentence.clauses)
 
     def departures(self, clause: Clause) -> Iterator[Claim]:
-        """ "Ana quit": whatever her job was."""
+        """Ends whatever job somebody had, where they leave and the clause doesn't say what: "Ana quit"."""
         says_what = any(word.name or word.tag in ("noun", "verb") for word in clause.rest[:3])
         is_last = not any(
             other.parent is clause and other.link == "infinitive" for other in self.sentence.clauses
@@ -79,7 +80,10 @@ class _Relations:
             )
 
     def denials(self, clause: Clause) -> Iterator[Claim]:
-        """These make no relation and no page. They only withdraw what was said before."""
+        """Yields a "denied" claim for a relation that the clause negates.
+
+        These make no relation and no page. They only withdraw what was said before.
+        """
         for frame in self.frames.get(clause.verb.lemma, ()):
             doers, others = _parties(clause, frame)
             if frame.phase == "holds" and not frame.inverted and doers and others and others[0].pages:
@@ -114,11 +118,14 @@ class _Relations:
         return not all(name.weak and name.is_plain_words for name in (subject, target))
 
     def is_schooling(self, frame: Frame, target: Name) -> bool:
-        """ "Went to Stanford"."""
+        """Whether a vague verb with a school means study and not a job: "went to Stanford"."""
         return frame.vague and is_a_school(target.handle) and not self.sentence.roles
 
     def fits_other_types(self, clause: Clause, frame: Frame) -> bool:
-        """Both people and companies are "based in" a town, so that doesn't show which a name is."""
+        """Whether the same wording states another predicate, for a subject of another type.
+
+        Both people and companies are "based in" a town, so that doesn't show which a name is.
+        """
         own = self.predicates[frame.predicate]
         return any(
             replace(other, predicate=frame.predicate) == frame
@@ -128,7 +135,7 @@ class _Relations:
         )
 
     def duty(self, clause: Clause, frame: Frame) -> str:
-        """The "runs engineering" of "runs engineering at Acme"."""
+        """Gives the words for somebody's work: "runs engineering" in "runs engineering at Acme"."""
         work = [word for _, words in list(clause.phrases())[:2] for word in words if word.tag == "noun"]
         states_a_job = frame.predicate == WORKS_AT and frame.phase == "holds" and frame.preposition
         if not states_a_job or not work or clause.verb.has("be") or clause.verb.lemma == "work":
@@ -137,7 +144,10 @@ class _Relations:
         return self.sentence.wording([clause.verb, *(w for w in work if w.span <= first_name.span)])
 
     def from_copula(self, clause: Clause) -> Iterator[Claim]:
-        """ "Ana is Acme's CFO", "Acme's CFO is Ana", "joined Acme as CFO"."""
+        """Yields claims for roles that the clause gives somebody by "is", "as" or the like.
+
+        For example: "Ana is Acme's CFO", "Acme's CFO is Ana", "joined Acme as CFO".
+        """
         is_appointed = clause.passive and clause.verb.has("appoint")
         equates, linked = clause.verb.has("copula") or is_appointed, False
         for phrase in (phrase for phrase in self.sentence.roles if not phrase.holders):
@@ -170,7 +180,7 @@ class _Relations:
             yield from claims or self.describe(phrase, holder, clause)
 
     def who_has(self, phrase: RolePhrase) -> list[Name]:
-        """ "Ana has two kids, Lucia and Mateo"."""
+        """Finds whose relatives they are from the subject of "has": "Ana has two kids, Lucia and Mateo"."""
         words = self.sentence.words
         at = words.index(phrase.words[0])
         verb = word_at(words, at - 1 - (word_at(words, at - 1).tag == "number"))
@@ -178,7 +188,10 @@ class _Relations:
         return [name for clause in clauses if verb.has("have") for name in clause.doers]
 
     def company_in_question(self, phrase: RolePhrase, clause: Clause) -> list[Name]:
-        """ "New client: Bramble Bakery. Owner is Fiona"."""
+        """Gives the company named last, for a role that heads a firm but doesn't say which.
+
+        An example is "New client: Bramble Bakery. Owner is Fiona".
+        """
         company, opening = self.sentence.topic.company, phrase.words[0]
         is_the_one = opening.has("article") or opening in clause.subject
         return [company] if company and is_the_one and phrase.title[-1].has("heads_a_firm") else []
@@ -199,7 +212,7 @@ class _Relations:
                 yield from dated(claim, clause, self.sentence.clauses) if clause else [claim]
 
     def describe(self, phrase: RolePhrase, holder: Name, clause: Clause | None) -> list[Claim]:
-        """ "our landlord": it ties them to no page, but it says who they are."""
+        """Makes an "is" claim of a role such as "our landlord", which says who they are but links no page."""
         if not holder.may_be("person") or holder.guess not in ("", "person") or holder.is_plain_words:
             return []
         if phrase.title[-1].has("firm_or_person") and _sounds_like_a_firm(holder):
@@ -212,7 +225,10 @@ class _Relations:
 
 
 def _is_no_job(clause: Clause, frame: Frame) -> bool:
-    """A degree, a joint project, a change of supplier or a visit, in the words of a job."""
+    """Whether words that could state a job tell of something else.
+
+    That may be a degree, a joint project, a change of supplier or a visit.
+    """
     if clause.tense == "past" and word_at(clause.rest, 1).has("degree"):  # did her MBA at Wharton
         return True
     if word_at(clause.rest, 0).has("attended_not_worked") and word_at(clause.rest, 1).has("at"):
@@ -230,7 +246,10 @@ def _is_no_job(clause: Clause, frame: Frame) -> bool:
 
 
 def _sounds_like_a_firm(name: Name) -> bool:
-    """Tolliver Cover: no first name, and then an everyday word that is no surname."""
+    """Whether a name of unknown type sounds like a firm's, as "Tolliver Cover" does.
+
+    It has no first name, and then an everyday word that is no surname.
+    """
     last = name.handle.partition(" ")[2]
     return not (name.kind or name.guess or name.pages) and is_ordinary(last) and last not in surnames()
 
@@ -242,7 +261,7 @@ def _stated_phase(phrase: RolePhrase) -> Phase:
 
 
 def _parties(clause: Clause, frame: Frame) -> tuple[list[Name], list[Name]]:
-    """Who does what the verb says, and to whom, with a passive turned round."""
+    """Gives who does what the verb says, and to whom, with a passive turned round."""
     doers, words, parent = clause.doers, clause.rest, clause.parent
     others = clause.objects(frame.preposition) if frame.preposition else clause.objects()
     if (agents := clause.objects("agent")) or (clause.passive and not frame.preposition):
@@ -265,7 +284,7 @@ def _parties(clause: Clause, frame: Frame) -> tuple[list[Name], list[Name]]:
 
 
 def _employers(clause: Clause, holders: Sequence[Name]) -> list[Name]:
-    """The company in "joined Acme as CFO", "Acme hired Ana as CFO" and 在星河做总监."""
+    """Finds the possible employers in "joined Acme as CFO", "Acme hired Ana as CFO" or 在星河做总监."""
     clauses = [clause, *([clause.parent] if clause.parent and clause.link != "reported" else [])]
     named = [name for one in clauses for name in (*one.objects("at", "to", "for", "with"), *one.objects())]
     return [name for name in [*named, *clause.doers] if name not in holders and may_employ(name)]

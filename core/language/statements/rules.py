@@ -46,7 +46,10 @@ def read(sentences: list[Sentence], setting: Setting) -> Statements:
 
 
 def echoes(sentence: Sentence, before: Sentence, vocabulary: Vocabulary) -> list[Claim]:
-    """Without the role or the date, which were the first one's."""
+    """Repeats the previous sentence's relations for somebody else, after "So did Tom" or "Tom too".
+
+    The role and the date are left out, since they were the first person's.
+    """
     doers = [name for clause in before.clauses[-1:] for name in clause.doers]
     return [
         replace(claim, subject=name, span=sentence.span, value="", when=None)

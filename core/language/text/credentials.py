@@ -24,16 +24,21 @@ _RUN = re.compile(r"[A-Za-z\d+_]{20,}={0,2}")
 
 
 def without_secrets(text: str) -> str:
+    """Replaces whatever looks like a key, a token or a password with "[secret]"."""
     text = _ASSIGNED.sub(rf"\1{BLANKED}", _BY_SHAPE.sub(BLANKED, text))
     text = _TOLD.sub(lambda told: told[1] + BLANKED if _is_told_secret(told) else told[0], text)
     return _RUN.sub(lambda run: BLANKED if _looks_random(run[0]) else run[0], text)
 
 
 def _is_told_secret(told: re.Match[str]) -> bool:
-    """Tokens are much talked about, as in "the token is expired". A password can be any word."""
+    """Whether the word after "password is", "token is" or the like should be blanked.
+
+    A password can be any word. Tokens are much talked about ("the token is expired"), so a word of
+    letters alone is kept.
+    """
     return bool(_PASSWORD.match(told[1])) or not told[2].rstrip(".,;:!?").isalpha()
 
 
 def _looks_random(run: str) -> bool:
-    """Identifiers keep their digits together, and keys scatter them."""
+    """Whether letters and digits alternate often, as in a key. Identifiers keep digits together."""
     return len(re.findall(r"[A-Za-z]\d|\d[A-Za-z]", run)) >= 4

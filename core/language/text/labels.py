@@ -14,7 +14,7 @@ _HASHTAG = re.compile(r"(?<![\w&/#(])#([^\W\d_][\w/-]{0,59})")
 
 
 def title_from(text: str) -> str:
-    """The first words, up to a pause where there is one."""
+    """Makes a title of the first sentence. A long one is cut, at a pause where there is one."""
     first = next(iter(sentences(text[:2000])), None)
     line = " ".join((first.of(text) if first else text[:2000]).split()).rstrip(".。,，")
     if len(line) <= TITLE:
@@ -25,6 +25,7 @@ def title_from(text: str) -> str:
 
 
 def tag(text: str) -> str:
+    """Normalises a tag to a slug, splitting camel case: "BookClub" gives "book-club"."""
     return slugify(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", "-", text))
 
 
@@ -33,7 +34,7 @@ def hashtags(text: str) -> list[str]:
 
 
 def tags_from(written: Iterable[str]) -> tuple[str, ...]:
-    """Normalised, and one for each topic however it is inflected."""
+    """Normalises tags, and keeps one for each topic however it is inflected, up to MAX_TAGS."""
     found: dict[tuple[str, ...], str] = {}
     for one in filter(None, map(tag, written)):
         found.setdefault(tuple(terms(one)) or (one,), one)

@@ -35,6 +35,8 @@ EMPHASIS = frozenset("*_`#>")
 
 
 class Line(NamedTuple):
+    """One line of a document: what kind it is, and what it stands under."""
+
     span: Span
     kind: Kind
     under: tuple[Span, ...]  # its headings, and the lines that lead into it; the outermost first
@@ -49,6 +51,7 @@ class Cell(NamedTuple):
 
 @lru_cache(maxsize=32)
 def outline(text: str) -> Sequence[Line]:
+    """Reads a Markdown text into lines, each with its kind and the headings and lead-ins above it."""
     lines, above, columns = list[Line](), list[tuple[int, Span]](), None
     written = list(_lines(text))
     for number, (span, kind, opens_block) in enumerate(written):
@@ -81,7 +84,7 @@ def line_at(text: str, position: int) -> Line | None:
 
 @lru_cache(maxsize=32)
 def paths(text: str) -> frozenset[tuple[Span, ...]]:
-    """The way down to each line that has others under it."""
+    """Gives the path to each line that has others under it: the spans from the top down to its own."""
     return frozenset(line.under for line in outline(text) if line.under)
 
 
@@ -100,14 +103,17 @@ def fields(text: str) -> Mapping[str, Sequence[Line]]:
 
 
 def section_around(text: str, line: Line) -> Span:
-    """From the Markdown heading over it to the next one."""
+    """Gives the span from the Markdown heading above the line to the next heading.
+
+    It runs to the end of the text if no heading follows within NEXT_HEADING characters.
+    """
     start = next((one.start for one in reversed(line.under) if _HEADING.match(one.of(text))), 0)
     following = text.find("\n#", line.span.end, line.span.end + NEXT_HEADING)
     return Span(start, following if following >= 0 and _HEADING.match(text, following + 1) else len(text))
 
 
 def cells(text: str, row: Line) -> list[Cell]:
-    """An empty one has no value."""
+    """Splits a table's row into cells, each with its column's name. A blank or a dash has no value."""
     names, values = _split(row.columns.of(text)) if row.columns else [], _split(row.span.of(text))
     names, values = names + [""] * (len(values) - len(names)), values + [""] * (len(names) - len(values))
     return [
@@ -116,13 +122,13 @@ def cells(text: str, row: Line) -> list[Cell]:
 
 
 def key_of_field(line: str) -> str:
-    """The "price" of "- **Price:** 12". Empty for any other kind of line."""
+    """Gives the key of a "Key: value" line: "price" for "- **Price:** 12". Empty for other lines."""
     bare = line[item.end() :] if (item := _ITEM.match(line)) else line
     return plain(re.split("[:：]", bare, maxsplit=1)[0]).casefold() if _FIELD.match(bare) else ""
 
 
 def plain(line: str) -> str:
-    """Without its bullet, its marks of emphasis and a closing colon."""
+    """Strips a line of its bullet or heading marks, its bold marks and a closing colon."""
     marker = _HEADING.match(line) or _ITEM.match(line)
     return " ".join(without_bold(line[marker.end() if marker else 0 :]).split()).rstrip(":：")
 
@@ -134,7 +140,10 @@ class _Written(NamedTuple):
 
 
 def _lines(text: str) -> Iterator[_Written]:
-    """Without rules and fences. Code is prose, since its "#" begins a comment."""
+    """Yields each line with its kind, skipping rules and code fences.
+
+    Code counts as prose, since its "#" begins a comment.
+    """
     end, in_code = -2, False
     for found in (one for one in _LINE.finditer(text, 0, FARTHEST) if not one[0].isspace()):
         is_a_fence = found[0].lstrip().startswith("```")
@@ -156,7 +165,7 @@ def _kind(line: str) -> Kind:
 
 
 def _depth(line: str, kind: Kind, opens_block: bool, following: _Written | None) -> int:
-    """How far down the outline it stands, if other lines can stand under it; or else 0."""
+    """Gives the line's depth in the outline if other lines can stand under it, or else 0."""
     if kind == "heading" and (heading := _HEADING.match(line)):
         return len(heading[1])
     if kind == "item" and (item := _ITEM.match(line)):
@@ -171,7 +180,10 @@ def _depth(line: str, kind: Kind, opens_block: bool, following: _Written | None)
 
 
 def _names_columns(text: str, rows: Sequence[_Written]) -> bool:
-    """Markdown rules them off. With no rule, it takes words over a column of figures."""
+    """Whether a table's first row names its columns.
+
+    It does if a rule follows it, as in Markdown, or if it has only words over a column of figures.
+    """
     first, *others = rows
     if not others or others[0].kind != "row":
         return False
@@ -202,7 +214,10 @@ class Link(NamedTuple):
 
 
 def labels_only(text: str) -> tuple[str, dict[int, Link]]:
-    """The text with links blanked but for their labels, and the links to pages by where each label starts."""
+    """Blanks each link in the text but for its label, so that positions stay the same.
+
+    Also returns the links to pages, keyed by where each label starts.
+    """
     pieces, links, position = [], {}, 0
     for link in _LINK.finditer(text) if "]" in text else ():
         group = next(name for name in ("alias", "page", "label") if link[name])
@@ -218,5 +233,5 @@ def labels_only(text: str) -> tuple[str, dict[int, Link]]:
 
 
 def without_bold(text: str) -> str:
-    """Without the asterisks around whole words. Any others belong to what was written."""
+    """Removes the double asterisks around whole words. Any others belong to what was written."""
     return _BOLD_WORDS.sub(r"\1", text)

@@ -24,11 +24,15 @@ _CONTENT = re.compile(r"\S")
 
 
 def sentences(text: str) -> list[Span]:
-    """Without their bullets and the space around them. A line break ends a sentence, unless it wraps one."""
+    """Finds the text's sentences, without their bullets and the space around them.
+
+    A line break ends a sentence, unless it only wraps one.
+    """
     return [span for line in _lines(text) for piece in _pieces(text, line) for span in _bounded(text, piece)]
 
 
 def trimmed(text: str, span: Span, extra: str = "") -> Span:
+    """Narrows the span to leave out white space, and any of the `extra` characters, at both ends."""
     start, end = span
     while start < end and (text[start].isspace() or text[start] in extra):
         start += 1
@@ -86,10 +90,12 @@ def _bounded(text: str, span: Span) -> Iterator[Span]:
 
 
 def sections(text: str) -> list[Span]:
+    """Cuts the text into spans of at most SECTION characters, at the best breaks that it has."""
     return list(_cut(text, Span(0, len(text)), SECTION))
 
 
 def passages(text: str, section: Span) -> list[Span]:
+    """Cuts a section into spans of at most PASSAGE characters, at the best breaks that it has."""
     return list(_cut(text, section, PASSAGE))
 
 

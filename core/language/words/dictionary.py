@@ -31,7 +31,7 @@ _PREFIXES = ("co-", "co", "re-", "angel-")
 
 @lru_cache(maxsize=50_000)
 def lemmas(word: str) -> Mapping[str, str]:
-    """The word's base form as each part of speech that it can be. Empty for most names."""
+    """Maps each part of speech that the word can be to its base form. Empty for most names."""
     if not (word.isascii() and word[:1].isalpha()):
         return {}
     found = base_forms(word)
@@ -44,7 +44,7 @@ def lemmas(word: str) -> Mapping[str, str]:
 
 @lru_cache(maxsize=50_000)
 def is_ordinary(word: str) -> bool:
-    """Whether it is in the dictionary, or is built from a word that is: "deliverability", "reseller"."""
+    """Whether the word is in the dictionary or built from one that is: "deliverability", "reseller"."""
     if lemmas(word) or not word.isascii():
         return bool(lemmas(word))
     stems = [
@@ -57,7 +57,7 @@ def is_ordinary(word: str) -> bool:
 
 
 def _coined_verb(word: str) -> str:
-    """Verbs that the dictionary lacks: "texted", "co-founded"."""
+    """Gives the base form of a verb that the dictionary lacks ("texted", "co-founded"), or ""."""
     for stem in (word, word.removesuffix("ed"), word.removesuffix("ing"), word.removesuffix("s")):
         if language().classes(stem) & {"deliver", "contact_verb"}:
             return stem
@@ -78,7 +78,7 @@ def _names() -> dict[str, str]:
 
 @cache
 def given_names() -> Mapping[str, str]:
-    """Each with its usual gender, or with "" where it has none."""
+    """Maps each known given name to its usual gender, or to "" where it has none."""
     lists = {"female": "female", "male": "male", "either": ""}
     return {name: gender for listed, gender in lists.items() for name in _names()[listed].split()}
 
@@ -94,7 +94,7 @@ def companies() -> frozenset[str]:
 
 
 def employer_in(word: str) -> str:
-    """The "google" of "googlers". Empty for any other word."""
+    """Gives the company in a word for its staff: "google" for "googlers". Empty for other words."""
     singular = word.removesuffix("s")
     stems = (
         singular.removesuffix(end) for end in entries(_names()["staff_endings"]) if singular.endswith(end)
@@ -104,7 +104,7 @@ def employer_in(word: str) -> str:
 
 @cache
 def schools() -> frozenset[str]:
-    """Their names, and the words that mark a name as one's."""
+    """Gives the names of known schools, and the words that mark a name as a school's."""
     return frozenset(entries(_names()["schools"]))
 
 
@@ -114,6 +114,10 @@ def is_a_school(handle: str) -> bool:
 
 @cache
 def places() -> frozenset[str]:
+    """Gives the known place names: the listed ones, and the time zone data's cities and countries.
+
+    Those from the time zone data are left out if they are also given names or surnames.
+    """
     zones = files("tzdata")
     cities = [zone.rpartition("/")[2] for zone in (zones / "zones").read_text().split() if "/" in zone]
     table = (zones / "zoneinfo" / "iso3166.tab").read_text("utf-8").splitlines()

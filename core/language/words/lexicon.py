@@ -22,12 +22,17 @@ _NO_CLASSES: frozenset[WordClass] = frozenset()
 
 
 class Normed(Protocol):
+    """Anything with a normalised spelling, such as a token or a word."""
+
     @property
     def norm(self) -> str: ...
 
 
 def entries(listed: str) -> list[str]:
-    """The entries of a comma-separated list. "brief {me|us} {on|}" stands for four, as in a shell."""
+    """Splits a comma-separated list, and expands braces as a shell does.
+
+    "brief {me|us} {on|}" stands for four entries.
+    """
     expanded = (one for entry in listed.split(",") for one in (_expand(entry) if "{" in entry else [entry]))
     return [" ".join(words) for one in expanded if (words := one.split())]
 
@@ -40,10 +45,12 @@ def _expand(entry: str) -> list[str]:
 
 
 def joined(parts: Sequence[Normed]) -> str:
+    """Joins the parts' normalised spellings with spaces."""
     return " ".join(part.norm for part in parts)
 
 
 def key_of(phrase: str) -> str:
+    """Gives the key by which a phrase is looked up: its normalised tokens, joined with spaces."""
     if _PLAIN_WORDS.fullmatch(phrase):  # most of a language's thousands, which every command reads
         return phrase
     return joined(split(phrase)).replace("' s", "'s")
@@ -64,10 +71,11 @@ class Language:
         self._clitics = self._merged("clitics")
 
     def classes(self, key: str) -> frozenset[WordClass]:
+        """Gives the classes of a word or phrase, by its key (see `key_of`)."""
         return self._classes.get(key, _NO_CLASSES)
 
     def at(self, parts: Sequence[Normed], index: int, *kinds: WordClass) -> int:
-        """How many parts make up the longest phrase of these classes that starts at the index."""
+        """Counts the parts in the longest phrase of these classes that starts at the index, or gives 0."""
         if not 0 <= index < len(parts) or self._opened_by.get(parts[index].norm, _NO_CLASSES).isdisjoint(
             kinds
         ):
@@ -82,7 +90,7 @@ class Language:
         return longest
 
     def find(self, parts: Sequence[Normed], *kinds: WordClass) -> range | None:
-        """Where the first phrase of these classes is."""
+        """Gives the positions of the first phrase of these classes, or None."""
         found = (range(i, i + n) for i in range(len(parts)) if (n := self.at(parts, i, *kinds)))
         return next(found, None)
 
@@ -92,7 +100,7 @@ class Language:
         return length, self._tables[table][joined(parts[index : index + length])] if length else None
 
     def tokens(self, text: str, within: Span | None = None) -> list[Token]:
-        """With contractions spelled out: "he'll" gives "he" and "will"."""
+        """Splits the text into tokens, with contractions spelled out: "he'll" gives "he" and "will"."""
         return [part for token in split(text, within) for part in self._spelled_out(token)]
 
     def _spelled_out(self, token: Token) -> list[Token]:
@@ -133,7 +141,7 @@ class Language:
 
     @cached_property
     def _opened_by(self) -> dict[str, frozenset[WordClass]]:
-        """The classes of all the phrases that begin with some words, so that most positions fail at once."""
+        """Maps the first words of phrases to those phrases' classes, so most look-ups fail at once."""
         found: dict[str, frozenset[WordClass]] = {}
         for key, classes in self._classes.items():
             words = key.split(" ")
@@ -167,12 +175,13 @@ def _telltales() -> dict[str, frozenset[str]]:
 
 
 def says(text: str, *classes: WordClass) -> bool:
+    """Whether the text holds a word or phrase of any of these classes."""
     language = language_of(text)
     return language.find(language.tokens(text), *classes) is not None
 
 
 def language_of(text: str) -> Language:
-    """The language with the most of its common words in the text. English wins a tie."""
+    """Guesses the text's language by counting common words near its start. English wins a tie."""
     return _language_of(text[:2000])
 
 

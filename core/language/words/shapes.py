@@ -14,7 +14,10 @@ _OPENINGS = frozenset(':-".;|•>')
 
 
 class Shapes:
-    """Every method takes a position, and a position outside the sentence is simply nothing."""
+    """Answers questions about a sentence's tokens, by position.
+
+    A position outside the sentence counts as a blank token.
+    """
 
     def __init__(
         self,
@@ -39,7 +42,7 @@ class Shapes:
         return not self.language.classes(self.norm(i)).isdisjoint(classes)
 
     def usable(self, i: int) -> bool:
-        """Whether it could be a word of a name at all."""
+        """Whether the token could be a word of a name at all."""
         text, _, norm = self.token(i)
         from_contraction = "'" in text.replace("’", "'") and "'" not in norm
         is_address = not set(norm).isdisjoint("@/.")
@@ -48,19 +51,22 @@ class Shapes:
         return norm[:1].isalpha() and len(norm) < LONGEST_WORD
 
     def capital(self, i: int) -> bool:
+        """Whether the token has a capital among its first three characters, as "eBay" does."""
         return any(letter.isupper() for letter in self.token(i).text[:3])
 
     def initial(self, i: int) -> bool:
-        """Whether any word would have a capital here."""
+        """Whether any word would have a capital here, as at the start of a sentence."""
         before = self.token(i - 1).text
         after_symbol = len(before) == 1 and not before.isascii() and not before.isalpha()
         quotes_a_title = self.norm(i - 1) == '"' and self.norm(i - 2).isalpha()  # the paper "Quiet Tides"
         return i == 0 or (self.norm(i - 1) in _OPENINGS and not quotes_a_title) or after_symbol
 
     def given(self, i: int) -> bool:
+        """Whether the token is a known given name."""
         return self.norm(i) in given_names()
 
     def unusual(self, i: int) -> bool:
+        """Whether the token could be part of a name, and is no ordinary or listed word."""
         norm = self.norm(i)
         listed = self.language.classes(norm) - {"names", "particle"}
         if not self.usable(i) or len(norm) < 2 or listed:
@@ -68,7 +74,7 @@ class Shapes:
         return not (is_ordinary(norm) or self.common_noun(i))
 
     def common_noun(self, i: int) -> bool:
-        """A word such as "CFO" or "Series", whose capital doesn't make it a name."""
+        """Whether the token is a word such as "CFO" or "Series", whose capital doesn't make it a name."""
         norm = self.norm(i)
         if norm in self.known and self.capital(i):
             return False
@@ -76,32 +82,36 @@ class Shapes:
         return is_role or self.has(i, "jargon", "weekday", "time_word", "legal_form")
 
     def surname(self, i: int) -> bool:
+        """Whether the token could be a surname. It needs a capital, unless the writer uses none."""
         if not self.usable(i) or self.has(i, "grammar_words") or self.common_noun(i):
             return False
         listed = self.norm(i) in surnames() and not self.has(i + 1, "determiner", "possessive")
         return self.capital(i) or (self.casual and (self.unusual(i) or listed))
 
     def verb(self, i: int) -> str:
-        """Its base form, if it can be a verb."""
+        """Gives the token's base form if it can be a verb, or else ""."""
         return lemmas(self.norm(i)).get("VERB", "")
 
     def verb_has(self, i: int, *classes: WordClass) -> bool:
+        """Whether the token can be a verb whose base form is in one of these classes."""
         return not self.language.classes(self.verb(i)).isdisjoint(classes)
 
     def finite(self, i: int) -> bool:
+        """Whether the token can be a verb with a tense: "works", "worked" or "is", but not "working"."""
         inflected = self.verb(i) not in ("", self.norm(i)) and not self.norm(i).endswith("ing")
         return inflected or self.has(i, "be", "have", "do")
 
     def surely_finite(self, i: int) -> bool:
-        """Not a word such as "plans", which may be a noun."""
+        """Whether the token is a verb with a tense, and not one like "plans", which may be a plural."""
         plural = self.norm(i).endswith("s") and "NOUN" in lemmas(self.norm(i))
         return self.finite(i) and (not plural or self.has(i, "be", "have", "do"))
 
     def bare_verb(self, i: int) -> bool:
+        """Whether the token can be a verb in its base form, such as "send"."""
         return self.verb(i) == self.norm(i) != ""
 
     def after_subject(self, i: int) -> bool:
-        """Whether what stands before this position must be a subject or an owner."""
+        """Whether a verb or a "'s" comes here, so that what stands before is a subject or an owner."""
         i += self.language.at(self.tokens, i, "adverb", "negation")
         return self.finite(i) or self.has(i, "genitive", "modal")
 
@@ -110,6 +120,7 @@ class Shapes:
         return not self.norm(i).isalpha() or self.has(i, "grammar_words") or i in self.taken
 
     def open_words(self, i: int) -> range:
+        """Gives the run of tokens from here that could be in a name, up to the first grammar word."""
         end = i
         while self.usable(end) and not self.has(end, "grammar_words"):
             end += 1

@@ -1,4 +1,7 @@
-"""Text as the terms that it is searched and matched by: folded, stemmed and without stop words."""
+"""Text as the terms that it is searched and matched by: folded, stemmed and without stop words.
+
+Also reads an action, such as "send her a quote", as terms that can be compared with another's.
+"""
 
 import re
 import threading
@@ -21,11 +24,15 @@ _stemming = threading.Lock()  # a stemmer keeps state between calls
 
 
 def terms(text: str) -> list[str]:
-    """Folded and stemmed, in order, without stop words."""
+    """Gives the text's search terms in order: its words, folded and stemmed, without stop words."""
     return [term for word in words(text) for term in terms_of(word)]
 
 
 def terms_of(word: str) -> tuple[str, ...]:
+    """Gives one folded word's search terms: its stem, or none for a stop word.
+
+    In a script without spaces, each character and each pair of neighbours is a term.
+    """
     if not word.isascii() and re.match(_IS_UNSPACED, word):
         # Characters and their pairs match any word, with no dictionary to disagree about where it ends.
         return (*word, *(word[n : n + 2] for n in range(len(word) - 1)))
@@ -70,7 +77,10 @@ def data_lines(folder: str) -> list[list[str]]:
 
 @dataclass(frozen=True, slots=True)
 class Deed:
-    """In "send her a quote for 500 seats" the verb is "send" and the thing is "quote"."""
+    """An action, such as a promised one, as keys that can be compared with another's.
+
+    In "send her a quote for 500 seats" the verb is "send" and the thing is "quote".
+    """
 
     verb: str
     thing: tuple[str, ...]
@@ -80,12 +90,15 @@ class Deed:
 
 @lru_cache(maxsize=1000)
 def keys_of(text: str) -> tuple[str, ...]:
-    """Cut short, so that "intro", "introduce" and "introduction" are one."""
+    """Gives the text's terms cut to five letters, so "intro", "introduce" and "introduction" match."""
     return tuple(term[:5] for term in terms(text) if len(term) > 1 or not is_han(term))
 
 
 def read_deed(wording: str, names: frozenset[str] = frozenset()) -> Deed:
-    """`names` holds the keys of the people involved, which say nothing about the deed."""
+    """Reads the wording of an action into its verb, the thing acted on and its keys.
+
+    `names` holds the keys of the people involved. They say nothing about the deed, so are left out.
+    """
     language = language_of(wording)
     tokens = language.tokens(wording)
     if is_han(wording):  # 把报价单发给他: the thing is what is left between the verbs and the grammar

@@ -23,23 +23,26 @@ _HAN = re.compile("[\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff]")
 
 
 class Token(NamedTuple):
+    """A word, number or mark: its text as written, where it stands, and its folded form."""
+
     text: str
     span: Span
     norm: str
 
 
 def is_han(text: str) -> bool:
+    """Whether the text holds any Chinese character."""
     return bool(_HAN.search(text))
 
 
 def opening(text: str, tokens: int) -> str:
-    """The text as far as this many tokens reach."""
+    """Cuts the text off after this many tokens."""
     beyond = next(islice(_TOKEN.finditer(text), tokens, None), None) if len(text) > tokens else None
     return text[: beyond.start()] if beyond else text
 
 
 def split(text: str, within: Span | None = None) -> list[Token]:
-    """Words, numbers, addresses and marks. Each Chinese character is a token of its own."""
+    """Splits the text into words, numbers, addresses and marks. Each Chinese character is a token."""
     start, end = within or (0, len(text))
     return [
         Token(m[0], Span(*m.span()), fold(m[0]).replace(" ", "") or m[0])

@@ -31,21 +31,28 @@ class Name:
     aliases: list[str] = field(default_factory=list)
 
     def may_be(self, *kinds: str) -> bool:
+        """Whether it could be of one of these page types, going by its kind or else its known pages."""
         if self.kind:
             return self.kind in kinds
         return not self.pages or any(page.type in kinds for page in self.pages)
 
     @property
     def is_plain_words(self) -> bool:
-        """Made of everyday words, like "Test" or "React Native", and so hardly a person."""
+        """Whether it is only everyday words, like "Test" or "React Native", and so hardly a person.
+
+        False once it has a type, a guessed type or a known page.
+        """
         return not (self.kind or self.guess or self.pages) and all(map(is_ordinary, self.handle.split()))
 
     def seems(self, kind: str) -> bool:
+        """Whether it is of this type or, while its type is unknown, is guessed to be."""
         return (self.kind or self.guess) == kind
 
 
 @dataclass(eq=False, slots=True)
 class Word:
+    """One word of a parsed sentence. A name, a date or a fixed phrase counts as one word."""
+
     text: str
     span: Span
     norm: str
@@ -72,11 +79,15 @@ NOTHING = Word("", Span(0, 0), "", tag="mark")
 
 
 def word_at(words: Sequence[Word], index: int) -> Word:
+    """Gives the word at the index, or NOTHING if the index is outside the sentence."""
     return words[index] if 0 <= index < len(words) else NOTHING
 
 
 def phrases(language: Language, words: Sequence[Word], *classes: WordClass) -> Iterator[range]:
-    """Where phrases of these classes are. A longer one may begin or end inside a word of several tokens."""
+    """Yields the range of words that each phrase of these classes covers.
+
+    A phrase of several tokens may begin or end inside a word of several tokens.
+    """
     parts, start = [_Part(norm, i) for i, word in enumerate(words) for norm in _parts(word)], 0
     while start < len(parts):
         length, first = language.at(parts, start, *classes), parts[start]
@@ -97,12 +108,15 @@ class _Part(NamedTuple):
 
 
 def extent(words: Iterable[Word]) -> Span:
+    """Gives the smallest span that covers all the words."""
     spans = [word.span for word in words]
     return Span(min(span.start for span in spans), max(span.end for span in spans))
 
 
 @dataclass(frozen=True, slots=True)
 class Claim:
+    """A fact that a sentence states, about names that are not yet resolved to pages."""
+
     predicate: str
     subject: Name
     object: Name | None

@@ -26,11 +26,15 @@ class Frame:
 
 @dataclass(frozen=True, slots=True)
 class Role:
+    """A predicate that a noun such as "CFO" states. If `inverted`, its holder is the object."""
+
     predicate: str
     inverted: bool = False
 
 
 class Vocabulary:
+    """Finds a schema's predicates by the verbs and nouns that state them or the words that ask."""
+
     def __init__(self, schema: Schema) -> None:
         self.predicates = schema.predicates
         self.frames: dict[str, list[Frame]] = defaultdict(list)

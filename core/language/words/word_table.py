@@ -1,4 +1,4 @@
-"""LemmInflect's table of English words, searched where it lies.
+"""Looks words up in LemmInflect's table of English, by a binary search of the file's lines.
 
 The library's own reader takes half a second to load it, which every command would pay.
 """
@@ -11,7 +11,7 @@ from pathlib import Path
 
 
 def base_forms(word: str) -> dict[str, str]:
-    """By part of speech, for a word in lower case."""
+    """Maps each part of speech that a lower-case word can be to its base form."""
     (lines, overrides), prefix = _table(), f"{word},"
     first = bisect_left(lines, word, key=lambda line: line.partition(",")[0])
     rows = [line for line in lines[first : first + 8] if line.startswith(prefix)] + overrides.get(word, [])

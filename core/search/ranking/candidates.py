@@ -30,6 +30,8 @@ MOST_MISSPELT = 4
 
 @dataclass(slots=True)
 class Candidates:
+    """The sections that may fit a query, with what ranking needs to know about its terms."""
+
     sections: list[Section]
     rarity: dict[str, float]  # of each term of the query
     typical_length: float
@@ -39,6 +41,7 @@ class Candidates:
 
 
 def gather(brain: Brain, query: str, asked: Embedded | None, periods: list[Days], limit: int) -> Candidates:
+    """Finds and loads the sections that may fit the query, by keyword, date, spelling and meaning."""
     index = brain.index
     counts = index.counts(brain.id, list(dict.fromkeys(terms(query)))[:MOST_TERMS])
     rarity = rarities(counts)
@@ -65,7 +68,7 @@ def gather(brain: Brain, query: str, asked: Embedded | None, periods: list[Days]
 
 
 def rarities(counts: Counts) -> dict[str, float]:
-    """BM25's inverse document frequency."""
+    """Gives each term's rarity: BM25's inverse document frequency."""
     return {term: math.log((max(counts.places, n) + 1) / (n + 0.5)) for term, n in counts.holding.items()}
 
 
@@ -105,7 +108,7 @@ def _unknown_words(query: str, counts: Counts) -> list[str]:
 
 
 def _names_meant(unknown: list[str], sections: list[Section]) -> dict[str, list[str]]:
-    """For each word, the names that are most like it."""
+    """Maps each unknown word to the names in the sections that are spelt most like it."""
     names = sorted({name for section in sections for name in section.content.names})
     meant = {}
     for word in unknown:
@@ -122,7 +125,10 @@ def _weights(brain: Brain, meant: Mapping[str, list[str]]) -> dict[str, float]:
 
 
 def _corrected(query: str, meant: Mapping[str, list[str]]) -> str:
-    """An everyday word stays as it is, though no note has it and some name is like it."""
+    """Corrects each misspelt name in the query that has just one likeliest spelling.
+
+    An everyday word stays as it is, even if no note has it and some name is like it.
+    """
     sure = {
         word: names[0].title() for word, names in meant.items() if len(names) == 1 and not is_ordinary(word)
     }

@@ -30,6 +30,8 @@ _WORD = re.compile(r"(\w+)(['’]s\b)?")
 
 @dataclass(frozen=True, slots=True)
 class Period:
+    """Days that a question names, and how fast nearness to them fades before and after."""
+
     first: int  # ordinal days
     last: int
     early: float = EARLY
@@ -38,11 +40,12 @@ class Period:
 
     @property
     def days(self) -> Days:
+        """The first and last day to search, widened by the `early` and `late` margins."""
         first, last = self.first - round(self.early), self.last + round(self.late)
         return date.fromordinal(max(first, 1)), date.fromordinal(min(last, date.max.toordinal()))
 
     def nearness(self, day: date) -> float:
-        """From 0 to 1."""
+        """Scores how near the day is to the period, from 0 (far off) to 1 (within it)."""
         ordinal = day.toordinal()
         years = round((ordinal - (self.first + self.last) / 2) / 365.25) if self.yearly else 0
         ordinal -= round(years * 365.25)
@@ -51,15 +54,19 @@ class Period:
 
 
 def periods_in(query: str, today: date) -> list[Period]:
-    """Those that have begun: nothing was written in the others."""
+    """Finds the first few periods that the query names.
+
+    Those that haven't begun are left out, since nothing was written in them.
+    """
     mentions = [mention for mention in find_dates(query, today) if mention.when.day <= today]
     return [_period(mention, mention.span.of(query), today) for mention in mentions[:MOST_PERIODS]]
 
 
 def date_scores(nearness: Scores, by_text: Scores) -> Scores:
-    """A date says the more, the fewer of the candidates share it.
+    """Scores each section for being near the dates asked about, and higher if few others are.
 
-    It lifts the best page of that time, and those nearly as good, but not whatever else was written then.
+    It lifts the best page of that time and those nearly as good, but not whatever else was written
+    then.
     """
     lift = np.log1p(ODDS_NEAR * nearness * len(nearness) / (nearness.sum() + 1))
     best = by_text[nearness >= nearness.max() / 2].max()
@@ -83,12 +90,15 @@ def _period(mention: DateMention, wording: str, today: date) -> Period:
 
 @dataclass(frozen=True, slots=True)
 class Voices:
+    """How the speakers in the candidates relate to the people whom the question is about."""
+
     others: NDArray[np.bool_]  # lines of a conversation that are by somebody the question isn't about
     named: NDArray[np.bool_]  # sections in which somebody whom the question names speaks
     first_person: str  # the question as they would put it
 
 
 def voices(query: str, owner_name: str, layout: Layout) -> Voices:
+    """Works out which speakers the query is about, and so which lines are by somebody else."""
     asked = {word.partition("'")[0] for word in words(query)}
     speakers = {speaker for section in layout.sections for speaker in section.content.speakers}
     named = {speaker for speaker in speakers if speaker.partition(" ")[0] in asked}

@@ -16,6 +16,8 @@ OTHER_SPEAKER = 0.3
 
 @dataclass(frozen=True, slots=True)
 class KeywordScores:
+    """BM25 scores for each section: as a whole, by its best few lines, and by pairs of words."""
+
     section: Scores
     window: Scores
     phrase: Scores
@@ -30,6 +32,7 @@ def keyword_scores(
     typical_length: float,
     others: NDArray[np.bool_],
 ) -> KeywordScores:
+    """Scores the candidates by BM25. Terms count for more in a heading, and less in `others` lines."""
     columns = {term: n for n, term in enumerate(weights)}
     rarity = np.array(list(weights.values()))
     sizes = np.array([len(line.terms) for line in layout.lines])

@@ -14,6 +14,8 @@ Scores = NDArray[np.floating[Any]]
 
 
 class Layout:
+    """The candidates' passages and lines as flat lists, so that arrays can score them all at once."""
+
     def __init__(self, sections: Sequence[Section]) -> None:
         self.sections = sections
         self.passages = [passage for section in sections for passage in section.content.passages]
@@ -25,7 +27,7 @@ class Layout:
         self.section_of_line = np.searchsorted(self.section_lines, np.arange(len(self.lines)), "right") - 1
 
     def windows(self, rows: Scores, combine: np.ufunc) -> Scores:
-        """Each line's row combined with its neighbours' in the section: an answer follows its question."""
+        """Combines each line's row with its neighbours' in the section, as answers follow questions."""
         joined = np.flatnonzero(np.diff(self.section_of_line) == 0)
         result = rows.copy()
         result[joined] = combine(result[joined], rows[joined + 1])
@@ -33,9 +35,11 @@ class Layout:
         return result
 
     def best_line(self, scores: Scores) -> Scores:
+        """Gives each section's highest score, from a score for each line."""
         return np.maximum.reduceat(scores, self.section_lines)
 
     def best_passage(self, scores: Scores) -> Scores:
+        """Gives each section's highest score, from a score for each passage."""
         return np.maximum.reduceat(scores, self.section_passages)
 
 
@@ -45,6 +49,8 @@ def _starts(sizes: list[int]) -> NDArray[np.intp]:
 
 @dataclass(frozen=True, slots=True)
 class Matches:
+    """How near in meaning each token of the query comes to each line."""
+
     wording: str
     tokens: Sequence[tuple[int, int]]  # each one's characters in the wording
     weights: Scores
@@ -52,7 +58,7 @@ class Matches:
     cosines: Scores  # a row for each line, a column for each token
 
     def in_talk(self, source: str) -> "Matches | None":
-        """The lines of one source that have a speaker, in the order said."""
+        """Keeps only one source's lines that have a speaker, in the order said. None if it has none."""
         rows = [n for n, line in enumerate(self.lines) if line.speaker and line.source == source]
         rows.sort(key=lambda n: self.lines[n].span)
         return (
@@ -60,7 +66,10 @@ class Matches:
         )
 
     def likeness(self, before: int = 0, after: int = 0) -> list[float]:
-        """For each line, where a token may also find its match in so many of the lines around it."""
+        """Scores each line by the weighted sum of the query tokens' best cosines.
+
+        A token may also find its match up to `before` lines earlier or `after` lines later.
+        """
         best = self.cosines.copy()
         for step in range(1, before + 1):
             best[step:] = np.maximum(best[step:], self.cosines[:-step])
@@ -70,7 +79,7 @@ class Matches:
         return scores
 
     def of_words(self, words: Mapping[str, float]) -> "Matches":
-        """Only these words of the query count, by these weights; or all, if it has none of them."""
+        """Counts only these words of the query, by these weights. Unchanged if it has none of them."""
         weights = np.zeros(len(self.tokens))
         for word, weight in words.items():
             if (pieces := self._pieces(word)).any():
@@ -78,6 +87,7 @@ class Matches:
         return self._weighted(weights)
 
     def without(self, phrase: str) -> "Matches":
+        """Stops counting this phrase of the query, unless nothing else would count."""
         return self._weighted(self.weights * ~self._pieces(phrase))
 
     def _pieces(self, phrase: str) -> NDArray[np.bool_]:

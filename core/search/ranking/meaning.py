@@ -25,7 +25,7 @@ _WORD = re.compile(r"\w+")
 
 @dataclass(frozen=True, slots=True)
 class MeaningScores:
-    """NaN stands for a section or passage that isn't embedded."""
+    """How near passages and sections are to the query in meaning. NaN where one isn't embedded."""
 
     passages: Scores
     section: Scores
@@ -34,6 +34,7 @@ class MeaningScores:
 
 
 def embed_query(embedder: Embedder, query: str) -> Embedded:
+    """Embeds the query, with a vector for each token too if the embedder gives those."""
     if isinstance(embedder, TokenEmbedder):
         return embedder.embed_tokens([query], query=True)[0]
     vector = embedder.embed([query], query=True)[0]
@@ -41,7 +42,10 @@ def embed_query(embedder: Embedder, query: str) -> Embedded:
 
 
 def stored_meanings(brain: Brain, found: Candidates, layout: Layout, promise: Scores) -> dict[int, Meaning]:
-    """By passage number. When there are too many, each section's most promising passages come first."""
+    """Fetches the candidate passages' stored vectors, keyed by passage number.
+
+    When there are too many, each section's most promising passages come first.
+    """
     assert brain.embedder
     known = {meaning.key: meaning for meaning in found.nearest}
     turn = np.concatenate(
@@ -64,7 +68,10 @@ def meaning_scores(
     rarity: Mapping[str, float],
     voices: Voices,
 ) -> MeaningScores:
-    """`wordings` holds the query as it was asked, and then perhaps in the first person."""
+    """Scores the candidates by meaning: passage by passage and, where possible, token by token.
+
+    `wordings` holds the query as it was asked, and then perhaps in the first person.
+    """
     cosines = np.full(len(layout.passages), np.nan)
     cosines[list(stored)] = (
         np.stack([one.vector for one in stored.values()]) @ next(iter(wordings.values())).vector

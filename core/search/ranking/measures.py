@@ -26,7 +26,10 @@ MEANING_IN_PASSAGE = 8.0  # against BM25, in choosing which passage to quote
 
 @dataclass(slots=True)
 class Evidence:
-    """Each signal and each reason has an entry for every section, and `passages` has a row for each."""
+    """What was measured about one query's candidates: signals to rank by, and reasons to show each.
+
+    Each signal and each reason has an entry for every section, and `passages` has a row for each.
+    """
 
     sections: list[Section] = field(default_factory=list)
     signals: dict[Measure, Scores] = field(default_factory=dict)
@@ -36,12 +39,13 @@ class Evidence:
     embedder_failed: bool = False
 
     def total(self, weights: Weights) -> Scores:
+        """Gives each section's score: the weighted sum of its signals."""
         weighted = (weights.get(name, 0) * signal for name, signal in self.signals.items())
         return sum(weighted, np.zeros(len(self.sections)))
 
 
 def weigh(brain: Brain, query: str, today: date, limit: int) -> Evidence:
-    """Raises Unavailable when the index does."""
+    """Gathers the query's candidates and measures each signal. Raises Unavailable if the index does."""
     query, evidence = query[:LONGEST_QUERY], Evidence()
     if not any(map(str.isalnum, query)):
         return evidence
@@ -114,7 +118,7 @@ def _meaning(
 
 
 def _filled(scores: Scores, keywords: Scores) -> Scores:
-    """A section that isn't embedded yet takes the score at its keyword rank, so it isn't buried."""
+    """Gives each section that isn't embedded yet the score at its keyword rank, so it isn't buried."""
     known = -np.sort(-scores[~np.isnan(scores)])
     ranks = np.searchsorted(np.sort(-keywords), -keywords)
     return np.where(np.isnan(scores), known[np.minimum(ranks, len(known) - 1)], scores)

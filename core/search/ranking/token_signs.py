@@ -13,6 +13,7 @@ CHUNK = 1024  # tokens unpacked at a time, so that they stay in the processor's 
 
 
 def pack_tokens(embedded: Embedded, text: str) -> bytes:
+    """Packs a passage's token vectors: for each, a byte for its line and a sign bit per dimension."""
     import numpy as np
 
     # A passage is too short to hold more lines than a byte can number.
@@ -23,7 +24,10 @@ def pack_tokens(embedded: Embedded, text: str) -> bytes:
 def match_tokens(
     asked: Vectors, packed: Sequence[bytes], first_lines: Sequence[int]
 ) -> tuple["NDArray[np.intp]", Vectors]:
-    """The lines that have tokens, and for each of them every asked token's best cosine there."""
+    """Compares the query's token vectors with the packed ones.
+
+    Returns the lines that have tokens, and for each line every asked token's best cosine there.
+    """
     import numpy as np
 
     size = asked.shape[1]

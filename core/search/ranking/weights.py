@@ -17,4 +17,5 @@ KEYWORDS_ONLY: Weights = {"words": 0.59, "window": 0.46, "phrase": 0.41, **_ALWA
 
 
 def weights_for(signals: Collection[Measure]) -> Weights:
+    """Picks the weights that were fitted for the signals that this search has."""
     return WITH_TOKENS if "tokens" in signals else WITH_VECTORS if "meaning" in signals else KEYWORDS_ONLY

@@ -1,1 +1,1 @@
-"""Leaving and moving: one archive with everything, which either back end reads."""
+"""Export and restore: one archive with everything, which either back end reads."""

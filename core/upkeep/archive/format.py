@@ -68,7 +68,10 @@ class Snapshot:
 
 
 def pack(manifest: Manifest, memories: Sequence[Memory], file: IO[bytes]) -> Manifest:
-    """The same records give the same bytes in each file, whichever back end holds them."""
+    """Writes the brains to an archive, and returns the manifest with their counts of records.
+
+    The same records give the same bytes in each file, whichever back end holds them.
+    """
     counts = dict[str, dict[str, int]]()
     with ZipFile(file, "w") as archive:
         for memory in memories:
@@ -83,7 +86,10 @@ def pack(manifest: Manifest, memories: Sequence[Memory], file: IO[bytes]) -> Man
 
 
 def unpack(file: IO[bytes]) -> tuple[Manifest, list[Snapshot]]:
-    """All of it is checked here, so that a damaged archive changes nothing. The file must stay open."""
+    """Reads an archive's manifest and brains. The file must stay open, as originals are read later.
+
+    All of it is checked here, so that a damaged archive changes nothing.
+    """
     try:
         archive = ZipFile(file)
         _check_size(archive)
@@ -99,7 +105,10 @@ def unpack(file: IO[bytes]) -> tuple[Manifest, list[Snapshot]]:
 
 
 def _check_size(archive: ZipFile) -> None:
-    """Originals are stored as they are, so only the records can unpack to more than the archive's size."""
+    """Raises TooLarge if the unpacked records, or any one file, would exceed MAX_BYTES.
+
+    Originals are stored as they are, so only the records can unpack to more than the archive's size.
+    """
     members = archive.infolist()
     packed = sum(one.file_size for one in members if one.file_size > one.compress_size)
     if max([packed, *(one.file_size for one in members)]) > MAX_BYTES:
@@ -125,7 +134,10 @@ def _manifest(stated: dict[str, Any]) -> Manifest:
 
 
 def _portable(memory: Memory, kind: type[Record]) -> Iterator[Json]:
-    """Without what belongs to one back end: where a long text lies, and how far its index has got."""
+    """Yields the records of one kind as JSON, without what belongs to one back end.
+
+    That is where a long text lies, and how far the index has got.
+    """
     for record in memory.every(kind):
         if not (kind is State and record.id == INDEX_STATE):
             yield record.model_dump(mode="json", exclude_defaults=True, exclude={"blob"})

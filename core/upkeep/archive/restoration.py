@@ -23,7 +23,7 @@ _PROGRESS = ("done", "undone", "erased")
 
 
 def join(brain: Brain, snapshot: Snapshot) -> int:
-    """Returns how many sources were new to the brain."""
+    """Merges an exported brain into a live one. Returns how many sources were new to it."""
     return _Join(brain, snapshot).run()
 
 
@@ -151,7 +151,7 @@ class _Join:
 
 
 def _news(these: dict[str, Repair], others: dict[str, Repair]) -> list[Repair]:
-    """The repairs that the other side lacks, or knows only at an earlier stage."""
+    """Returns the repairs that the other side lacks, or knows only at an earlier stage."""
     return [
         repair
         for id, repair in these.items()
@@ -179,7 +179,10 @@ def _same(one: Record, other: Record | None) -> bool:
 
 
 class Forgetting:
-    """Repairs that the other copy hasn't heard of. Their tombstones must be in the brain already."""
+    """Applies one copy's forgettings and corrections to the sources of a copy that lacks them.
+
+    Their tombstones must be in the brain already.
+    """
 
     def __init__(self, brain: Brain, repairs: Iterable[Repair]) -> None:
         self._brain = brain
@@ -194,12 +197,13 @@ class Forgetting:
         return bool(self._repairs)
 
     def within(self, source: Source) -> list[Hidden]:
-        """What must go from the source: the spans that a repair names, and the same sentences elsewhere."""
+        """Finds what must go from a source: spans that a repair names, and repeats of its sentences."""
         named = self._named.get(source.id, [])
         repeats = [one for one in self._repeats(source) if not any(one.span.overlaps(n.span) for n in named)]
         return [one for one in [*named, *repeats] if one.span.of(source.text).strip()]
 
     def note(self, source: Source, spans: Iterable[Hidden]) -> None:
+        """Records spans of a source for `apply` to hide."""
         for span, repair in spans:
             self._found[repair].append((source.id, span))
 
@@ -220,4 +224,5 @@ class Forgetting:
 
 
 def hides_words(repair: Repair) -> bool:
+    """Whether a repair is a forgetting or a correction that hasn't been undone."""
     return repair.kind in ("forget", "correct") and repair.state != "undone"

@@ -1,4 +1,4 @@
-"""Which pages wait to be looked up: those that changed and matter, and those that a look-up leads on to."""
+"""The queue of pages to look up: those that changed and matter, and those that a look-up leads to."""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
@@ -22,7 +22,11 @@ COMPETES = "competes_with"
 
 
 def notice_changes(brain: Brain, now: datetime) -> None:
-    """Reads only the sources that have changed since it last ran."""
+    """Queues look-ups for the authors and the important people and companies in changed sources.
+
+    It reads only what has changed since it last ran, and also withdraws results whose clues have
+    gone.
+    """
     memory, seen = brain.memory, set[str]()
     for _ in range(FLAG_BATCHES):
         if not (flags := memory.to_review("enrich")):
@@ -43,7 +47,7 @@ def notice_changes(brain: Brain, now: datetime) -> None:
 
 
 def notice_meetings(brain: Brain, now: datetime) -> None:
-    """Those who will be at a meeting today or tomorrow are looked up in time for its brief."""
+    """Queues look-ups for those at a meeting later today or tomorrow, in time for its brief."""
     today = now.astimezone(brain.zone).date()
     for event in (*events_on(brain, today), *events_on(brain, today + timedelta(days=1))):
         for page in event.attendees if event.start > now else ():
@@ -51,7 +55,7 @@ def notice_meetings(brain: Brain, now: datetime) -> None:
 
 
 def enqueue(brain: Brain, lookup: Lookup) -> None:
-    """A page waits once, for the most pressing of its reasons."""
+    """Queues a look-up. A page that is waiting already keeps one entry, with its most pressing reason."""
 
     def attempt() -> None:
         change = brain.memory.change()
@@ -64,11 +68,15 @@ def enqueue(brain: Brain, lookup: Lookup) -> None:
 
 
 def urgency(lookup: Lookup) -> tuple[int, int, int]:
+    """Returns a sort key that puts the most pressing look-up first."""
     return ("asked", "tier", "post").index(lookup.cause), lookup.tier, len(lookup.chain)
 
 
 def leads_from(brain: Brain, lookup: Lookup) -> list[Lookup]:
-    """A person leads to their company, and a company to its competitors, if the brain has pages for them."""
+    """Returns the look-ups that follow from this one: a person's company, or a company's competitors.
+
+    Only those that have pages in the brain count.
+    """
     subject = subject_of(brain, lookup.id)
     leads_on = lookup.tier == 1 or (lookup.cause == "post" and subject and subject.kind == "person")
     if not subject or not leads_on or len(lookup.chain) >= MAX_CHAIN:
@@ -89,7 +97,7 @@ def _bylines(facts: list[Fact]) -> Iterator[Fact]:
 
 
 def _employers(brain: Brain, subject: Subject) -> list[Page]:
-    """Those that the notes give, or else those that a profile does."""
+    """Returns the pages of a person's employers, from the notes or else from a fetched profile."""
     told = [clue.ground for clue in subject.told if clue.kind == "employer"]
     named = brain.memory.named(map(handle, [] if told else subject.values("employer"))).values()
     return [*brain.memory.pages(told).values(), *(pages[0] for pages in named if len(pages) == 1)]

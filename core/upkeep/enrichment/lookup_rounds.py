@@ -1,4 +1,4 @@
-"""Working through the pages that wait: every hour, or at once for one that somebody has asked about."""
+"""Running the queued look-ups: every hour, or at once for a page that somebody has asked about."""
 
 import time
 from collections.abc import Sequence
@@ -19,7 +19,10 @@ SECONDS = 240  # after which a round starts on no further page
 
 
 def enrich(brain: Brain, now: datetime) -> tuple[int, int]:
-    """How many pages were looked up, and how many still wait. If a service fails, it raises at the end."""
+    """Runs one round of look-ups. Returns how many pages were looked up, and how many still wait.
+
+    If a service fails, it raises Unavailable at the end.
+    """
     notice_changes(brain, now)
     if not is_on(brain, "lookups"):
         return 0, 0
@@ -32,7 +35,7 @@ def enrich(brain: Brain, now: datetime) -> tuple[int, int]:
 
 
 def look_up_now(brain: Brain, page: str, now: datetime) -> list[str]:
-    """For a page that waits. Gives the reasons why some of its questions still do."""
+    """Runs a page's queued look-up at once. Returns the reasons why any of its queries must still wait."""
     prober = Prober(brain, now)
     _work(prober, list(brain.memory.get_many(Lookup, [page]).values()), PAGES_AT_ONCE)
     return list(prober.obstacles.values())

@@ -1,4 +1,4 @@
-"""Deciding whether a result is about our person or company. The name alone never does."""
+"""Deciding whether a web result is about our person or company. The name alone is never enough."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -21,11 +21,14 @@ _PROSE = ("prose", "description", "bio")
 
 
 class Match(NamedTuple):
+    """A result that is about the subject, with the clue that shows it."""
+
     result: Result  # of a passage, only what is about the subject
     clue: Clue
 
 
 def recognised(subject: Subject, results: Sequence[Result]) -> list[Match]:
+    """Returns the results that a clue ties to the subject: at most one profile, and any passages."""
     results = list({one.url: one for one in results if linkable(one.url)}.values())
     profiles = [match for one in results if one.names and (match := _profile(subject, one))]
     passages = [match for one in results if not one.names and (match := _passage(subject, one))]
@@ -69,7 +72,11 @@ def _bears_out(subject: Subject, clue: Clue, result: Result) -> bool:
 
 
 def _passage(subject: Subject, result: Result) -> Match | None:
-    """A page may list many people, so the clue has to stand in the sentence with the name, or in the next."""
+    """Matches a passage to the subject by a clue, and keeps only the sentences about them.
+
+    A page may list many people, so the clue has to stand in the sentence with the name, or in the
+    next.
+    """
     text = " ".join(one.value for one in result.details)[:MAX_TEXT]
     lines = [span.of(text) for span in sentences(text)]
     if not any(_names_them(subject, line) for line in lines):
@@ -85,7 +92,10 @@ def _passage(subject: Subject, result: Result) -> Match | None:
 
 
 def _leans_back(subject: Subject, line: str) -> bool:
-    """ "She leads…" and "Wang joined…" go on about a person, where the next entry of a list doesn't."""
+    """Whether a sentence goes on about the subject of the one before.
+
+    "She leads…" and "Wang joined…" do, where the next entry of a list doesn't.
+    """
     if subject.kind == "company":
         return True
     first = split(line)[0].norm
@@ -113,6 +123,7 @@ def _shows(subject: Subject, clue: Clue, text: str) -> bool:
 
 
 def names_in_text(name: str, text: str) -> bool:
+    """Whether a text has this organisation's name, and not just as the start of a longer one."""
     words = _words(text)
     return any(_ends_the_name(words, run) for run in _runs(words, name))
 
@@ -123,7 +134,7 @@ def _names_them(subject: Subject, text: str) -> bool:
 
 
 def _names(subject: Subject) -> list[str]:
-    """A nickname or a first name would match too many."""
+    """Returns the subject's name and any aliases as long. A nickname or first name would match too many."""
     fuller = (one for one in subject.page.aliases if len(split(one)) >= len(split(subject.name)))
     return [subject.name, *fuller]
 
@@ -133,7 +144,7 @@ def _words(text: str) -> list[Token]:
 
 
 def _runs(words: Sequence[Token], name: str) -> Iterator[range]:
-    """Where the name stands. One that is made of ordinary words needs its capital."""
+    """Yields each run of words that spells the name. A name of ordinary words needs its capital."""
     wanted = [word.norm for word in _words(handle(name))]
     for start in range(len(words)) if wanted else ():
         run = range(start, start + len(wanted))
@@ -143,19 +154,19 @@ def _runs(words: Sequence[Token], name: str) -> Iterator[range]:
 
 
 def _ends_the_name(words: Sequence[Token], run: range) -> bool:
-    """Acme Inc. and "the Acme CEO" are Acme, and Acme Falls isn't."""
+    """Whether a run of words is a whole name. Acme Inc. and "the Acme CEO" are Acme; Acme Falls isn't."""
     if run.stop == len(words) or not words[run.stop].text.istitle() or "'" in words[run.stop - 1].text:
         return True
     return bool(language().at(words, run.stop, "legal_form", "organisation"))
 
 
 def _same_person(one: str, other: str) -> bool:
-    """A middle name or initial may be missing on either side."""
+    """Whether two names match, allowing for a middle name or initial that one of them lacks."""
     shorter, longer = sorted((handle(name).split() for name in (one, other)), key=len)
     return bool(shorter) and shorter in (longer, [longer[0], longer[-1]])
 
 
 def same_organisation(one: str, other: str) -> bool:
-    """Tarn Labs is Tarn and @tarnlabs, but not Tarn Systems."""
+    """Whether two names mean one organisation. Tarn Labs is Tarn and @tarnlabs, but not Tarn Systems."""
     shorter, longer = sorted((handle(one), handle(other)), key=len)
     return bool(shorter) and shorter.replace(" ", "") in (longer.replace(" ", ""), company_stem(longer))

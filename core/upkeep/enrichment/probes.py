@@ -1,4 +1,4 @@
-"""Putting to the services the questions that are due about one page."""
+"""Sending the look-up services the queries that are due about one page."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -27,13 +27,15 @@ _Pauses = RootModel[dict[str, float]]  # until when each service has asked to be
 
 
 class Question(NamedTuple):
+    """One topic to ask one service about."""
+
     service: LookupService
     topic: Topic
 
 
 @dataclass(slots=True)
 class Prober:
-    """Lasts for one round."""
+    """Queries the look-up services for one round, and keeps track of their failures."""
 
     brain: Brain
     now: datetime
@@ -42,7 +44,7 @@ class Prober:
     obstacles: dict[str, str] = field(default_factory=dict)  # why a service's questions wait
 
     def look_up(self, lookup: Lookup) -> bool:
-        """False while any question has to wait."""
+        """Asks every question that is due about a page. Returns False if any has to wait."""
         tried: set[Question] = set()
         is_complete = True
         # Read afresh for each question: the last answer may be a clue, and something may have been forgotten.
@@ -58,6 +60,7 @@ class Prober:
         return is_on(self.brain, "lookups")
 
     def due(self, subject: Subject, lookup: Lookup) -> Iterator[Question]:
+        """Yields the questions that suit the look-up's tier, have clues, and lack a recent answer."""
         dossier = self.brain.memory.get(Dossier, subject.page.id) or Dossier(id=subject.page.id)
         since = self.now - (FRESH_WHEN_ASKED if lookup.cause == "asked" else FRESH)
         answered = {
@@ -76,7 +79,7 @@ class Prober:
                     yield Question(service, topic)
 
     def services_for(self, subject: Subject) -> list[LookupService]:
-        """Those that a full look-up would send its name to."""
+        """Returns the services to which a full look-up would send the subject's name."""
         return [
             service
             for service in self.brain.lookups()
@@ -84,6 +87,7 @@ class Prober:
         ]
 
     def is_open(self, service: LookupService) -> bool:
+        """Whether a service may be asked: it hasn't asked for a pause, or failed too often this round."""
         until = self.brain.memory.state(_Pauses, PAUSES).root.get(service.name, 0)
         if self.now.timestamp() < until:
             self.obstacles.setdefault(service.name, f"{service.name} has asked for a pause.")
@@ -91,6 +95,7 @@ class Prober:
         return len(self.failures.get(service.name, ())) < FAILURES
 
     def put(self, question: Question, subject: Subject, lookup: Lookup) -> bool:
+        """Pays for and asks one question, and attaches the matches. Returns False if it must wait."""
         brain, (service, topic) = self.brain, question
         probe = Probe(
             at=self.now,
@@ -119,6 +124,7 @@ class Prober:
         return True
 
     def note(self, error: Unavailable, probe: Probe, subject: Subject) -> None:
+        """Records why a question went unanswered, and pauses a service that has limited our rate."""
         memory = self.brain.memory
         self.obstacles[probe.service] = str(error)
         if isinstance(error, OverBudget):
@@ -134,9 +140,10 @@ class Prober:
 
 
 def _basis(subject: Subject, question: Question) -> str:
-    """A fingerprint of what the answer depends on. Empty where no answer could be recognised.
+    """Returns a fingerprint of what an answer depends on, or "" if no answer could be recognised.
 
-    A web search is made again only if its words change. Acquaintances are only ever known as co-authors.
+    A web search is made again only if its words change. Acquaintances are only ever known as
+    co-authors.
     """
     if question.service.takes_hint:
         return subject.hint and derived_id(subject.name, subject.hint)

@@ -1,5 +1,6 @@
-"""Attaching a recognised result to its page as sentences, so that it is searched, quoted and forgotten
-like any other source.
+"""Attaching a recognised web result to its page as sentences.
+
+It can then be searched, quoted and forgotten like any other source.
 """
 
 import re
@@ -29,7 +30,7 @@ _MARKUP = re.compile(r"\[\d{1,3}\]|\]\([^)\s]{0,500}\)|[\[\]<>`*]")
 
 
 def record(brain: Brain, subject: Subject, probe: Probe, matches: Sequence[Match] = ()) -> list[str]:
-    """The probe, its sources and their pending steps are one commit. Gives those sources."""
+    """Stores a probe, its matches as sources and their steps in one commit. Returns the sources' ids."""
     memory = brain.memory
 
     def attempt() -> list[str]:
@@ -50,7 +51,7 @@ def record(brain: Brain, subject: Subject, probe: Probe, matches: Sequence[Match
 
 
 def drop_oldest(brain: Brain, page: Page) -> None:
-    """Profiles stay, since other results may rest on them."""
+    """Deletes a page's oldest results beyond MAX_ATTACHED. Profiles go last, as others may rest on them."""
     sources = sorted(attached_to(brain.memory, page), key=lambda source: not source.marks)
     for source in sources[MAX_ATTACHED:]:
         detach(brain, source)
@@ -95,14 +96,17 @@ def _day(published: date | None, now: datetime) -> datetime | None:
 
 
 def _trail(probes: Sequence[Probe], new: Probe) -> tuple[Probe, ...]:
-    """A question that keeps failing is listed once."""
+    """Adds a probe to a page's history, where a question that keeps failing is listed once."""
     question = (new.service, new.topic)
     kept = (one for one in probes if one.outcome == "answered" or (one.service, one.topic) != question)
     return (*kept, new)[-MAX_PROBES:]
 
 
 def written_out(name: str, result: Result, known: Collection[str]) -> tuple[str, tuple[Mark, ...]]:
-    """Without the lines that are known already. A mark opens each field's value, and an empty one ends it."""
+    """Writes a result as sentences, without the `known` lines. Returns the text and its marks.
+
+    A mark opens each field's value, and an empty one ends it.
+    """
     text, marks, seen = "", list[Mark](), set(known)
     for before, value, after, trait in _lines(voice_for(name), _plain(name), result):
         if (line := before + value + after) not in seen and text.count("\n") < MAX_LINES:
@@ -133,7 +137,7 @@ def _value(detail: Detail) -> str:
 
 
 def _plain(text: str) -> str:
-    """A stranger's words can't be a link, an image or a citation mark of ours."""
+    """Strips markup and control characters, so that web text can't pose as a link, image or citation."""
     kept = (" " if c.isspace() else c for c in text[: LINE * MAX_LINES])
     legible = "".join(c for c in kept if not unicodedata.category(c).startswith("C"))
     return " ".join(_MARKUP.sub("", legible).split())

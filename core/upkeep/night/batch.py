@@ -14,6 +14,8 @@ SIMILAR, TERMS = 6, 12
 
 
 class Changes:
+    """A batch of changed sources, whose facts and pages are loaded once for all the night's reviews."""
+
     def __init__(self, brain: Brain, now: datetime, ids: Collection[str]) -> None:
         self.brain, self.now, self._ids = brain, now, sorted(ids)
         self._similar: dict[str, list[Source]] = {}
@@ -24,21 +26,22 @@ class Changes:
 
     @cached_property
     def facts(self) -> list[Fact]:
-        """Hidden ones included, since a page changes when one goes."""
+        """The sources' facts, including hidden ones, since a page changes when one goes."""
         return [fact for id in self._ids for fact in self.brain.memory.facts_of(id)]
 
     @cached_property
     def pages(self) -> list[Page]:
-        """The people, companies and projects that they name."""
+        """The people, companies and projects that the sources name."""
         pages = self.brain.memory.pages(id for fact in self.facts for id in fact.about)
         return list({page.id: page for page in pages.values() if page.handles}.values())
 
     @property
     def notes(self) -> list[Source]:
+        """The live sources that are short enough to compare, other than web pages and events."""
         return [source for source in self.sources if _is_note(source)]
 
     def similar_to(self, note: Source) -> list[Source]:
-        """The other notes that share most of its words."""
+        """Finds the notes on other pages that share most of this note's words."""
         if note.id not in self._similar:
             brain, wanted = self.brain, sorted(set(terms(note.visible)), key=lambda one: (-len(one), one))
             weights = {term: log(1 + len(term)) for term in wanted[:TERMS]}  # a long word is a rare one
@@ -48,7 +51,10 @@ class Changes:
         return self._similar[note.id]
 
     def raise_questions(self, kind: str, pairs: Iterable[tuple[str, str]]) -> int:
-        """Gives how many are new. A pair is asked about once, whatever the answer was."""
+        """Stores a question for the owner about each pair, and returns how many are new.
+
+        A pair is asked about once, whatever the answer was.
+        """
         ordered = {derived_id(kind, *sorted(pair)): pair for pair in pairs}
         known = self.brain.memory.get_many(Finding, ordered)
         new = [

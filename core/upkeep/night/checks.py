@@ -37,10 +37,15 @@ _DENIED = re.compile(r"(?im)^(?:private|confidential|secret): (?:false|no|off|0)
 
 
 def repair_citations(changes: Changes) -> int:
+    """Repairs the changed facts that misquote their source or name a missing page. Returns how many."""
     return _repair(changes.brain, changes.facts)
 
 
 def sweep(brain: Brain, now: datetime) -> int:
+    """Closes obsolete questions, applies old marks of privacy, and checks tonight's stretch of facts.
+
+    Returns how many notes and facts it put right.
+    """
     for finding in brain.memory.unsettled(STRETCH):  # an undo may still revive a newer one
         if now - finding.at > GRACE and not sides(brain, finding):
             close(brain, finding)
@@ -50,7 +55,10 @@ def sweep(brain: Brain, now: datetime) -> int:
 
 
 def check_index(brain: Brain, now: datetime) -> int:
-    """Gives how many sources were missing from the index, or were in it and shouldn't be."""
+    """Compares tonight's stretch of the index with the sources, and puts the index right.
+
+    Returns how many sources were missing from it, or were in it and shouldn't be.
+    """
     memory, index = brain.memory, brain.index
     listed = _tonights(brain, "places", now, lambda after: index.listing(brain.id, after, STRETCH))
     known = memory.get_many(Source, listed)
@@ -76,7 +84,7 @@ class _Stretch(Frozen):
 
 
 def _tonights(brain: Brain, walk: str, now: datetime, read: Callable[[str], tuple[list[T], str]]) -> list[T]:
-    """The next stretch of a walk that starts again at its end. A second run on one day gets the same."""
+    """Returns the next stretch of a walk that wraps round. A second run on one day gets the same one."""
     name, day = f"walk-{walk}", now.astimezone(brain.zone).date().isoformat()
     last = brain.memory.state(_Stretch, name)
     start = last.start if last.day == day else last.end
@@ -120,7 +128,10 @@ def _linked(fact: Fact) -> set[str]:
 
 
 def honour_old_marks(brain: Brain) -> int:
-    """It goes once through a brain that was upgraded, and gives how many notes it made private tonight."""
+    """Makes private the notes in an upgraded brain whose words mark them so. Returns how many.
+
+    It goes through the brain once, a stretch each night.
+    """
     after, seen, changed = brain.memory.state(OldMarks, OLD_MARKS).after, [], 0
     if after is None:
         return 0

@@ -21,6 +21,7 @@ Pair = tuple[str, str]
 
 
 def find_contradictions(changes: Changes) -> int:
+    """Raises a question for each changed fact that conflicts with another. Returns how many are new."""
     memory, inquiry = changes.brain.memory, inquire(changes.brain, "", changes.now)
     new, pairs = _own_words(changes.facts), list[Pair]()
     for page in changes.pages:
@@ -38,13 +39,16 @@ def find_contradictions(changes: Changes) -> int:
 
 
 def _own_words(facts: Iterable[Fact]) -> list[Fact]:
-    """The web never overrides what was said, so there is nothing to ask about it."""
+    """Returns the distinct, visible facts that somebody said, oldest first, less updates of promises.
+
+    The web never overrides what was said, so there is nothing to ask about it.
+    """
     said = (fact for fact in facts if fact.origin == "said" and not (fact.hidden_by or fact.target))
     return distinct(sorted(said, key=lambda fact: (fact.said, fact.span, fact.id)))
 
 
 def _disputed(inquiry: Inquiry, page: Page) -> Iterator[Pair]:
-    """Two employers or two homes at once."""
+    """Yields the pairs of facts that give a person two employers, two homes or the like at once."""
     single = [name for name, predicate in inquiry.brain.schema.predicates.items() if predicate.single]
     for predicate in single if page.type == "person" else ():
         tenures = relations_from(inquiry.brain, page, predicate)
@@ -53,7 +57,7 @@ def _disputed(inquiry: Inquiry, page: Page) -> Iterator[Pair]:
 
 
 def _clashing(inquiry: Inquiry, changed: list[Fact], known: list[Fact]) -> Iterator[Pair]:
-    """The older fact first. One that announces a change contradicts nothing."""
+    """Yields the pairs of facts that clash, the older first. News of a change contradicts nothing."""
 
     @cache
     def taken_apart(fact: Fact) -> Statement:

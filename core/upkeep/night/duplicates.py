@@ -1,4 +1,4 @@
-"""Pages that may be one. Likeness is only ever a reason to ask."""
+"""Finding pages that may be duplicates. Likeness is only ever a reason to ask, and never to merge."""
 
 from collections.abc import Iterator
 
@@ -15,6 +15,7 @@ MENTIONS = 40
 
 
 def find_duplicates(changes: Changes) -> int:
+    """Raises a question for each likely duplicate person, company or note. Returns how many are new."""
     people = (_pair(page.id, other.id) for page in changes.pages for other in _namesakes(changes.brain, page))
     copies = [
         (note.page, other.page)
@@ -33,7 +34,7 @@ def _pair(one: str, other: str) -> tuple[str, str]:
 
 
 def _is_copy(one: Source, other: Source) -> bool:
-    """Other figures, other names or another day make other news."""
+    """Whether two notes say nearly the same. Other figures, other names or another day make them differ."""
     mine, theirs = (set(terms(source.visible)) for source in (one, other))
     differing = mine ^ theirs
     capitalised = {word for source in (one, other) for word in source.visible.split()[1:] if word.istitle()}
@@ -70,7 +71,10 @@ def _is_short_for(short: str, full: str) -> bool:
 
 
 def _is_respelled(one: str, other: str) -> bool:
-    """ "Jon Meyer" and "John Meyer", "Ben Meyer" and "Benjamin Meyer", "J Meyer" and "Jon Meyer"."""
+    """Whether two full names differ in just one word, by spelling or by shortening.
+
+    Examples are Jon and John Meyer, Ben and Benjamin Meyer, and J and Jon Meyer.
+    """
     mine, theirs = one.split(), other.split()
     differing = [(a, b) for a, b in zip(mine, theirs, strict=False) if a != b]
     if len(mine) != len(theirs) or len(mine) < 2 or len(differing) != 1:
@@ -80,7 +84,10 @@ def _is_respelled(one: str, other: str) -> bool:
 
 
 def _may_be_one(brain: Brain, one: Page, other: Page, by_name_alone: bool) -> bool:
-    """Not if one note names both, or they work apart. A mere likeness also needs something in common."""
+    """Whether two pages could be one: no note names both, and their employers don't differ.
+
+    Unless `by_name_alone` is set, their notes must also name some page in common.
+    """
     mine, theirs = (brain.memory.timeline(page, MENTIONS) for page in (one, other))
     if {fact.source for fact in mine} & {fact.source for fact in theirs}:
         return False

@@ -23,7 +23,10 @@ KNOWN = 0.8  # of a sentence's terms, those that one saved sentence must hold
 
 
 def harvest(brain: Brain, now: datetime) -> tuple[int, int]:
-    """How many sentences were kept, and how many logs wait for another night."""
+    """Saves the decisions, lessons and fixes in the agents' logs that have changed.
+
+    Returns how many sentences were kept, and how many logs wait for another night.
+    """
     drop_idle_sessions(brain.memory, now)
     recent = sorted(
         (log for log in brain.agent_logs() if now - log.changed <= LIFE), key=lambda log: log.changed
@@ -70,7 +73,10 @@ def _keep(brain: Brain, transcript: Transcript, remark: Remark, lesson: Lesson, 
 
 
 def _project_page(brain: Brain, folder: str, now: datetime) -> Page | None:
-    """A second page with a known name would make that name unclear, and a home folder has its owner's."""
+    """Finds or makes the page for a project's folder. None if the name is the owner's or a person's.
+
+    A second page with a known name would make that name unclear, and a home folder has its owner's.
+    """
     if not (key := handle(folder)) or key in handle(brain.owner_names[0]).split():
         return None
     if namesakes := brain.memory.named([key]).get(key):
@@ -79,9 +85,10 @@ def _project_page(brain: Brain, folder: str, now: datetime) -> Page | None:
 
 
 def _is_known(brain: Brain, text: str) -> bool:
-    """Private facts count, so that a session which quotes one doesn't make it public.
+    """Whether a saved sentence already has most of these terms, in order, and the same figures.
 
-    "Picked A over B" and "picked B over A" have the same terms, and "port 80" and "port 81" nearly so.
+    Private facts count, so that a session which quotes one doesn't make it public. Order tells
+    "picked A over B" from "picked B over A", and figures "port 80" from "port 81".
     """
     own, figures = terms(text), {word for word in words(text) if any(map(str.isdigit, word))}
     for claim in claims_like(brain, text):

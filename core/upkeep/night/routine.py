@@ -32,7 +32,10 @@ Phase = Callable[[Brain, datetime], Counts]
 
 
 def run_night(brain: Brain, now: datetime, seconds: float = float("inf")) -> list[PhaseResult]:
-    """Changes that haven't been reviewed within `seconds` wait for the next night."""
+    """Runs every phase of the night's upkeep, and records and returns their results.
+
+    Changes that haven't been reviewed within `seconds` wait for the next night.
+    """
     deadline, brain = time.monotonic() + seconds, metered(brain, now)
     results = [attempt(name, partial(run, brain, now)) for name, run in BEFORE.items()]
     results += _review(brain, now, deadline)
@@ -42,7 +45,10 @@ def run_night(brain: Brain, now: datetime, seconds: float = float("inf")) -> lis
 
 
 def _review(brain: Brain, now: datetime, deadline: float) -> list[PhaseResult]:
-    """A flag is cleared once every phase has seen it, so a phase that failed sees it again tomorrow."""
+    """Runs the review phases over the changed sources, a batch at a time, until the deadline.
+
+    A flag is cleared once every phase has seen it, so a phase that failed sees it again tomorrow.
+    """
     results = {name: PhaseResult(phase=name) for name in REVIEWS}
     flags = brain.memory.starting_with(Review, "night-")
     while time.monotonic() < deadline and (batch := list(islice(flags, FLAGS))):
@@ -73,7 +79,10 @@ def _erase_forgotten(brain: Brain, now: datetime) -> Counts:
 
 
 def finish_pending(brain: Brain, _: datetime) -> Counts:
-    """When none of it can be finished, the cause is the phase's own."""
+    """Runs the pending steps, and returns how many sources were finished and how many are left.
+
+    If none could be finished, it raises a failed task's error, so that the phase reports the cause.
+    """
     done, left = catch_up_tasks(brain)
     if left and not done:
         failed = (task for task in islice(brain.memory.every(Task), FLAGS) if task.failures)

@@ -29,6 +29,7 @@ QUIET = timedelta(days=30)
 
 
 def refresh_summaries(changes: Changes) -> int:
+    """Updates the summary of each person, company and project that changed. Returns how many."""
     memory, inquiry, count = changes.brain.memory, inquire(changes.brain, "", changes.now), 0
     for page in (page for page in changes.pages if page.type in ("person", "company", "project")):
         old = memory.get(Summary, page.id)
@@ -72,7 +73,10 @@ def _meetings(facts: Sequence[Fact]) -> list[date]:
 
 
 def _salience(facts: Sequence[Fact]) -> float:
-    """Separate mentions, meetings and promises, each counting for less as there are more."""
+    """Scores how much a page matters, by its separate mentions, meetings and promises.
+
+    Each counts for less as there are more.
+    """
     counts = (
         len({fact.source for fact in facts}),
         len(_meetings(facts)),
@@ -82,7 +86,10 @@ def _salience(facts: Sequence[Fact]) -> float:
 
 
 def _weight(sentence: Sequence[Fact]) -> int:
-    """What stays true for years outweighs what happened once, and what is repeated counts for more."""
+    """Scores how much a sentence deserves a place in a summary.
+
+    What stays true for years outweighs what happened once, and what is repeated counts for more.
+    """
     if any(fact.predicate in (MET, PROMISE) or fact.target for fact in sentence):
         return 0
     said = Phrasing(sentence[0].quote)
@@ -91,7 +98,7 @@ def _weight(sentence: Sequence[Fact]) -> int:
 
 
 def _current(inquiry: Inquiry, newest_first: Sequence[Fact]) -> list[Fact]:
-    """The last word on each matter."""
+    """Returns the newest facts that no later one supersedes."""
     current: list[Statement] = []
     for one in (statement(inquiry, fact) for fact in newest_first[: 3 * CURRENT]):
         if not any(later.supersedes(one) for later in current):
@@ -106,7 +113,7 @@ def _archived(inquiry: Inquiry, facts: Sequence[Fact], current: Sequence[Fact]) 
 
 
 def _birthday(page: Page, facts: Sequence[Fact]) -> dict[str, str]:
-    """From the newest sentence that dates the birthday of this person, and of nobody else."""
+    """Returns {"MM-DD": fact id} from the newest sentence that dates this person's own birthday."""
     for fact in sorted(facts, key=lambda fact: fact.said, reverse=True) if page.type == "person" else ():
         said = Phrasing(fact.quote)
         if not (cue := said.language.find(said.tokens, "birthday")):
@@ -122,7 +129,10 @@ def _birthday(page: Page, facts: Sequence[Fact]) -> dict[str, str]:
 
 
 def _quiet_day(inquiry: Inquiry, page: Page, facts: Sequence[Fact], salience: float) -> dict[str, str]:
-    """When somebody who matters will have been silent for a month, and for twice their usual gap."""
+    """Returns {day: fact id} for when to point out that an important person has gone quiet.
+
+    That is once they have been silent for a month, and for twice their usual gap.
+    """
     days = _meetings(facts)
     if page.type != "person" or salience < IMPORTANT or len(days) < 2:
         return {}

@@ -21,7 +21,7 @@ MENTIONS = 20
 
 
 def briefs(inquiry: Inquiry) -> Iterator[Occasion]:
-    """A meeting that is moved gets a brief at its new time too."""
+    """Yields an occasion for each meeting that starts soon. A moved one is briefed at its new time too."""
     for event in _around(inquiry, AHEAD):
         if event.start - AHEAD <= inquiry.now < event.start:
             yield Occasion(
@@ -30,6 +30,7 @@ def briefs(inquiry: Inquiry) -> Iterator[Occasion]:
 
 
 def prompts(inquiry: Inquiry) -> Iterator[Occasion]:
+    """Yields an occasion to ask for notes on each meeting that has just ended."""
     for event in _around(inquiry, -timedelta(hours=12)):
         if event.end <= inquiry.now < event.end + STILL_FRESH:
             yield Occasion(f"prompt {event.page.id}", partial(_prompt, inquiry, event))
@@ -50,7 +51,7 @@ def _brief(inquiry: Inquiry, event: Event) -> Notice | None:
 
 
 def _prompt(inquiry: Inquiry, event: Event) -> Notice | None:
-    """Not where there are notes already."""
+    """Writes the request for notes on a meeting. None if it had no attendees, or has notes already."""
     people, voice = event.attendees[:ATTENDEES], inquiry.voice
     has_records = any(not source.ends for source in records_of(inquiry.brain, event.page))
     if not people or has_records:
@@ -63,7 +64,7 @@ def _prompt(inquiry: Inquiry, event: Event) -> Notice | None:
 
 
 def _notes_on(inquiry: Inquiry, person: Page) -> list[Source]:
-    """What has lately been said of somebody, besides the calendar's own entries."""
+    """Returns the sources that lately mention somebody, other than the calendar's own entries."""
     memory = inquiry.brain.memory
     facts = [*memory.timeline_until(person, inquiry.today, MENTIONS), *memory.open_promises(person, 1)]
     return [one for one in memory.get_many(Source, [fact.source for fact in facts]).values() if not one.ends]

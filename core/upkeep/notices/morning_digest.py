@@ -28,6 +28,7 @@ LISTED, QUIET_LISTED = 10, 3
 
 
 def digests(inquiry: Inquiry) -> Iterator[Occasion]:
+    """Yields the occasion for today's digest, if it is due now."""
     brain, now = inquiry.brain, inquiry.now
     at = datetime.combine(inquiry.today, digest_time(brain), brain.zone)
     awake, night = pulse(brain.memory, "tick").since or now, pulse(brain.memory, "night").ran
@@ -41,12 +42,19 @@ def digests(inquiry: Inquiry) -> Iterator[Occasion]:
 
 
 def _questions(inquiry: Inquiry) -> Iterator[Occasion]:
-    """Each is put once. Those that go unanswered stay under "questions"."""
+    """Yields an occasion for each pending question, so that each is put once.
+
+    Those that go unanswered stay under "questions".
+    """
     for question in pending_questions(inquiry.brain, inquiry.voice):
         yield Occasion(f"question {question.id}", partial(question_notice, question))
 
 
 def morning_digest(inquiry: Inquiry, unprompted: bool = False) -> Notice | None:
+    """Writes today's digest, or returns None if there is nothing to say.
+
+    An `unprompted` one that holds only promises is written only on the days in NUDGES.
+    """
     brain, voice = inquiry.brain, inquiry.voice
     citations, (tasks, older) = Citations(brain.memory, voice), tasks_on(brain, inquiry.today)
     appointments = _appointments(inquiry, citations)  # first, so that the marks count up
@@ -80,7 +88,7 @@ def _meeting(inquiry: Inquiry, event: Event) -> str:
 
 
 def _appointments(inquiry: Inquiry, citations: Citations) -> list[str]:
-    """Those that were told in a message, with a time."""
+    """Returns a line for each of today's plans that was told in a message, with a time."""
     timed = [(plan.at, plan.fact) for plan in jotted_plans(inquiry, inquiry.today, inquiry.today) if plan.at]
     return [
         f"• {at:%H:%M}  {citations.quoted(fact)}"
@@ -89,7 +97,7 @@ def _appointments(inquiry: Inquiry, citations: Citations) -> list[str]:
 
 
 def _occasions(inquiry: Inquiry, key: str) -> list[tuple[Page, Fact]]:
-    """The people to bring up on that day, the most salient first, each with the fact that says why."""
+    """Returns the people to bring up on a day, the most salient first, with the fact that says why."""
     memory = inquiry.brain.memory
     summaries = sorted(memory.occasions(key), key=lambda one: -one.salience)
     pages = memory.pages(one.id for one in summaries)

@@ -9,6 +9,8 @@ from core.upkeep.open_questions import Question
 
 @dataclass(frozen=True, slots=True)
 class Notice:
+    """A message that the bot sends unasked, with what an answer to it would refer to."""
+
     reply: Reply
     about: tuple[str, ...] = ()  # the pages that "she" means in an answer to it
     shown: tuple[str, ...] = ()  # facts
@@ -18,7 +20,10 @@ class Notice:
 
 @dataclass(frozen=True, slots=True)
 class Occasion:
-    """It is taken up once. Only then is its notice written, which is None if there is nothing to say."""
+    """A reason to send a notice, which is acted on once for each key.
+
+    Only then is `write` called. It returns None if there is nothing to say.
+    """
 
     key: str
     write: Callable[[], Notice | None]
@@ -26,7 +31,7 @@ class Occasion:
 
 
 def question_notice(question: Question) -> Notice:
-    """The choices are numbered for those who have no buttons."""
+    """Makes a notice of a question. A choice of people is numbered, for those who have no buttons."""
     choices = [f"{number}. {choice.label}" for number, choice in enumerate(question.choices, 1)]
     lines = [question.text, *(choices if question.kind == "which" else [])]
     return Notice(Reply(intent="digest", text="\n".join(lines)), asked=question.id)

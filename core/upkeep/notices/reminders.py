@@ -1,6 +1,4 @@
-"""Reminders at the time that was asked for, and the night's list of the promises that the day's notices
-are about.
-"""
+"""Reminders at the time that was asked for, and the lists of promises that are due on a day."""
 
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, time, timedelta
@@ -25,6 +23,7 @@ RECENT = timedelta(days=14)  # what is more overdue than this is counted, and no
 
 
 def reminders(inquiry: Inquiry) -> Iterator[Occasion]:
+    """Yields an occasion for each promise whose reminder is due, or is late by less than LATE."""
     brain, now = inquiry.brain, inquiry.now
     for day in (inquiry.today - n * DAY for n in range(LATE.days, -1, -1)):
         for promise in due_on(brain, day):
@@ -35,7 +34,10 @@ def reminders(inquiry: Inquiry) -> Iterator[Occasion]:
 
 
 def reminder_time(promise: Promise, zone: ZoneInfo) -> datetime | None:
-    """For a promise of the owner's that asks for a reminder or gives a time. The digest has the others."""
+    """Returns when to remind the owner of a promise of theirs that asks for it or gives a time.
+
+    Returns None for other promises, which are left to the digest.
+    """
     latest = promise.moved_by or promise.fact
     said = latest.said.astimezone(zone)
     if OWNER not in promise.debtor.ids:
@@ -60,19 +62,19 @@ def _reminder(inquiry: Inquiry, promise: Promise) -> Notice:
 
 
 def plan_the_day(brain: Brain, now: datetime) -> int:
-    """The number of tasks in the next digest. After noon, that is tomorrow's."""
+    """Counts the tasks in the next digest. After noon, that is tomorrow's."""
     return len(tasks_on(brain, (now.astimezone(brain.zone) + timedelta(hours=12)).date())[0])
 
 
 def tasks_on(brain: Brain, day: date) -> tuple[list[Promise], int]:
-    """What is due or lately overdue, the latest first, and how many are older than that."""
+    """Returns the promises due or lately overdue, the latest first, and a count of the older ones."""
     due = due_by(brain.memory, day)
     recent = [one for one in due if one.due and day - one.due <= RECENT]
     return sorted(recent, key=lambda one: one.due or day, reverse=True), len(due) - len(recent)
 
 
 def due_on(brain: Brain, day: date) -> list[Promise]:
-    """The open promises that fall due on that day, or were made on it with no date."""
+    """Returns the open promises that fall due on that day, or were made on it with no date."""
     memory = brain.memory
     found = memory.due_on(day)
     moved = memory.get_many(Fact, [fact.target for fact in found]).values()

@@ -20,6 +20,7 @@ LISTED, LINE = 3, 140
 
 
 def syntheses(inquiry: Inquiry) -> Iterator[Occasion]:
+    """Yields the occasion for the weekly synthesis, for two days from Sunday evening."""
     sunday = inquiry.today - timedelta(days=inquiry.today.isoweekday() % 7)
     at = datetime.combine(sunday, SUNDAY_EVENING, inquiry.brain.zone)
     if at <= inquiry.now < at + WINDOW:
@@ -51,7 +52,7 @@ def weekly_synthesis(inquiry: Inquiry) -> Notice | None:
 def _themes(
     inquiry: Inquiry, citations: Citations, notes: Sequence[Note], week: Sequence[Note]
 ) -> Iterator[str]:
-    """A tag that is on most notes is no theme."""
+    """Yields a line for each tag that kept coming up this week. A tag on most notes is no theme."""
     always, lately = (Counter(tag for note in some for tag in note.tags) for some in (notes, week))
     catch_all = {tag for tag, count in always.items() if count > max(len(notes) / 2, 2 * THEME)}
     themes = [tag for tag, count in lately.items() if count > 1 and always[tag] >= THEME]

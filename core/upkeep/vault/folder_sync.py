@@ -1,4 +1,4 @@
-"""One pass that brings a folder and the brain into step: first what changed there, then what changed here."""
+"""One pass that brings a folder and the brain into step."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -20,6 +20,10 @@ def sync(
     force: bool = False,
     progress: Callable[[int, int], None] | None = None,
 ) -> Synced:
+    """Takes in the folder's changes, and then writes the brain's pages out to it.
+
+    `force` lets it go on even if many files have gone.
+    """
     run = Pass(brain, folder, now)
     intake = Intake(run, reader)
     try:

@@ -28,6 +28,7 @@ class Detected(BaseModel):
 
 
 def detect(schema: Schema, paths: Iterable[str]) -> Detected:
+    """Proposes a page type for each top folder that suggests one, with the TOML to add the new ones."""
     counts = Counter(folder_name(path) for path in paths if "/" in path)
     known = {folder: type for type, folder in schema.types.items()}
     types = [

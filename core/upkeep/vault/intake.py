@@ -33,6 +33,7 @@ class Intake:
         self.long_ones: dict[str, str] = {}  # path -> source
 
     def take_in(self, force: bool) -> None:
+        """Applies the folder's changes to the brain. Without `force`, it refuses a mass deletion."""
         run = self.run
         for path in run.paths:
             with run.reporting(path):
@@ -58,7 +59,7 @@ class Intake:
             self.take_deletion(path)
 
     def looks_like_a_mishap(self, missing: list[str]) -> bool:
-        """Many files; or most of the folder, or most of those that the person wrote."""
+        """Whether too many files have gone: many, most of the folder, or most of the person's own."""
         standing = {path for path, one in self.entries.items() if not one.deleted_by}
         groups = (standing, {path for path in standing if self.entries[path].theirs})
         counts = ((len(group.intersection(missing)), len(group)) for group in groups)
@@ -66,7 +67,10 @@ class Intake:
         return is_most or len(missing) > MANY_DELETED
 
     def follow_move(self, path: str) -> bool:
-        """A new file with most of a missing file's lines is that file, even if it was away for some days."""
+        """Moves a missing file's entry to a new file with most of its lines. Returns whether it did.
+
+        It works even if the file was away for some days.
+        """
         entry, found = self.entries[path], self.run.found
         page = self.memory.get(Page, entry.page)
         source = page_files.editable(self.brain, page) if page else None
@@ -90,13 +94,14 @@ class Intake:
 
     @cached_property
     def common_lines(self) -> set[str]:
-        """Those of the files that have stayed, such as a template's. They don't show which file is which."""
+        """The lines of the files that have stayed, such as a template's, which can't identify a file."""
         stayed = (
             page_files.split(data).own for path, data in self.run.found.items() if path in self.known_paths
         )
         return {line for own in stayed for line in page_files.lines_in(own.decode("utf-8", "replace"))}
 
     def take_file(self, path: str) -> None:
+        """Takes in one file if it is new or edited, and keeps both versions if its page changed too."""
         run, (own, below) = self.run, page_files.split(self.run.found[path])
         entry = self.entries.get(path)
         if entry and entry.deleted_by:  # its page has been erased, so it is a new file
@@ -122,22 +127,26 @@ class Intake:
             self.take_words(path, own, page, private=any(map(privacy_marks, added)))
 
     def page_of(self, entry: Entry) -> Page | None:
-        """A page that was merged into another keeps its own file."""
+        """Returns an entry's page, or None if it is gone. A merged page keeps its own file."""
         return self.memory.get(Page, entry.page) if self.memory.page(entry.page) else None
 
     def mirrored(self, path: str, own: bytes, below: str) -> Page | None:
-        """The page that a file without an entry was written from, as after an interrupted pass."""
+        """Finds the page that a file without an entry was written from, as after an interrupted pass."""
         page = self.memory.page(self.memory.slugged([slug_of(path)]).get(slug_of(path), ""))
         written = page and page_files.own_part(self.brain, page, page_files.editable(self.brain, page))
         return page if below or own == written else None
 
     def both_changed(self, entry: Entry, source: Source | None, path: str) -> bool:
-        """Forgetting is no conflict, since tombstones apply to the edit. Nor is importing this file."""
+        """Whether the words of an edited file have also changed in the brain since the last sync.
+
+        Forgetting is no conflict, since tombstones apply to the edit. Nor is importing this file.
+        """
         if not source or page_files.words_print(source) == entry.words or source.hidden:
             return False
         return source.origin != origin_id(self.brain, self.run.folder.origin(path))
 
     def keep_both(self, path: str, theirs: bytes, ours: bytes, entry: Entry) -> None:
+        """Saves the folder's version as a conflict copy, and leaves the path to the brain's version."""
         run = self.run
         copy = run.free_path(f"{path[:-3]} (conflict {run.now.date()}).md")
         run.folder.write(copy, theirs, None)
@@ -146,7 +155,10 @@ class Intake:
         self.take_words(copy, theirs, None, copy_of=entry)
 
     def take_orphan(self, path: str, own: bytes, entry: Entry) -> None:
-        """An edit of a file whose page is hidden or erased. One that was left whole is not read again."""
+        """Takes in an edit of a file whose page is hidden or erased.
+
+        It refuses a file that was left whole, or whose page was forgotten by name.
+        """
         if entry.left or self.is_forgotten_by_name(entry.page):
             raise BadInput("Its page was forgotten. Bring that back, or move its new words to another file.")
         if has_words(own):
@@ -166,6 +178,7 @@ class Intake:
         afresh: bool = False,
         private: bool = False,
     ) -> None:
+        """Saves a file's editable part as a new page or a revision, and updates its entry."""
         run, brain = self.run, self.brain
         document, before = self.reader.read(path, own), page_files.editable(brain, page) if page else None
         if document.form != "markdown" or document.parts:
@@ -200,7 +213,7 @@ class Intake:
         self.long_ones |= {path: source.id} if len(source.text) > SHORT else {}
 
     def supersede(self, old: Source, new: Source) -> None:
-        """An edit of a message, or of a file from elsewhere, is its next revision."""
+        """Marks a message, or a file imported from elsewhere, as replaced by its edit in the folder."""
 
         def attempt() -> None:
             if stored := self.memory.get(Source, old.id):
@@ -213,6 +226,7 @@ class Intake:
         self.sources.append(old.id)
 
     def take_deletion(self, path: str) -> None:
+        """Forgets a deleted file's page, unless its words have changed in the brain meanwhile."""
         entry = self.entries[path]
         page = self.memory.page(entry.page)
         words = page_files.words_print(page_files.editable(self.brain, page)) if page else ""

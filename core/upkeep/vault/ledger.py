@@ -1,6 +1,4 @@
-"""What a sync remembers: the ledger in the folder, of what each file and its page last held, and the state
-of one pass.
-"""
+"""What a sync remembers: a ledger of what each file and page last held, and the state of one pass."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -39,7 +37,10 @@ class Ledger(BaseModel):
 
 
 def load(folder: Folder, brains: list[str]) -> Ledger:
-    """`brains` are this brain's id, and then those that it had before."""
+    """Reads the folder's ledger, or starts one. Refuses one that is damaged, newer or another brain's.
+
+    `brains` are this brain's id, and then those that it had before.
+    """
     if (data := folder.read(PATH)) is None:
         return Ledger(brain=brains[0])
     try:
@@ -77,6 +78,8 @@ class Synced(BaseModel):
 
 
 class Pass:
+    """The state that the two halves of one sync share."""
+
     def __init__(self, brain: Brain, folder: Folder, now: datetime) -> None:
         self.brain, self.folder, self.now = brain, folder, now
         self.ledger = load(folder, [brain.id, *former_ids(brain)])
@@ -88,6 +91,7 @@ class Pass:
 
     @contextmanager
     def reporting(self, path: str) -> Iterator[None]:
+        """Reports the file as skipped on bad input or a conflict, and lets the sync go on."""
         try:
             yield
         except BadInput as error:
@@ -96,7 +100,7 @@ class Pass:
             self.report.skipped.append(Skipped(path=path, reason="It changed meanwhile. Sync again."))
 
     def free_path(self, path: str) -> str:
-        """Some systems take two names that differ only in case for one."""
+        """Reserves an unused path, numbered if need be. It ignores case, as some file systems do."""
         options = (path if n == 1 else f"{path[:-3]}-{n}.md" for n in count(1))
         free = next(one for one in options if one.casefold() not in self._taken)
         self._taken.add(free.casefold())

@@ -15,6 +15,7 @@ class Mirror:
         self.run, self.brain, self.entries = run, run.brain, run.entries
 
     def give_out(self) -> None:
+        """Brings every file up to date with its page, and writes one for each page that has none."""
         run, pages = self.run, {page.id: page for page in self.brain.memory.every(Page)}
         for path, entry in list(self.entries.items()):
             page = pages.get(entry.page)
@@ -33,6 +34,7 @@ class Mirror:
                 self.write(path, Entry(page=page.id), page, None)
 
     def update_file(self, path: str, entry: Entry, page: Page | None) -> None:
+        """Rewrites, renames, leaves or removes a file, according to what has become of its page."""
         run, source = self.run, page_files.editable(self.brain, page) if page else None
         is_written_in = source is not None and source.form == "markdown"
         if page and page.live and (entry.theirs or entry.slug in ("", page.slug)):
@@ -57,7 +59,7 @@ class Mirror:
         self.run.report.removed.append(path)
 
     def leave(self, path: str, entry: Entry, page: Page | None, source: Source | None) -> None:
-        """The person's file, whose page is merged, hidden or erased. It loses all that Farley wrote in it."""
+        """Keeps the person's file whose page is merged, hidden or erased, less all that Farley wrote."""
         own = self.run.own[path]
         own = self.own_part(entry, page, source, own) if source else own
         self.put(path, entry, Parts(own, ""), source)
@@ -78,7 +80,10 @@ class Mirror:
         )
 
     def own_part(self, entry: Entry, page: Page | None, source: Source | None, own: bytes | None) -> bytes:
-        """What the person typed is changed only where words were forgotten or brought back."""
+        """Returns the editable part of a file as it should be now.
+
+        What the person typed is changed only where words were forgotten, corrected or brought back.
+        """
         is_in_step = own is not None and source is not None and page_files.words_print(source) == entry.words
         if own is not None and source and source.form == "markdown":
             marks = self.brain.memory.get_many(Repair, [one.repair for one in source.hidden])
@@ -91,6 +96,7 @@ class Mirror:
         return page_files.own_part(self.brain, page, source) if page else b""
 
     def put(self, path: str, entry: Entry, parts: Parts, source: Source | None) -> None:
+        """Writes a file if its content has changed, and records its fingerprints in the ledger."""
         run = self.run
         if (data := page_files.join(parts)) != run.found.get(path):
             run.folder.write(path, data, run.found.get(path))

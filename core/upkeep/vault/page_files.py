@@ -21,6 +21,8 @@ MAX_NAME_BYTES = 200
 
 
 class Parts(NamedTuple):
+    """A file's two parts: the person's editable words, and what Farley generates below the marker."""
+
     own: bytes
     generated: str
 
@@ -39,18 +41,24 @@ def join(parts: Parts) -> bytes:
 
 
 def fingerprint(own: bytes) -> str:
-    """Git may change the line ends, and an editor the last of them."""
+    """Hashes a file's editable part, ignoring line ends, which Git or an editor may change."""
     return derived_id(own.replace(b"\r\n", b"\n").strip())
 
 
 def line_prints(text: str, earlier: str = "") -> str:
-    """With the newest of the earlier ones, since an editor may save a version that it has long held."""
+    """Returns a fingerprint for each generated line, followed by the newest of the `earlier` ones.
+
+    Those are kept because an editor may save a version that it has long held.
+    """
     own = dict.fromkeys(_line_print(_TARGET.sub("", line)) for line in text.split("\n") if line.strip())
     return " ".join([*own, *[one for one in earlier.split() if one not in own][:FORMER_LINES]])
 
 
 def added_lines(text: str, known: str) -> list[str]:
-    """With the blank lines between them. A heading that Farley has used already is the person's."""
+    """Returns the lines that the person added below the marker, with the blank lines between them.
+
+    A second use of one of Farley's headings counts as the person's.
+    """
     prints, added, headings = set(known.split()), list[str](), set[str]()
     for line in (one.rstrip("\r") for one in text.split("\n")):
         # A ledger of version 1 has the prints of lines with their targets.
@@ -66,19 +74,25 @@ def added_lines(text: str, known: str) -> list[str]:
 
 
 def lines_in(text: str) -> set[str]:
-    """Without headings, and without their links, which a renaming elsewhere may have changed."""
+    """Returns a text's lines for comparing files, without headings or links.
+
+    A renaming elsewhere may have changed the links.
+    """
     lines = (" ".join(_LINK.sub("", line).split()) for line in text.splitlines())
     return {line for line in lines if words(line) and not line.startswith("#")}
 
 
 def path_for(slug: str) -> str:
-    """A name that every system allows, and that is neither hidden nor outside the folder."""
+    """Turns a slug into a path that every system allows, and is neither hidden nor outside the folder."""
     names = [name for name in _UNSAFE.sub("_", slug).split("/") if name.strip()] or ["untitled"]
     return "/".join(name.encode()[:MAX_NAME_BYTES].decode("utf-8", "ignore") for name in names) + ".md"
 
 
 def editable(brain: Brain, page: Page) -> Source | None:
-    """The page's Markdown note, or the message that is all of it. Other sources are records, and stay."""
+    """Returns the source that a page's file can edit: its Markdown note, or the message that made it.
+
+    Other sources are records, and stay as they are.
+    """
     sources = [one for one in brain.memory.sources_of(page.id) if not one.replaced_by]
     notes = [one for one in sources if one.form == "markdown"]
     return next(
@@ -87,6 +101,7 @@ def editable(brain: Brain, page: Page) -> Source | None:
 
 
 def words_print(source: Source | None) -> str:
+    """Returns a fingerprint of a source's visible words, to tell when they change in the brain."""
     return derived_id(source.id, source.visible) if source else ""
 
 
@@ -95,7 +110,7 @@ def says_private(own: bytes) -> bool:
 
 
 def is_private(brain: Brain, page: Page, source: Source | None) -> bool:
-    """Whether its words are; or with none, whether any of the names that its file lists are."""
+    """Whether a page's file is private: its source is, or without one, any of the names that it lists."""
     if source:
         return source.private
     seen = public(brain).memory.page(page.id)
@@ -103,6 +118,7 @@ def is_private(brain: Brain, page: Page, source: Source | None) -> bool:
 
 
 def own_part(brain: Brain, page: Page, source: Source | None) -> bytes:
+    """Writes the editable part of a page's file: its front matter, and then its words."""
     fields = {
         "title": "" if page.titled_by and page.type == "note" else page.title,
         "type": page.type,
@@ -121,6 +137,7 @@ def own_part(brain: Brain, page: Page, source: Source | None) -> bytes:
 
 
 def generated_part(brain: Brain, page: Page, source: Source | None, now: datetime) -> str:
+    """Writes the part below the marker: the page less its editable words. Empty if only links remain."""
     shown, words = render(brain, page, now), source.readable if source else ""
     others = [
         one for one in brain.memory.sources_of(page.id) if one.live and one.id != (source and source.id)

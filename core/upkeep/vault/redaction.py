@@ -1,4 +1,4 @@
-"""Taking forgotten words out of a person's own file, and putting them back. Other lines stay as they were."""
+"""Taking forgotten words out of a person's own file, and putting them back. Other lines stay."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -19,7 +19,10 @@ _GAP = "\0"  # stands for each character that goes; no stored text has one
 
 
 def in_step(brain: Brain, own: bytes, source: Source, corrections: Sequence[str]) -> bytes:
-    """The file as it should be now, with what these repairs put right. One that isn't UTF-8 becomes so."""
+    """Returns the file with hidden words cut, restored ones put back and these corrections applied.
+
+    A file that isn't UTF-8 is converted to it.
+    """
     text = own.decode() if is_utf8(own) else str(from_bytes(own).best() or "")
     newline = "\r\n" if "\r\n" in text else "\n"
     header, body = _parts(text.replace("\r\n", "\n"))
@@ -39,6 +42,7 @@ def is_utf8(own: bytes) -> bool:
 
 
 def has_words(own: bytes) -> bool:
+    """Whether a file has any words below its front matter."""
     return bool(words(_parts(own.decode("utf-8", "replace").replace("\r\n", "\n"))[1]))
 
 
@@ -48,9 +52,10 @@ def _parts(text: str) -> tuple[str, str]:
 
 
 def _cuts(brain: Brain, source: Source) -> list[Span]:
-    """The hidden words. But a file that was forgotten whole is not emptied.
+    """Returns the spans to cut from a file: its hidden words, unless it was forgotten whole.
 
-    Of somebody's file only the sentences that name them go, and a note of several sentences is left as it is.
+    Then a note of several sentences is left as it is, and a file about somebody loses only the
+    sentences that name them.
     """
     said = sentences(source.text)
     wholly = {one.repair for one in source.hidden if one.span == whole(source)[1] and len(said) > 1}
@@ -62,7 +67,10 @@ def _cuts(brain: Brain, source: Source) -> list[Span]:
 
 
 def _right_words(brain: Brain, source: Source, corrections: Sequence[str]) -> Iterator[tuple[Span, str]]:
-    """A correction is a note of its own in the brain. In the file it stands where the mistake did."""
+    """Yields the span of each corrected mistake, with the words to put in its place.
+
+    A correction is a note of its own in the brain. In the file it stands where the mistake did.
+    """
     memory = brain.memory
     for repair in (one for one in memory.get_many(Repair, corrections).values() if one.state != "undone"):
         added = memory.get(Source, repair.added)
@@ -85,7 +93,7 @@ def _with_gaps(text: str, cuts: list[Span]) -> str:
 
 
 def _fields_of(brain: Brain, header: str, source: Source) -> str:
-    """The text's first paragraph, if that was made from fields of the front matter."""
+    """Returns the source's first paragraph if it was made from the front matter's fields, or else ""."""
     lead = source.text.partition("\n\n")[0]
     names = [line.partition(": ")[0] for line in lead.split("\n") if line.strip()]
     is_in_header = all(re.search(_FIELD.format(re.escape(name)), header) for name in names)
@@ -93,12 +101,15 @@ def _fields_of(brain: Brain, header: str, source: Source) -> str:
 
 
 def _lines_from(brain: Brain, header: str) -> list[str]:
-    """Those that the fields add to a note's text."""
+    """Returns the lines that this front matter adds to a note's text."""
     return brain.reader().read("note.md", f"{header.rstrip()}\n.".encode()).text.split("\n")[:-2]
 
 
 def _header_in_step(brain: Brain, header: str, fields: str, wanted: str) -> str:
-    """A field that has lost words is left with no value, so that the value can return to its place."""
+    """Empties the front matter's fields that have lost words, and refills those that have them back.
+
+    An emptied field keeps its name, so that the value can return to its place.
+    """
     whole = {line for line, now in zip(fields.split("\n"), wanted.split("\n"), strict=True) if line == now}
     present = set(_lines_from(brain, header))
     for line in sorted(present - whole) + sorted(whole - present):
@@ -110,7 +121,7 @@ def _header_in_step(brain: Brain, header: str, fields: str, wanted: str) -> str:
 
 
 def _body_in_step(body: str, wanted: str) -> str:
-    """Only lines whose words differ are replaced."""
+    """Edits a file's body to match the wanted text, replacing only the lines whose words differ."""
     opening = body[: len(body) - len(body.lstrip("\n"))] if words(body) else ""
     old, new = body.strip("\n").split("\n"), [line for line in wanted.split("\n") if not _is_emptied(line)]
     before, after = ([_closed_up(line).strip() for line in lines] for lines in (old, new))
@@ -121,12 +132,12 @@ def _body_in_step(body: str, wanted: str) -> str:
 
 
 def _is_emptied(line: str) -> bool:
-    """Such a line goes altogether, or it would split its list or table."""
+    """Whether a line has lost all its words. It then goes, or it would split its list or table."""
     return (_GAP in line or line.endswith("    ")) and not words(line)
 
 
 def _closed_up(line: str) -> str:
-    """Without the gaps, or the runs of spaces that erased words have left."""
+    """Removes from a line the gaps, and the runs of spaces that erased words have left."""
     closed = re.sub(
         rf"(?<=[^ {_GAP}])[ {_GAP}]{{2,}}", " ", re.sub(rf"^([ \t]*){_GAP}[{_GAP} ]*", r"\1", line)
     )
@@ -134,7 +145,7 @@ def _closed_up(line: str) -> str:
 
 
 def _as_written(line: str) -> str:
-    """A line that has lost words is closed up, and one that has come back is as it was."""
+    """Returns a line for the file: closed up if it has lost words, and otherwise as it was."""
     if _GAP not in line and not re.search(r"\S {4}|^ {9}", line):
         return line
     return _closed_up(line).lstrip() if line.startswith(" " * 9) else _closed_up(line)
