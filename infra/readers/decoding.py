@@ -5,10 +5,18 @@ import re
 import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass
-
-from infra.readers.legacy_encodings import guess_encoding
+from io import BytesIO
+from itertools import islice
 
 SAMPLE_BYTES = 64 * 1024
+SAMPLE_LINES = 1024
+SHORT_BYTES = 1024
+
+# What a file that doesn't name its encoding may be in, the most common first.
+_ENCODINGS = [
+    "cp1252", "gb18030", "cp950", "cp932", "cp949", "cp1251", "cp1250", "cp1254", "cp1253",
+    "cp1255", "cp1256", "cp874", "euc_jp", "koi8_r", "mac_roman", "utf_16_le", "utf_16_be",
+]  # fmt: skip
 
 # UTF-32's little-endian mark begins with UTF-16's, so it comes first.
 _MARKS = {
@@ -59,6 +67,7 @@ def decode(data: bytes, declared: str = "") -> Decoded:
 
 
 def _characters(data: bytes, declared: str) -> tuple[str, list[str]]:
+    """UTF-8 is never left to a guess, which garbles "It’s 20°C", and a whole file for one stray byte."""
     if wide := _wide_encoding(data):
         return _read_as(data, wide)
     text = data.decode("utf-8", "surrogateescape")
@@ -72,7 +81,9 @@ def _characters(data: bytes, declared: str) -> tuple[str, list[str]]:
         name = codecs.lookup(declared).name
         if name != "ascii" and not name.startswith("utf") and "escape" not in name:
             return _read_as(data, _SUPERSETS.get(name, name))
-    guess = guess_encoding(data)
+    # In a long file, a few foreign lines would be drowned out by the plain ones.
+    telling = (line for line in BytesIO(data) if len(data) < SHORT_BYTES or not line.isascii())
+    guess = _guess(b"".join(islice(telling, SAMPLE_LINES)))
     text, repairs = _read_as(data, guess)
     return text, [f"Not UTF-8, so it was read as {guess}. If letters look wrong, save it as UTF-8.", *repairs]
 
@@ -88,9 +99,24 @@ def _wide_encoding(data: bytes) -> str | None:
     for mark, encoding in _MARKS.items():
         if data.startswith(mark):
             return encoding
-    # Without a mark, UTF-16 shows itself by zero bytes that keep to one half of each pair.
-    sample = data[:SAMPLE_BYTES].rstrip(b"\x00")
-    even, odd = sample[0::2].count(0), sample[1::2].count(0)
-    if max(even, odd) < max(3, len(sample) // 40) or min(even, odd) * 4 > max(even, odd):
+    # Without a mark, UTF-16 is considered only where many zero bytes stand alone, unlike padding.
+    sample = data[:SAMPLE_BYTES].replace(b"\x00\x00", b"")
+    if sample.count(0) < max(3, len(sample) // 40):
         return None
-    return "utf-16-be" if even > odd else "utf-16-le"
+    guess = _guess(data[:SAMPLE_BYTES])
+    return guess if guess.startswith("utf") else None
+
+
+def _guess(sample: bytes) -> str:
+    """The most common of the encodings that charset-normalizer finds about equally good.
+
+    It breaks ties by the alphabet, so its own first choice reads Windows-1252's "£" and "ñ" as "Ł" and "ń".
+    """
+    from charset_normalizer import from_bytes
+
+    matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=float("inf"), preemptive_behaviour=False)
+    best = matches[0]
+    close = (
+        one for one in matches if one.chaos <= best.chaos + 0.025 and one.coherence >= best.coherence - 0.1
+    )
+    return min((name for one in close for name in one.could_be_from_charset), key=_ENCODINGS.index)

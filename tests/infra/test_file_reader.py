@@ -65,7 +65,12 @@ def test_every_form_of_unicode_reads_the_same(encoding, line_end):
         ("Größe und Grüße, 20°C", "cp1252"),
         ("A informação não chegou", "cp1252"),
         ("Réunion à Genève avec Zoë", "mac_roman"),
-        ("Michał mówił, że są gotowi", "cp1250"),
+        ("Begoña pays £40 mañana", "cp1252"),
+        (
+            "Michał mówił, że są gotowi. Spotkanie odbędzie się w środę, a umowę podpiszą później.\n"
+            "Małgorzata przyśle nową ofertę do piątku. Trzeba też zapłacić za wynajem sali w Łodzi.",
+            "cp1250",
+        ),
         ("林晓雯下周去上海。", "gbk"),
         ("Met 周启明 today", "gb18030"),
         ("林曉雯下週去台北開會。", "big5"),
@@ -78,6 +83,18 @@ def test_a_legacy_encoding_is_recognised_and_reported(text, encoding):
     note = read(text.encode(encoding))
     assert note.text == text
     assert "Not UTF-8" in note.repairs[0]
+
+
+def test_one_foreign_line_in_a_long_file_decides_its_encoding():
+    plain = "The cranes were replaced last week.\n" * 500
+    text = f"{plain}林晓雯下周去上海。\n{plain}".strip()
+    assert read(text.encode("gbk")).text == text
+
+
+@pytest.mark.parametrize("text", ["It’s 20°C.", "Zoë’s fee is €400."])
+def test_short_utf8_is_not_taken_for_another_encoding(text):
+    note = read(text)
+    assert (note.text, note.repairs) == (text, ())
 
 
 def test_pasted_colours_and_hard_spaces_are_not_words():
