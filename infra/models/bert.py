@@ -78,7 +78,10 @@ def _gelu(x: Vectors) -> Vectors:
 
 
 def _map_tensors(path: Path) -> dict[str, Vectors]:
-    """Mapped rather than read: of a large vocabulary, only the rows in use ever reach memory."""
+    """Mapped rather than read: of a large vocabulary, only the rows in use ever reach memory.
+
+    safetensors' own loader copies every tensor, which can double the time and memory that a start takes.
+    """
     data = np.asarray(np.memmap(path, np.uint8, "r"))
     body = 8 + int.from_bytes(data[:8].tobytes(), "little")
     tensors = {}

@@ -1,4 +1,7 @@
-"""A date as people write one in a file's header."""
+"""A date as people write one in a file's header.
+
+dateutil's parser takes "GMT+2" for two hours behind UTC, reads 04.03.2026 as April, and refuses 2026年3月4日.
+"""
 
 import re
 import unicodedata

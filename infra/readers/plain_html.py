@@ -1,4 +1,8 @@
-"""All the text of a piece of HTML, for mail and books, which have no clutter to tell from an article."""
+"""All the text of a piece of HTML, for mail and books, which have no clutter to tell from an article.
+
+markdownify flattens a mail that is laid out in a table into one row, and overflows the stack on a chapter
+whose tags are left open.
+"""
 
 import re
 from html.parser import HTMLParser

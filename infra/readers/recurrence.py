@@ -1,4 +1,7 @@
-"""The dates on which a calendar event recurs."""
+"""The dates on which a calendar event recurs.
+
+recurring-ical-events drops the last meeting of a series whose UNTIL is a bare date, and hangs on INTERVAL=0.
+"""
 
 import re
 from datetime import MAXYEAR, UTC, date, datetime, time, timedelta
