@@ -119,9 +119,14 @@ def safe_path(name: str) -> str:
 
 
 def _member_name(member: ZipInfo) -> str:
-    """Many archivers write UTF-8, or the system's encoding, without saying so."""
-    declared = member.flag_bits & 0x800 or member.filename.isascii()
-    return member.filename if declared else decode(member.filename.encode("cp437", "replace")).text
+    """Many archivers write UTF-8, or the system's encoding, without saying so.
+
+    A lone accent is too little to guess from, so it is read in the DOS code page that Windows zips with.
+    """
+    if member.flag_bits & 0x800 or member.filename.isascii():
+        return member.filename
+    name = member.filename.encode("cp437", "replace")
+    return decode(name, "" if re.search(rb"[\x80-\xff]{3}", name) else "cp850").text
 
 
 def together(documents: Sequence[Document], repairs: Iterable[str] = (), *, empty: str) -> Document:

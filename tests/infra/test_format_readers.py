@@ -235,6 +235,16 @@ def test_an_archives_members_stay_inside_it_and_a_bad_one_is_named():
     assert "bad.pdf" in archive.repairs[0]
 
 
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("Größe.md", "cp850"), ("Año nuevo.md", "cp850"), ("会议记录.md", "gbk"), ("Büro.md", "utf-8")],
+)
+def test_a_members_name_is_read_though_its_encoding_is_not_stated(name, encoding):
+    saved = name.encode(encoding)
+    blank = "x" * len(saved)
+    assert read(zipped({blank: "Rain."}).replace(blank.encode(), saved)).path == name
+
+
 def test_a_packed_tar_is_read():
     with tarfile.open(fileobj=(packed := BytesIO()), mode="w:gz") as archive:
         member = tarfile.TarInfo("notes/a.md")
