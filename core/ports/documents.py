@@ -95,6 +95,9 @@ class Reader(Protocol):
     def read(self, name: str, data: bytes, once: Once = at_once) -> Document:
         """A file's main document, with any others as its parts. Raises Unreadable or TooLarge."""
 
+    def decode(self, data: bytes) -> str:
+        """A text file's characters as `read` takes them, with a line feed at the end of each line."""
+
 
 class Folder(Protocol):
     """A folder of the person's own files. Paths are relative to it, with "/" between their parts."""

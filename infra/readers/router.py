@@ -100,6 +100,9 @@ class FileReader:
     def read(self, name: str, data: bytes, once: Once = at_once) -> Document:
         return _route(Upload(name, data, _route, self._transcriber, self._vision, once))
 
+    def decode(self, data: bytes) -> str:
+        return decode(data).text
+
 
 def _route(upload: Upload) -> Document:
     for start, kind in _UNSUPPORTED.items():

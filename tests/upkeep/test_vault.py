@@ -270,6 +270,15 @@ def test_only_the_forgotten_sentence_leaves_a_file(bot, folder, sync, newline, e
     assert file.read_bytes().decode().partition("<!--")[0].strip() == left.strip()
 
 
+def test_a_file_in_a_legacy_encoding_keeps_its_other_letters(bot, folder, sync):
+    text = "The gate code is 4411. Señor Núñez wants £40 a day.\r\nPay on Friday.\r\n"
+    (file := folder / "site.md").write_bytes(text.encode("cp1252"))
+    sync()
+    bot.say("forget the gate code")
+    sync()
+    assert file.read_bytes().decode().startswith(text.removeprefix("The gate code is 4411. "))
+
+
 def test_a_forgotten_field_leaves_the_front_matter_and_returns_to_it(bot, folder, sync):
     (apollo := folder / "apollo.md").write_text(APOLLO)
     sync()

@@ -1,6 +1,6 @@
 """Looks words up in LemmInflect's table of English, by a binary search of the file's lines.
 
-The library's own reader takes half a second to load it, which every command would pay.
+The library's own reader takes a quarter of a second to load it, which every command would pay.
 """
 
 import gzip

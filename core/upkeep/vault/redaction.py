@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
-from charset_normalizer import from_bytes
-
 from core.brain import Brain
 from core.folding import words
 from core.language.text.sentences import sentences
@@ -23,8 +21,8 @@ def in_step(brain: Brain, own: bytes, source: Source, corrections: Sequence[str]
 
     A file that isn't UTF-8 is converted to it.
     """
-    text = own.decode() if is_utf8(own) else str(from_bytes(own).best() or "")
-    newline = "\r\n" if "\r\n" in text else "\n"
+    text = own.decode() if is_utf8(own) else brain.reader().decode(own)
+    newline = "\r\n" if b"\r\n" in own.replace(b"\0", b"") else "\n"
     header, body = _parts(text.replace("\r\n", "\n"))
     wanted = _with_gaps(source.text, _cuts(brain, source))
     fields = _fields_of(brain, header, source)
