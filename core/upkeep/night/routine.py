@@ -16,6 +16,7 @@ from core.repair.erasure import erase
 from core.repair.expiry import expire_due
 from core.repair.hiding import GRACE, hide
 from core.search.indexing import catch_up
+from core.upkeep.attempts import Counts, attempt
 from core.upkeep.night.batch import Changes
 from core.upkeep.night.checks import check_index, repair_citations, sweep
 from core.upkeep.night.contradictions import find_contradictions
@@ -23,7 +24,6 @@ from core.upkeep.night.duplicates import find_duplicates
 from core.upkeep.night.harvest import harvest
 from core.upkeep.night.summaries import refresh_summaries
 from core.upkeep.notices.reminders import plan_the_day
-from core.upkeep.phases import Counts, attempt
 
 FLAGS = 100  # as many as one commit can clear
 COUNTED = 10_000  # of the flags that are left
