@@ -260,6 +260,8 @@ def test_secrets_are_blanked_and_prose_is_not():
         "the password for staging is swordfish": "swordfish",
         "The password for Toronto is swordfish": "swordfish",
         "passphrase on the island box was marlin": "marlin",
+        "the password is:hunter2": "hunter2",
+        'password is"hunter2"': "hunter2",
         "数据库密码是hunter22": "hunter22",
         "Authorization: Bearer abcdefghijklmnop": "abcdef",
         "signed with 9f8a7b6c5d4e3f2a1b0c9d8e": "9f8a",

@@ -2,6 +2,7 @@
 
 import pytest
 
+from core.language.voice import voice
 from core.memory.records import Source
 from tests.support.bot import run
 from tests.support.files import bring
@@ -182,3 +183,9 @@ def test_a_typed_number_in_brackets_is_no_citation(plain_bot):
         "thesis. [1]",
         "Sources\n[1] Your note, 1 Apr 2026",
     ]
+
+
+def test_a_reply_that_is_pasted_back_is_answered_in_its_own_language(plain_bot):
+    plain_bot.say("王丽在阿里巴巴工作。")
+
+    assert plain_bot.say(plain_bot.say("王丽在哪里工作？").text).text == voice("zh")("echo")

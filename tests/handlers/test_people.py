@@ -74,7 +74,8 @@ def test_a_pin_is_never_saved_and_a_forward_sets_none(world):
     assert "4 to 12 digits" in world.tell("/pin 12")
     assert "4 to 12 digits" in world.tell("/pin 48 29 13")
     assert "PIN is set" in world.tell("set my PIN to 482913")
-    assert "PIN is set" in world.tell("Set my pin to 482914, please.")
+    for loosely in ("set my pin to 482913, thank you", "set pin: 482913", "set my pin to be 482913 please"):
+        assert "4 to 12 digits" in world.tell(loosely)
     assert world.sources() == []
     forward = world.telegram.push_forward("/pin 1111", author="Osei", written=datetime.now(UTC))
     assert "PIN is set" not in world.on_telegram(forward)

@@ -10,6 +10,7 @@ from core.chat.access.passes import TICKET_LIFE, Bearer, entry_link
 from core.chat.phone.calls import PHONE, set_pin
 from core.chat.wording import line
 from core.errors import BadInput
+from core.language.requests.segments import COMMAND, Phrasing
 from core.memory.directory import OWNER, Directory
 from core.memory.records import Source
 from core.signals import Message
@@ -17,9 +18,7 @@ from core.signals import Message
 _REQUEST = re.compile(
     r"/?(?P<code>link|invite)"
     r"|(?P<site>/?site|open (?:the site|my brain)|(?:打开)?网站)[.。]?"
-    # "Set pin on the map for Tom" is a note, so words after "set pin" must look like an attempt at one.
-    r"|(?:/|set (?:my )?(?=pin(?: to)?\s*(?:[\d\s-]*|\S+)(?:,? please)?[.!]?$))"
-    r"pin\b(?: to)?\s*(?P<pin>.*?)(?:,? please)?[.!]?",
+    r"|(?:/|(?P<in_words>set (?:my )?))pin\b(?: to)?\s*(?P<pin>.*)",
     re.IGNORECASE,
 )
 _LOOPBACK = "http://127.0.0.1:"
@@ -31,6 +30,8 @@ def manage_access(directory: Directory, open_brain: Callable[[str], Brain], mess
         return line("in_private") if message.shared else _join(directory, open_brain, message)
     own_words = message.action == "say" and not message.forward
     if not (request := _REQUEST.fullmatch(message.text.strip()) if own_words else None):
+        return None
+    if request["in_words"] and _tells_more_than_a_pin(request["pin"]):
         return None
     holder = directory.holder(message.origin.channel, message.speaker.id)
     if message.shared or message.origin.channel == PHONE or not holder:  # a text's sender can be forged
@@ -53,6 +54,12 @@ def manage_access(directory: Directory, open_brain: Callable[[str], Brain], mess
     except BadInput as error:
         return str(error)
     return line("pin_set")
+
+
+def _tells_more_than_a_pin(rest: str) -> bool:
+    """Whether the words after "set pin" make it a note, as "on the map for Tom" does."""
+    words = Phrasing(re.sub(r"[\d\W]+", " ", rest[:COMMAND]))
+    return " " in rest and not words.only_left(0, "grammar_words", "thanks", "filler")
 
 
 def offer_link(directory: Directory, holder: str, now: datetime) -> str:

@@ -29,7 +29,6 @@ from core.chat.dialogue.turn import Turn, in_order, load_thread, save_thread
 from core.chat.dialogue.undo_requests import undo
 from core.language.requests.intents import Kind
 from core.language.requests.segments import COMMAND
-from core.language.voice import voice_for
 from core.memory.records import Step
 from core.repair.expiry import expire_due
 from core.replies import Reply
@@ -41,7 +40,7 @@ def handle(brain: Brain, heard: Heard, steps: Collection[Step] = ALL_STEPS) -> R
 
     Steps that aren't among `steps` are left pending.
     """
-    message, voice = heard.message, voice_for(heard.message.text)
+    message, voice = heard.message, heard.voice
     if len(message.text) > MAX_MESSAGE:
         return Reply(intent="chat", text=voice("too_long", count=len(message.text), limit=MAX_MESSAGE))
     expire_due(brain, message.at)

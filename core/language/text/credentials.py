@@ -15,7 +15,7 @@ _SHAPES = {
 _BY_SHAPE = re.compile("|".join(_SHAPES.values()), re.DOTALL)
 _ASSIGNED = re.compile(rf"({_NAME}\w{{0,30}}[\"'`]?\s{{0,3}}[:=：]\s{{0,3}})[^\s,;]{{4,}}", re.IGNORECASE)
 _TOLD = re.compile(
-    rf"({_NAME}(?: \w{{1,30}}){{0,4}}?(?: (?:is|was|to) | ?[是为] ?))"
+    rf"({_NAME}(?: \w{{1,30}}){{0,4}}? ?(?:(?<![a-z])(?:is|was|to)(?![a-z])|[是为]) ?)"
     r"([\"'`][^\"'`\n]{4,200}[\"'`]|[!-~]{4,})",
     re.IGNORECASE,
 )
