@@ -263,8 +263,9 @@ class Comparison:
 
         An ordinary word could replace any other, so it must come alone, or in the same place.
         """
-        is_short = len(right) <= LONGEST_VALUE or bool(self.new.wrong)
-        return is_short and (content(self.new.right) == right or self.neighbours(wrong, right) > 0)
+        is_short, names_the_old = len(right) <= LONGEST_VALUE, bool(self.new.wrong)
+        is_placed = content(self.new.right) == right or self.neighbours(wrong, right) > 0
+        return (is_short or names_the_old) if is_placed else (is_short and names_the_old)
 
     def narrows_the_subject(self, news: Sequence[Word]) -> bool:
         """Whether the correction adds a word that makes its subject a different thing.

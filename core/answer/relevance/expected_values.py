@@ -204,28 +204,16 @@ def _attributes_asked(question: Question) -> dict[str, set[str]]:
     return _groups(question.language, words, "attribute")
 
 
-def made_particular(question: Question, text: str) -> set[str]:
-    """The terms of the question's general words that the text has an instance of: "pets", for "her dog"."""
-    language = question.language
-    asked = _groups(language, language.tokens(question.text), "general")
-    told = {*_groups(language, language.tokens(text), "particular")} if asked else set()
-    told |= {"contact"} if kinds_written(text) else set()
-    general = [phrase for group in told for phrase in asked.get(group, ())]
-    for found in phrases(language, question.words, *kinds_written(text)):
+def met_by_a_detail(question: Question, text: str) -> set[str]:
+    """The question's terms that a bare phone number or address in the text meets: "number", "reach"."""
+    if not (kinds := kinds_written(text)):
+        return set()
+    met = []
+    for found in phrases(question.language, question.words, "reaching", *kinds):
         before, label = word_at(question.words, found.start - 1), question.words[found.start]
         if not (label.has("any_number") and before.tag == "noun" and not before.has(*KINDS)):  # policy number
-            general += [question.words[i].text for i in found]
-    return {
-        term for phrase in general for term in terms(phrase.replace(" ", "") if is_han(phrase) else phrase)
-    }
-
-
-def is_about_another(question: Question, text: str) -> bool:
-    """Whether the text is about another of a set: the north pond, where the south was asked about."""
-    if not (asked := _groups(question.language, question.language.tokens(question.text), "one_of")):
-        return False
-    told = _groups(question.language, question.language.tokens(text), "one_of")
-    return any(members.isdisjoint(told.get(group, members)) for group, members in asked.items())
+            met += [question.words[i].text for i in found]
+    return {term for word in met for term in terms(word)}
 
 
 def rival_modifiers(question: Question, text: str, nearby: Collection[str]) -> dict[str, list[str]]:

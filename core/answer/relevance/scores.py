@@ -15,10 +15,9 @@ from core.answer.inquiry import Inquiry, Named
 from core.answer.relevance.chances import BY_MODELS, BY_WORDS, Signals, chance, cosines, relevances
 from core.answer.relevance.eligibility import Topic, found, left_to_judge, telling_terms
 from core.answer.relevance.expected_values import (
-    is_about_another,
     lacks_a_phone_number,
     lacks_an_email_address,
-    made_particular,
+    met_by_a_detail,
     names_the_attribute,
     offers,
     only_describes,
@@ -147,7 +146,7 @@ class _Scorer:
     def by_words(self, candidate: Candidate) -> Signals:
         """Gives the signals that come from comparing a sentence's words with the question's."""
         title = "" if candidate.page.titled_by and candidate.page.type == "note" else candidate.page.title
-        instances = made_particular(self.question, candidate.fact.quote)
+        instances = met_by_a_detail(self.question, candidate.fact.quote)
         own = set(terms(f"{candidate.prompt} {candidate.in_full}")) | instances
         near = own | set(terms(f"{candidate.before} {candidate.after[:120]} {title}"))
         # In a document or a long chat, a word that a sentence lacks is no sign of another subject.
@@ -240,7 +239,6 @@ def _is_a_heading(sentence: Candidate) -> bool:
 # A misfit isn't dropped, but its chance falls sharply. Each is filed under what `--explain` says of it.
 MISFITS: Mapping[str, Callable[[_Scorer, Scored], bool]] = {
     "is a heading": lambda by, one: _is_a_heading(one.candidate),
-    "is about another of a set": lambda by, one: is_about_another(by.question, one.candidate.fact.quote),
     "doesn't name the attribute": lambda by, one: (
         not names_the_attribute(by.question, f"{one.candidate.before[-80:]} {one.candidate.in_full}")
     ),
