@@ -261,7 +261,8 @@ class Comparison:
     def is_word_for_word(self, right: Run, wrong: Run) -> bool:
         """Whether ordinary new words plainly replace these old ones.
 
-        An ordinary word could replace any other, so it must come alone, or in the same place.
+        An ordinary word could replace any other, so it must come alone, or in the same place, or with
+        the word that it replaces: "red, not blue".
         """
         is_short, names_the_old = len(right) <= LONGEST_VALUE, bool(self.new.wrong)
         is_placed = content(self.new.right) == right or self.neighbours(wrong, right) > 0
