@@ -40,8 +40,7 @@ def intent_of(text: str, role: Role = "message") -> Intent:
     if role == "content":
         return Intent("remember", whole)
     intent = classify(text)
-    only_marks = intent.kind == "hide_note" and not intent.body.of(text)  # "keep that private" does no harm
-    if role == "note" and intent.kind != "remember" and not only_marks:
+    if role == "note" and intent.kind != "remember" and not intent.is_only_a_mark:  # a mark does no harm
         return Intent("remember", whole, private=intent.private)
     return intent
 

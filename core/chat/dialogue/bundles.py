@@ -45,8 +45,7 @@ def announced(brain: Brain, message: Message) -> Message:
     if not is_private:
         return message
     withhold_bundle(brain, name)
-    intent = intent_of(message.text)
-    is_only_a_mark = intent.kind == "hide_note" and not intent.body.of(message.text)
+    is_only_a_mark = intent_of(message.text).is_only_a_mark
     return message.but(private=True, text="" if is_only_a_mark else message.text)
 
 

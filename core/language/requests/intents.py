@@ -21,3 +21,8 @@ class Intent:
     private: bool = False
     for_good: bool = False
     otherwise: "Intent | None" = None  # what "look up ..." means if it names no person or company
+
+    @property
+    def is_only_a_mark(self) -> bool:
+        """Whether all that it says is to keep something private, as "keep that private" does."""
+        return self.kind == "hide_note" and self.body.start == self.body.end
