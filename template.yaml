@@ -465,7 +465,7 @@ Resources:
     Properties:
       Description: Answers messages
       CodeUri: deploy
-      Handler: handlers.consumer.signals
+      Handler: handlers.workers.signals
       Timeout: 120
       Role: !GetAtt ConsumerRole.Arn
       LoggingConfig: {LogGroup: !Ref ConsumerLogs}
@@ -568,7 +568,7 @@ Resources:
     Properties:
       Description: Fetches, transcribes, imports, enriches and does the upkeep
       CodeUri: deploy
-      Handler: handlers.consumer.jobs
+      Handler: handlers.workers.jobs
       Timeout: 900
       RecursiveLoop: Allow # a long file queues its own next turn, but only after a turn that got further
       Role: !GetAtt JobsRole.Arn

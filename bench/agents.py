@@ -14,8 +14,8 @@ from typing import Any
 
 from bench.retrieval_data import read_corpora
 from bench.scratch import scratch_farley
+from core.agents.access_tokens import Grant
 from core.agents.hints import hints
-from core.agents.tokens import Grant
 from core.agents.tools import TOOLS, call
 from core.facts.visibility import public
 

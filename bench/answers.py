@@ -18,9 +18,8 @@ from typing import TypeVar
 from bench.long_conversations import long_ones
 from bench.retrieval_data import ANOTHERS, Corpus, Question, read_corpora
 from bench.scratch import brain_of, scratch_farley
-from core.answer.answer import Answer
+from core.answer.answer import Answer, as_reply
 from core.answer.inquiry import Inquiry, inquire
-from core.answer.plain_text import as_reply
 from core.answer.routes import ask
 from core.language.requests.enquiries import is_a_question
 from handlers.cli.chat import tell

@@ -16,12 +16,11 @@ from bench.answers import NOW, Trial, conversations, having, short_notes
 from bench.lives import FOLDER, Step, holds, lived, lives_in
 from bench.retrieval_data import read_corpora
 from bench.scratch import scratch_farley
+from core.answer.evidence import read_as
 from core.answer.inquiry import Inquiry, inquire
-from core.answer.notes import read_as
 from core.answer.relevance.chances import WEIGHTS, Model, Signal, Signals
-from core.answer.relevance.ranking import weighed_notes
-from core.answer.relevance.scores import Scored
-from core.answer.relevance.updates import later_notes
+from core.answer.relevance.later_notes import later_notes
+from core.answer.relevance.scores import Scored, weighed_notes
 from core.language.words.terms import telling_terms
 from handlers.cli.chat import tell
 

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from bench.retrieval_data import longmemeval
 from bench.scratch import brain_of
+from core.answer.answer import as_reply
 from core.answer.inquiry import inquire
-from core.answer.plain_text import as_reply
 from core.answer.routes import ask
 from infra.settings import load_settings
 from infra.wiring import Farley

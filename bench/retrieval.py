@@ -22,12 +22,12 @@ from bench.retrieval_fit import Example, report_fit
 from core.brain import Brain
 from core.language.words.terms import terms
 from core.memory.records import Page, Source
+from core.search.circumstances import Voices, voices
 from core.search.indexing import index_meaning, index_words
-from core.search.ranking.circumstances import Voices, voices
-from core.search.ranking.lines import Layout
-from core.search.ranking.measures import Evidence, weigh
-from core.search.ranking.weights import WITH_VECTORS, Weights, weights_for
+from core.search.layout import Layout
+from core.search.measures import Evidence, weigh
 from core.search.retrieval import best_hits, retrieve
+from core.search.weights import WITH_VECTORS, Weights, weights_for
 from infra.settings import load_settings
 from infra.wiring import Farley
 
@@ -111,7 +111,7 @@ def ablations(
     weights = weights_for(evidence.signals)
     for signal in sorted(weights.keys() - {"fetched"}):
         yield f"  without {signal}", ranked(evidence, {**weights, signal: 0})
-    with patch("core.search.ranking.measures.voices", nobody):
+    with patch("core.search.measures.voices", nobody):
         yield "  without speakers", ranked(weigh(brain, question.text, corpus.asked.date(), LIMIT))
     yield "Passage vectors, no tokens", ranked(evidence, WITH_VECTORS)
     yield "No model", ranked(weigh(replace(brain, embedder=None), question.text, corpus.asked.date(), LIMIT))

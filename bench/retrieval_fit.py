@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from core.search.ranking.lines import Scores
-from core.search.ranking.weights import KEYWORDS_ONLY, WITH_TOKENS, WITH_VECTORS
+from core.search.layout import Scores
+from core.search.weights import KEYWORDS_ONLY, WITH_TOKENS, WITH_VECTORS
 
 FOLDS = 5
 NEWTON_STEPS = 16

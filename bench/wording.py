@@ -12,8 +12,8 @@ import numpy as np
 
 from bench.lives import FOLDER, lives_in
 from core.language.requests.intent_rules import classify
-from core.language.requests.message_kinds import MESSAGES, message_features
-from core.language.statements.phrase_kinds import PHRASES, cut, phrase_features
+from core.language.requests.intents import MESSAGES, message_features
+from core.language.statements.jottings import PHRASES, cut, phrase_features
 from core.language.words.wording import WordingModel
 from core.values import Span
 

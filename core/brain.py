@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo
 from core.memory.records import OWNER, UNNAMED_OWNER, Page
 from core.memory.repository import Memory
 from core.memory.schema import Schema, load_schema
-from core.ports.agent_logs import AgentLog
 from core.ports.documents import Reader, Web
+from core.ports.feeds import AgentLog
 from core.ports.index import Index
 from core.ports.lookups import LookupService
 from core.ports.models import Embedder, LanguageModel, Prices, Reranker

@@ -5,13 +5,16 @@ import signal
 import threading
 from collections.abc import Callable, Collection
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from datetime import datetime, time, timedelta
 from functools import partial
 
+from core.chat.scheduled.schedule import schedule
 from core.errors import BadInput, report
+from core.memory.heartbeats import pulse
 from core.ports.queue import Queue
+from core.signals import Work
 from handlers.slack.socket_mode import listen
 from handlers.telegram.polling import poll
-from handlers.timer import keep_time
 from handlers.voice.server import answer_calls
 from handlers.web.server import serve_site
 from infra.settings import revealed
@@ -20,6 +23,10 @@ from infra.wiring import Farley
 log = logging.getLogger(__name__)
 
 Loop = Callable[[threading.Event], None]
+
+PAUSE = 10  # seconds
+EVERY: dict[Work, timedelta] = {"tick": timedelta(minutes=1), "enrich": timedelta(hours=1)}
+NIGHT = time(4, 30)
 
 
 def serve_until_interrupted(farley: Farley, ready: Callable[[], object]) -> None:
@@ -100,3 +107,26 @@ def _work(farley: Farley, queue: Queue, stop: threading.Event) -> None:
         except Exception as error:  # the queue itself failed; a lease runs out by itself
             report(error)
             stop.wait(5)
+
+
+def keep_time(farley: Farley, stop: threading.Event) -> None:
+    last: dict[Work, datetime] = {}
+    while not stop.wait(PAUSE):
+        try:
+            queue_next(farley, last, datetime.now(farley.brain().zone))
+        except Exception as error:
+            report(error)
+
+
+def queue_next(farley: Farley, last: dict[Work, datetime], now: datetime) -> Work | None:
+    """One kind at a time and the tick first, so that after a sleep no loop takes another for stopped."""
+    due = [work for work, gap in EVERY.items() if work not in last or abs(now - last[work]) >= gap]
+    night = datetime.combine(now.date() - timedelta(days=now.time() < NIGHT), NIGHT, now.tzinfo)
+    ran = last.get("night") or pulse(farley.brain().memory, "night").ran
+    if ran is None or ran < night:
+        due.append("night")
+    for work in due[:1]:
+        # The one worker for slow jobs may be busy for hours, and a tick is quick.
+        schedule(farley.directory, farley.signals if work == "tick" else farley.jobs, work, now)
+        last[work] = now
+    return next(iter(due), None)

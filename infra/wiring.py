@@ -27,19 +27,18 @@ if TYPE_CHECKING:
     from core.brain import Brain
     from core.chat.consumer import Consumer
     from core.memory.schema import Schema
-    from core.ports.agent_logs import AgentLog
     from core.ports.channel import Channel
+    from core.ports.feeds import AgentLog
     from core.ports.index import Index
     from core.ports.lookups import LookupService
-    from core.ports.models import Embedder, LanguageModel, Reranker
-    from core.ports.speech import Transcriber
+    from core.ports.models import Embedder, LanguageModel, Reranker, Transcriber
     from infra.channels.slack import SlackChannel
     from infra.channels.telegram import TelegramChannel
     from infra.channels.twilio import TwilioChannel
     from infra.deployment import Stack
     from infra.feeds.google.account import Account
     from infra.feeds.google.grant import Grant
-    from infra.readers.vision import Vision
+    from infra.readers.pictures import Vision
 
 SCHEMA_FILE = "schema.toml"
 MESSAGE_SECONDS = 90  # of the 120 that the consumer's function has
@@ -169,8 +168,7 @@ class Farley:
             from infra.indexes.local import LocalIndex
 
             return LocalIndex(settings.home / "index.sqlite")
-        from infra.indexes.qdrant import QdrantIndex
-        from infra.indexes.qdrant_client import connect
+        from infra.indexes.qdrant import QdrantIndex, connect
 
         key = revealed(settings.qdrant_key) or None
         is_remote = "://" in settings.qdrant_url
@@ -242,7 +240,7 @@ class Farley:
 
     @cached_property
     def vision(self) -> "Vision | None":
-        from infra.readers.vision import vision_from
+        from infra.readers.pictures import vision_from
 
         return vision_from(self.settings, lambda: self._cohere)
 
@@ -287,13 +285,13 @@ class Farley:
     def transcriber(self) -> "Transcriber":
         settings, language = self.settings, self.settings.speech_language
         if settings.speech_url:
-            from infra.speech.remote import OpenAICompatibleTranscriber
+            from infra.speech.transcribers import OpenAICompatibleTranscriber
 
             key = revealed(settings.speech_key)
             return OpenAICompatibleTranscriber(settings.speech_url, settings.speech_model, key, language)
         if self._cohere:
-            from infra.speech.decoding import RemoteDecoder, as_wav
-            from infra.speech.remote import CohereTranscriber
+            from infra.speech.audio import RemoteDecoder, as_wav
+            from infra.speech.transcribers import CohereTranscriber
 
             function = settings.decoder_function
             decode = RemoteDecoder(self._aws("lambda"), function, self.blobs) if function else as_wav
@@ -308,12 +306,12 @@ class Farley:
         return LocalWhisper(settings.whisper_model, language)
 
     def decode_stored(self, name: str) -> dict[str, str]:
-        from infra.speech.decoding import decode_in_place
+        from infra.speech.audio import decode_in_place
 
         return decode_in_place(self.blobs, name)
 
     def _say_into_call(self, connection: str, frame: str) -> None:
-        from infra.channels.sockets import post_locally, post_through_gateway
+        from infra.channels.twilio import post_locally, post_through_gateway
 
         if self.settings.relay_url:
             return post_through_gateway(self.settings.relay_url, connection, frame)
@@ -360,7 +358,7 @@ class Farley:
 
     @cached_property
     def _quick_model(self) -> "LanguageModel | None":
-        from infra.models.impatient import Impatient
+        from infra.services import Impatient
 
         return Impatient(self.model) if self.model else None
 

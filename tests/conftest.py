@@ -2,9 +2,17 @@ import os
 
 import pytest
 
-from core.errors import Unavailable
 from tests.support.bot import Bot, spare_port
 from tests.support.cohere import Cohere
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs all that the tests need, so there a test that would be skipped fails."""
+    report = yield
+    if report.skipped and os.environ.get("FARLEY_TEST_ALL"):
+        report.outcome, report.longrepr = "failed", f"It can't be run. {report.longrepr[-1]}"
+    return report
 
 
 @pytest.fixture(autouse=True)
@@ -30,13 +38,8 @@ def bot():
 
 @pytest.fixture
 def checker(bot):
-    """For what only the checker gets right. Some mirrors of the model hub don't have it."""
-    try:
-        bot.brain.checker.relevance("Is it here?", ["It is here."])
-    except Unavailable as error:
-        if "The model hub has no" not in str(error):
-            raise
-        pytest.skip(str(error))
+    """For what only the checker gets right. Without its model, this fails and says why."""
+    bot.brain.checker.relevance("Is it here?", ["It is here."])
 
 
 @pytest.fixture

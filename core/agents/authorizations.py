@@ -5,7 +5,7 @@ import secrets
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from core.agents.tokens import MAX_NAME, Renewal, Stranger, Token, digest_of, id_in, secret_for
+from core.agents.access_tokens import MAX_NAME, Renewal, Stranger, Token, digest_of, id_in, secret_for
 from core.memory.directory import Directory, Expiring
 from core.values import Frozen
 

@@ -1,20 +1,23 @@
-"""Finding a few notes that bear on an agent's prompt.
+"""What an agent is told unasked: a briefing when its session starts, and notes that bear on each prompt.
 
 It runs before each prompt, so it uses no model and imports little.
 """
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cache
+from itertools import islice
 
-from core.agents import PREAMBLE
+from core.agents import PREAMBLE, for_an_agent
 from core.brain import Brain
 from core.facts.claims import Claim, claims_from, claims_like, superseded
+from core.language.names.handles import handle
 from core.language.words.terms import data_lines, terms
 from core.language.words.tokens import is_han, split
-from core.memory.records import OWNER, Page
+from core.memory.records import OWNER, Fact, Page
 from core.upkeep.agent_sessions import Progress, SessionNote
+from core.upkeep.health import troubles
 
-READ = 2000  # characters of a prompt
+PROMPT_READ = 2000  # characters of a prompt
 HINTS, LINE = 3, 240
 MENTIONS = 30  # the newest facts on a page that the prompt names
 LONGEST_NAME = 4  # words
@@ -24,13 +27,17 @@ IN_A_NOTE, IN_A_DOCUMENT = (2, 0.4), (4, 0.6)
 HEADING = 3  # terms; a document's line with no more says nothing alone
 REMEMBERED = 500  # hints that a session isn't given again
 
+FACTS_READ = 200  # the newest facts
+LATELY = timedelta(days=30)
+LINES = 5  # under each heading
+
 
 def hints(brain: Brain, prompt: str, session: str, now: datetime) -> str:
     """Returns a few notes that bear on a prompt and are new to the session, or "" if none fits well."""
-    asked, pages = _telling(prompt[:READ]), _named(brain, prompt[:READ])
+    asked, pages = _telling(prompt[:PROMPT_READ]), _named(brain, prompt[:PROMPT_READ])
     memory, today = brain.memory, now.astimezone(brain.zone).date()
     groups = [claims_from(memory, memory.timeline_until(page, today, MENTIONS)) for page in pages[:HINTS]]
-    alike = claims_like(brain, prompt[:READ]) if len(asked) > 1 else []
+    alike = claims_like(brain, prompt[:PROMPT_READ]) if len(asked) > 1 else []
     wanted = {
         claim.id for claim in current(brain, [*alike, *(one for group in groups for one in group)], now)
     }
@@ -116,3 +123,36 @@ def _named(brain: Brain, prompt: str) -> list[Page]:
             ]
     unique = (pages[0] for pages in brain.memory.named(handles).values() if len(pages) == 1)
     return list({page.id: page for page in unique if page.id != OWNER}.values())
+
+
+def briefing(brain: Brain, folder: str, now: datetime) -> str:
+    """Writes the text that opens an agent's session, or "" if there is nothing to say.
+
+    `folder` is the name of the one that the agent works in.
+    """
+    memory, key, today = brain.memory, handle(folder), now.astimezone(brain.zone).date()
+    here = [page for page in memory.named([key]).get(key, []) if page.type == "project"][:1]
+    own = _newest(
+        brain, [fact for page in here for fact in memory.timeline_until(page, today, 4 * LINES)], now
+    )
+    recent = [
+        one
+        for one in _newest(brain, list(islice(memory.newest(Fact), FACTS_READ)), now)
+        if now - one.source.said <= LATELY
+    ]
+    projects = {page.id: page for claim in recent for page in claim.about if page.type == "project"}
+    told = {claim.id for claim in own[:LINES]}
+    sections = {
+        "This project": list(map(line, own)),
+        "Active projects": [f"- {page.title} ({page.slug})" for page in projects.values()],
+        "Recently learned": [
+            line(claim) for claim in recent if claim.source.kind != "file" and claim.id not in told
+        ],
+        "Farley needs attention; tell the user": [f"- {trouble}" for trouble in troubles(brain, now)],
+    }
+    return for_an_agent({heading: lines[:LINES] for heading, lines in sections.items()})
+
+
+def _newest(brain: Brain, facts: list[Fact], now: datetime) -> list[Claim]:
+    claims = current(brain, claims_from(brain.memory, facts), now)
+    return sorted(claims, key=lambda claim: claim.source.said, reverse=True)

@@ -7,17 +7,17 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
-from core.agents.operations import fact_repairs, page_reads, searches
+from core.agents.access_tokens import Grant
+from core.agents.operations import fact_repairs, page_operations, searches
 from core.agents.operations.cautions import precheck
 from core.agents.operations.changes import delta
 from core.agents.operations.definition import Code, Operation, Refusal, operation
 from core.agents.operations.entities import context_pack, entity
-from core.agents.operations.page_writes import put_page
+from core.agents.operations.page_operations import put_page
 from core.agents.operations.recall import recall
 from core.agents.operations.remember import remember
 from core.agents.operations.searches import Query, Results
 from core.agents.operations.synthesis import synthesize
-from core.agents.tokens import Grant
 from core.brain import Brain
 from core.errors import BadInput, FarleyError, NotFound, report
 from core.facts.visibility import public
@@ -41,8 +41,8 @@ TOOLS: dict[str, Tool] = {
     for tool in list[Tool](
         [
             *(recall, remember, entity, synthesize, fact_repairs.forget, context_pack, delta),
-            *(search, replace(page_reads.show, name="get_page"), put_page),
-            *(page_reads.timeline, page_reads.commitments, fact_repairs.correct, precheck),
+            *(search, replace(page_operations.show, name="get_page"), put_page),
+            *(page_operations.timeline, page_operations.commitments, fact_repairs.correct, precheck),
         ]
     )
 }

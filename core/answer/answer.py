@@ -1,4 +1,7 @@
-"""An answer as data. A chat gets it as plain text, the site as HTML, and a caller as speech."""
+"""An answer as data, and as the plain text that chats, the terminal and agents get.
+
+The site renders it as HTML, and the phone as speech.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -7,7 +10,7 @@ from typing import NamedTuple
 
 from core.language.voice import Voice, voice
 from core.memory.records import Fact
-from core.replies import Cited, Commitment, Entity, Gap, Intent
+from core.replies import Cited, Commitment, Entity, Gap, Intent, Mark, Reply
 
 BULLET = "• "
 
@@ -52,3 +55,50 @@ class Answer:
             warnings = [self.voice("heads_up"), *(BULLET + warning for warning in warnings)]
         lines = [*self.lines, (), *((warning,) for warning in warnings)]
         return [list(group) for is_filled, group in groupby(lines, bool) if is_filled]
+
+
+def as_reply(answer: Answer) -> Reply:
+    """The reply's marks say where its text cites a source, so that a chat can put a link there."""
+    text = _Text(answer.brain)
+    for paragraph in answer.paragraphs():
+        text.begin_paragraph()
+        for position, line in enumerate(paragraph):
+            text.write("\n" if position else "")
+            for run in line:
+                text.write(run) if isinstance(run, str) else text.cite(run)
+    if answer.references:
+        text.begin_paragraph()
+        text.write(answer.voice("sources"))
+    for number, description, url in answer.references:
+        text.write("\n")
+        text.cite(number, f" {description}")  # the whole line is the link, since a finger misses "[1]"
+        text.write(f", {url}" if url else "")
+    if answer.notice:
+        text.begin_paragraph()
+        text.write(answer.notice)
+    return Reply(
+        intent=answer.intent,
+        text=text.written,
+        marks=text.marks,
+        found=answer.found,
+        sources=list(answer.sources),
+        entities=list(answer.entities),
+        commitments=list(answer.commitments),
+        gaps=list(answer.gaps),
+    )
+
+
+class _Text:
+    def __init__(self, brain: str) -> None:
+        self.brain, self.written, self.marks = brain, "", list[Mark]()
+
+    def write(self, words: str) -> None:
+        self.written += words
+
+    def begin_paragraph(self) -> None:
+        self.write("\n\n" if self.written else "")
+
+    def cite(self, number: int, description: str = "") -> None:
+        start = len(self.written)
+        self.write(f"[{number}]{description}")
+        self.marks.append(Mark(start=start, end=len(self.written), brain=self.brain, number=number))

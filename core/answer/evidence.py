@@ -1,8 +1,13 @@
-"""Gathering the sentences that might answer a question."""
+"""Gathering what might answer a question: sentences, grouped into whole short notes or passages.
 
-from collections.abc import Container, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+"He's in for 50k" means nothing alone, so a short note is never cut up.
+"""
+
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from heapq import nlargest
+from itertools import groupby
 
 from core.answer.citations import distinct
 from core.answer.inquiry import Inquiry
@@ -10,7 +15,7 @@ from core.facts.claims import SHORT, sentence_fact
 from core.folding import words
 from core.language.requests.enquiries import is_a_question
 from core.language.speakers.turns import BOT, OWNER, Turn, is_a_time_stamp, turn_at, turns
-from core.language.text.outline import Line, cells, labels_only, line_at, plain, section_around
+from core.language.text.outline import Line, cells, labels_only, line_at, outline, plain, section_around
 from core.language.text.sentences import sentences
 from core.language.voice import clipped
 from core.language.words.terms import terms
@@ -30,6 +35,9 @@ LEAD = 200  # characters before a sentence that a model reads with it
 TURNS = 4  # with fewer, a text reads like a note, unless a chatbot takes them
 HEADING = 80  # characters
 NEARBY = 400  # characters around a sentence that count as its context
+
+WHOLE = 800  # characters; a longer text is read in passages
+PASSAGE = 400
 
 
 @dataclass(frozen=True, slots=True)
@@ -246,3 +254,71 @@ def _comments_on(memory: Memory, hit: Hit) -> Iterator[Fact]:
     for source in memory.sources_of(hit.page.id, COMMENTS) if hit.page.url else ():
         if source.id != hit.source.id and source.kind in ("note", "forward"):
             yield from memory.facts_of(source.id)
+
+
+@dataclass(frozen=True, eq=False)
+class Note:
+    """Sentences of one source that are read and quoted together, in the order said."""
+
+    sentences: Sequence[Candidate]
+
+    @property
+    def first(self) -> Candidate:
+        return self.sentences[0]
+
+    @property
+    def source(self) -> Source:
+        return self.first.source
+
+    @cached_property
+    def about(self) -> set[str]:
+        """The ids of the pages that any of it names."""
+        return {id for one in self.sentences for id in one.about}
+
+    @cached_property
+    def terms(self) -> set[str]:
+        """Its search terms, with those of its headings and its author."""
+        return set(terms(f"{self.source.author} {read_as(self.sentences)}"))
+
+    @property
+    def lead(self) -> str:
+        """In a conversation, the end of what was said before it. A reply leans on its question."""
+        return self.first.before[-LEAD:] if self.first.turn else ""
+
+
+def read_as(sentences: Sequence[Candidate]) -> str:
+    """The sentences as one text, after any headings that they need."""
+    return " ".join([sentences[0].in_full, *(one.wording for one in sentences[1:])])
+
+
+def notes_from(sentences: Iterable[Candidate]) -> list[Note]:
+    """Groups sentences into notes. A long text gives one for each turn, row, item or few lines of prose."""
+    by_source: dict[str, list[Candidate]] = {}
+    for one in sentences:
+        by_source.setdefault(one.source.id, []).append(one)
+    return [note for own in by_source.values() for note in _cut(sorted(own, key=lambda one: one.fact.span))]
+
+
+def _cut(sentences: Sequence[Candidate]) -> Iterator[Note]:
+    if _is_read_whole(sentences[0]):
+        yield Note([replace(one, line=None) for one in sentences])
+        return
+    for _, group in groupby(sentences, lambda one: one.turn or one.line):
+        passage: list[Candidate] = []
+        for one in group:
+            if passage and one.fact.span.end - passage[0].fact.span.start > PASSAGE:
+                yield Note(passage)
+                passage = []
+            passage.append(one)
+        yield Note(passage)
+
+
+def _is_read_whole(sentence: Candidate) -> bool:
+    """Whether its source is short, and neither a conversation nor laid out as a document."""
+    if sentence.turn or len(sentence.text.strip()) > WHOLE:
+        return False
+    if sentence.source.form in ("chat", "event"):  # a day with only a few messages, or an invitation
+        return True
+    kinds = [line.kind for line in outline(sentence.text)]
+    is_a_message = sentence.source.kind in ("note", "forward") or sentence.source.form == "mail"
+    return "row" not in kinds and (kinds.count("heading") < 2 if is_a_message else set(kinds) <= {"prose"})

@@ -6,9 +6,8 @@ They stay facts, so that forgetting somebody reaches them.
 
 from collections.abc import Collection, Iterable, Sequence
 
-from core.answer.evidence import Candidate
+from core.answer.evidence import Candidate, Note
 from core.answer.inquiry import Inquiry
-from core.answer.notes import Note
 from core.capture.meetings.attendance import INVITED, PRESENT
 from core.facts.setting import letter_of
 from core.language.questions.question import Question

@@ -1,23 +1,43 @@
-"""One question put to one brain."""
+"""One question put to one brain, and the trace of how it was answered."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from functools import cached_property
 
-from core.answer.trace import Trace
 from core.brain import Brain
 from core.facts.setting import narrowed, setting_for
 from core.language.questions.question import Question, read_question
-from core.language.requests.message_kinds import Guess, Request, guess_kind
+from core.language.requests.intents import Guess, Request, guess_kind
 from core.language.speakers import turns
-from core.language.voice import Voice, voice_for
+from core.language.voice import Voice, clipped, voice_for
+from core.language.words.lexicon import WordClass
 from core.language.words.tokens import is_han
 from core.language.words.units import Name, Word, phrases
-from core.language.words.word_classes import WordClass
 from core.memory.records import OWNER, Page
 
 Named = Mapping[str, Sequence[Page]]  # what each name in a question may mean
+
+QUOTE = 100  # characters of a sentence
+LISTED = 8  # sentences under one heading
+
+
+@dataclass(slots=True)
+class Trace:
+    _steps: dict[str, dict[str, str]] = field(default_factory=dict)  # each with its sentences, and a remark
+    setback: str = ""  # why a model that judges the notes had to be done without
+
+    def add(self, step: str, sentence: str = "", remark: str = "") -> None:
+        """Records a step, or one more sentence that it applies to."""
+        self._steps.setdefault(step, {}).update({sentence: remark} if sentence else {})
+
+    def lines(self) -> Iterator[str]:
+        for step, sentences in self._steps.items():
+            yield f"{step}:" if sentences else f"{step}."
+            for sentence, remark in list(sentences.items())[:LISTED]:
+                yield f"  “{clipped(sentence, QUOTE)}” {remark}".rstrip()
+            if len(sentences) > LISTED:
+                yield f"  and {len(sentences) - LISTED} more"
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,10 @@ from core.answer.gaps import dont_know
 from core.answer.graph.connections import answer_connection
 from core.answer.graph.described_pages import by_name, has_news_by_description
 from core.answer.graph.experts import answer_experts
-from core.answer.graph.relationships import answer_from_graph, answer_occupation, walk_that_answers
-from core.answer.graph.walk import walk
+from core.answer.graph.relationships import answer_from_graph, answer_occupation, walk, walk_that_answers
 from core.answer.inquiry import Inquiry
-from core.answer.kinds.contacts import answer_reach, answer_whose
+from core.answer.kinds.contact_details import answer_reach, answer_whose
 from core.answer.kinds.decisions import answer_decisions, answer_who_said, answer_who_spoke
-from core.answer.kinds.follow_ups import answer_follow_up
 from core.answer.kinds.history import (
     answer_last_contact,
     answer_origin,
@@ -27,7 +25,7 @@ from core.answer.kinds.history import (
 from core.answer.kinds.matters import answer_draft, answer_list, answer_status, digest
 from core.answer.kinds.plans import answer_plans
 from core.answer.kinds.promise_lists import answer_promises
-from core.answer.kinds.text_answers import answer_from_text, answer_of_the_day
+from core.answer.kinds.text_answers import answer_follow_up, answer_from_text, answer_of_the_day
 from core.answer.misspellings import respelled
 from core.answer.writers.prose import written_answer
 from core.capture.consulting import able_model
@@ -35,9 +33,9 @@ from core.errors import Unavailable
 from core.facts.addresses import addresses_in
 from core.language.questions.figures import reckoning_for
 from core.language.questions.question import Question
-from core.language.requests.message_kinds import Request
+from core.language.requests.intents import Request
+from core.language.words.lexicon import WordClass
 from core.language.words.units import Word, phrases, word_at
-from core.language.words.word_classes import WordClass
 
 DESCRIPTIONS = 3  # "Ana's boss's wife's mother"
 LIKELY, SURELY = 0.7, 0.9  # chances that a question is of a kind, by its wording

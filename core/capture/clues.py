@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from core.brain import Brain
-from core.capture.publications import AUTHORED
+from core.capture.provenance import AUTHORED
 from core.facts.addresses import DOMAIN, EMAIL, host, is_mail_provider, linkable, place
 from core.facts.parties import fingerprints
 from core.facts.truth import Tenure, relations_from, relations_to

@@ -1,10 +1,11 @@
-"""Keeping the owner's page named by what they have said of their own name.
+"""Who the owner is: the name that they have given for themselves, and which mailbox is theirs.
 
 The names are worked out again from the notes that give them, so a name goes when its note does. A page that
 an import made for them, before their name or address was known, is merged into theirs.
 """
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from core.brain import Brain
@@ -23,6 +24,13 @@ STATE = "introductions"  # ids of sources, and no words
 KEPT = 20
 REREAD = 2000  # the newest facts of a page that turns out to be the owner's
 
+GUESS = "mailbox"  # the key of the one repair that rests on a guess
+FEWEST = 5  # mails
+MOST, OTHERS = (
+    0.75,
+    0.6,
+)  # the share of them that the owner is in, and the share of that which anybody else is
+
 
 class _Introductions(Frozen):
     sources: list[str] = []
@@ -40,7 +48,7 @@ def names_given(source: Source, hidden_too: bool = False) -> list[OwnName]:
     return own_names(source.visible) if source.live else []
 
 
-def introductions(brain: Brain) -> list[Source]:
+def _introductions(brain: Brain) -> list[Source]:
     """Returns the notes in which the owner gives their name, oldest first."""
     sources = brain.memory.get_many(Source, brain.memory.state(_Introductions, STATE).sources)
     return sorted(sources.values(), key=lambda source: source.said)
@@ -50,7 +58,7 @@ def facts_naming_owner(brain: Brain) -> list[Fact]:
     """Returns the facts of the sentences in which the owner gives their name, newest first."""
     return [
         fact
-        for source in reversed(introductions(brain))
+        for source in reversed(_introductions(brain))
         for fact in brain.memory.facts_of(source.id)
         if not fact.hidden_by and any(fold(name.text) in fold(fact.quote) for name in names_given(source))
     ]
@@ -60,7 +68,7 @@ def take_own_name(brain: Brain, source: Source) -> None:
     """Updates the title and aliases of the owner's page, if this source gives or gave their name."""
     if source.author or not names_given(source, hidden_too=True):
         return
-    sources = [*(one for one in introductions(brain) if one.id != source.id), source]
+    sources = [*(one for one in _introductions(brain) if one.id != source.id), source]
     sources = sorted(sources, key=lambda one: one.said)[-KEPT:]
     brain.memory.set_state(STATE, _Introductions(sources=[one.id for one in sources]))
     ever = {name.text for one in sources for name in names_given(one, hidden_too=True)}
@@ -126,3 +134,27 @@ def may_be_the_owner(name: str, owners_name: str) -> bool:
     """Whether two names have a word, or the start of one, in common. An unknown name fits any."""
     ours, theirs = (handle(one).split() for one in (owners_name, name if "@" not in name else ""))
     return not (ours and theirs) or any(one[:3] == other[:3] for one in ours for other in theirs)
+
+
+def take_own_address(brain: Brain, sources: Iterable[Source], now: datetime) -> str:
+    """Takes the one person who is in nearly all the mail for the owner. Returns what to tell or ask them."""
+    parties, count = Counter[str](), 0
+    for mail in (one for one in sources if one.form == "mail" and one.kind == "file"):
+        parties.update(set(mail.meant.values()))
+        count += 1
+    (id, most), (_, second) = [*parties.most_common(2), ("", 0), ("", 0)][:2]
+    page, owner = brain.memory.page(id), brain.memory.page(OWNER)
+    if not page or page.id == OWNER or not set(parties).isdisjoint(owner.ids if owner else ()):
+        return ""
+    stands_out = count >= FEWEST and most >= MOST * count and second <= OTHERS * most
+    repair = claiming(GUESS, now)
+    if (
+        stands_out
+        and may_be_the_owner(page.title, brain.owner_names[0])
+        and not brain.memory.get(Repair, repair.id)
+    ):
+        claim(brain, page, repair)
+        return f"I took {page.title} to be you, as nearly all this mail is theirs. If not, tell me your name."
+    if owner and owner.addresses:
+        return ""
+    return "Which of these people is you? Say “my name is …” or “my email is …”, and I'll put the mail right."

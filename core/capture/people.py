@@ -13,7 +13,7 @@ from core.language.grammar.parser import Sentence
 from core.language.grammar.roles import WORKS_AT
 from core.language.names.handles import handle
 from core.language.statements.relations import IS
-from core.language.text.signatures import is_a_firm
+from core.language.text.letters import is_a_firm
 from core.language.words.dictionary import given_names, is_ordinary
 from core.language.words.lexicon import says
 from core.language.words.units import Name

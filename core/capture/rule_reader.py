@@ -5,10 +5,9 @@ from dataclasses import replace
 from functools import cached_property
 
 from core.brain import Brain
-from core.capture.open_loops import closed_loops
 from core.capture.owner import names_given
 from core.capture.people import Cast
-from core.capture.promise_updates import PARTIES, promise_updates, promises_before
+from core.capture.promise_updates import PARTIES, closed_loops, promise_updates, promises_before
 from core.capture.reading import MAX_FACTS, MAX_VALUE, Reading, part_to_read
 from core.capture.stated_jobs import card_line, signed_facts, with_cards_job
 from core.facts.claims import SHORT, identified, sentence_fact

@@ -11,8 +11,7 @@ from core.facts.claims import identified, sentence_fact
 from core.facts.pages import MAX_ALIASES, handles_for, renamed, with_aliases
 from core.language.grammar.roles import WORKS_AT
 from core.language.names.handles import company_stem, handle
-from core.language.text.letters import Letter
-from core.language.text.signatures import is_called, signature_of
+from core.language.text.letters import Letter, is_called, signature_of
 from core.language.words.units import Name
 from core.language.words.vocabulary import vocabulary
 from core.memory.records import Fact, Page, Source

@@ -10,12 +10,11 @@ from core.capture.steps import run_steps
 from core.chat.conversation import Conversation
 from core.chat.dialogue.lookup_requests import promised_look_up
 from core.chat.dialogue.receipts import link_line
-from core.chat.messages.attachments import Errands
+from core.chat.lines import line
+from core.chat.messages.attachments import Errands, open_parcel
 from core.chat.messages.overheard import overhear
-from core.chat.messages.parcels import open_parcel
 from core.chat.phone.calls import PHONE
 from core.chat.scheduled.rounds import Rounds
-from core.chat.wording import line
 from core.deadlines import within
 from core.errors import BadInput, FarleyError, NewerFormat, Unavailable, report
 from core.language.voice import voice

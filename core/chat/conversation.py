@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from core.answer.answer import as_reply
 from core.answer.inquiry import inquire
-from core.answer.plain_text import as_reply
 from core.answer.routes import ask
 from core.brain import Brain
 from core.capture.steps import QUICK_STEPS
@@ -14,15 +14,14 @@ from core.chat.dialogue.bundles import add_caption, announced
 from core.chat.dialogue.heard import Heard, hear
 from core.chat.dialogue.router import handle
 from core.chat.focus import Focus, Step, focus_at, last_step, refocus, words_of
+from core.chat.lines import line
 from core.chat.messages.bursts import extend_burst, join_burst
-from core.chat.messages.edits import Follower
 from core.chat.messages.overheard import queue_overheard, switch_listening
-from core.chat.messages.threads import Keeper, asks_to_keep
+from core.chat.messages.threads import Follower, Keeper, asks_to_keep
 from core.chat.messages.traces import leave_trace, traces_of
 from core.chat.outbox import Outbox
-from core.chat.phone import dictation
+from core.chat.phone import speech
 from core.chat.phone.calls import PHONE
-from core.chat.wording import line
 from core.language.voice import voice_for
 from core.memory.directory import Directory
 from core.memory.records import Receipt, Source, derived_id
@@ -103,9 +102,7 @@ class Conversation:
     def reply(self, brain: Brain, message: Message) -> Reply:
         """Acts on typed words or a button's press."""
         if message.origin.channel == PHONE:
-            return (dictation.converse_aloud if message.origin.callback else dictation.take_text)(
-                brain, message
-            )
+            return (speech.converse_aloud if message.origin.callback else speech.take_text)(brain, message)
         if message.action == "press":
             focus = self._focus(brain, message)
             if not (words := focus and words_of(brain, focus, message)):

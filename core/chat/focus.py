@@ -7,7 +7,7 @@ from typing import Literal
 from core.answer.kinds.promise_lists import LISTED
 from core.brain import Brain
 from core.chat.dialogue.turn import load_thread, offer_id, save_thread
-from core.chat.wording import line
+from core.chat.lines import line
 from core.language.voice import voice, voice_for
 from core.memory.directory import Directory, Entry
 from core.memory.records import derived_id

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from core.brain import Brain
-from core.chat.access.passes import Bearer
-from core.chat.access.source_links import with_links
+from core.chat.access.passes import Bearer, with_links
 from core.chat.dialogue.echoes import note_reply
 from core.chat.focus import (
     Step,

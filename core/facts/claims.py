@@ -10,7 +10,7 @@ from core.errors import Unavailable
 from core.facts.addresses import address_key, addresses_in
 from core.facts.truth import outdated
 from core.folding import fold
-from core.language.statements.phrase_kinds import cut
+from core.language.statements.jottings import cut
 from core.language.text.sentences import sentences
 from core.language.words.lexicon import says
 from core.language.words.terms import keys_of, terms

@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from core.facts.setting import name_of
 from core.facts.truth import Reached, Tenure
-from core.language.words.lexicon import entries, language_of, says
-from core.language.words.word_classes import WordClass
+from core.language.words.lexicon import WordClass, entries, language_of, says
 from core.memory.records import Page
 
 _SEEN_FROM_THE_OTHER = {"parent": "child", "child": "parent"} | {

@@ -1,4 +1,4 @@
-"""Places that are read again and again: a mail folder, a subscribed calendar, a Google account."""
+"""Places that are read again and again: a mail folder, a calendar, a Google account, a coding agent's log."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
@@ -66,3 +66,27 @@ class Feed(Protocol):
 
     def open(self, position: str, now: datetime) -> AbstractContextManager[Arrivals | Listing | Changes]:
         """`position` is that of the last arrival that was kept, and empty at first."""
+
+
+@dataclass(frozen=True, slots=True)
+class Remark:
+    """What the person or the agent said in one turn, with any secret blanked."""
+
+    by_user: bool
+    at: datetime
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Transcript:
+    agent: str  # such as "Claude Code"
+    session: str
+    project: str  # the name of the folder that it worked in
+    remarks: tuple[Remark, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class AgentLog:
+    path: str
+    changed: datetime
+    read: Callable[[], Transcript]  # raises BadInput

@@ -71,3 +71,11 @@ class Prices:
 
 class NotServed(Unavailable):
     """The service refused the call or was never reached, so there is nothing to pay for."""
+
+
+class Transcriber(Protocol):
+    def transcribe(self, name: str, audio: bytes, hints: Sequence[str]) -> str:
+        """Empty when nobody spoke. `hints` are names that may come up, the likeliest first.
+
+        Raises Unreadable for audio that it can't take, and Unavailable where a later try may work.
+        """

@@ -1,10 +1,16 @@
 """A FIFO queue that delivers at least once."""
 
+import hashlib
+import re
 from dataclasses import dataclass
 from typing import Protocol
 
+from core.errors import BadInput, TooLarge
+
 MAX_BODY_BYTES = 1024 * 1024
 MAX_ATTEMPTS = 5
+
+_REFUSED = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,3 +48,17 @@ class Queue(Protocol):
 
     def replay(self) -> int:
         """Puts the dead letters back, each with all its attempts ahead of it. Gives their number."""
+
+
+def check_body(body: str) -> None:
+    if not body or _REFUSED.search(body):
+        raise BadInput("A queued message can't be empty or hold control characters. Send it as escaped JSON.")
+    if (size := len(body.encode())) > MAX_BODY_BYTES:
+        raise TooLarge(
+            f"A message holds at most {MAX_BODY_BYTES:,} bytes, not {size:,}. Import it as a file instead."
+        )
+
+
+def opaque_id(text: str) -> str:
+    """Any text as a group or deduplication id: short, ASCII, and telling nothing."""
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()

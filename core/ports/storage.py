@@ -4,8 +4,9 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
+from urllib.parse import quote
 
-from core.errors import TooLarge
+from core.errors import BadInput, TooLarge
 
 # DynamoDB's limits. Every Store enforces them, so a laptop finds what would break on AWS.
 MAX_WRITES = 100
@@ -18,6 +19,9 @@ ABSENT = 0
 Json = Mapping[str, Any]
 
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+MAX_SEGMENT = 255
+MAX_PATH = 800
 
 
 class Item(NamedTuple):
@@ -86,3 +90,16 @@ def encode_commit(partition: str, writes: Sequence[Write]) -> list[tuple[Write, 
     if total > MAX_COMMIT_BYTES:
         raise TooLarge(f"A commit holds at most {MAX_COMMIT_BYTES:,} bytes, not {total:,}.")
     return encoded
+
+
+def blob_path(partition: str, name: str) -> str:
+    """A relative path that stays inside its partition."""
+    segments = [quote(segment, safe="") for segment in (partition, *name.split("/"))]
+    if any(not segment or segment.startswith(".") for segment in segments):
+        raise BadInput("No part of a blob's name may be empty or start with a dot.")
+    path = "/".join(segments)
+    if len(path) > MAX_PATH or max(map(len, segments)) > MAX_SEGMENT:
+        raise TooLarge(
+            f"A blob's name holds at most {MAX_PATH} characters, and {MAX_SEGMENT} between slashes."
+        )
+    return path

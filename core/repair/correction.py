@@ -1,4 +1,4 @@
-"""Working out which earlier words a correction puts right, and how.
+"""Working out which earlier words a correction puts right, and making a copy with the new words.
 
 A value is patched into a copy of the earlier note, which is then read afresh. A whole sentence replaces the
 clause that it contradicts, unless that would lose a detail. What is only likely is offered, and not done.
@@ -8,12 +8,16 @@ from collections.abc import Sequence
 
 from core.answer.evidence import Candidate, candidates_from, gather, last_shown
 from core.answer.inquiry import Inquiry
-from core.facts.claims import sentence_fact
+from core.brain import Brain
+from core.facts.claims import SHORT, sentence_fact
 from core.facts.setting import sentence_at
-from core.language.requests.contrasts import Contrast, content, read_contrast
+from core.folding import fold
+from core.language.requests.contrasts import Contrast, Edit, content, edited, read_contrast
 from core.language.words.terms import terms
-from core.memory.records import Source
+from core.memory.records import OWNER, Patch, Repair, Source, derived_id
 from core.repair.comparison import Comparison, Correction
+from core.repair.forgetting import Place, other_speaker, whole
+from core.repair.merges import rename
 from core.values import Span
 
 COMPARED = 30  # sentences, besides those of the last note
@@ -78,3 +82,60 @@ def _candidates(inquiry: Inquiry, last_note: Source | None) -> list[Candidate]:
     recent = candidates_from(inquiry, facts, {last_note.id: last_note}) if last_note else []
     others = [one for one in gather(inquiry, inquiry.pages).candidates if one.source.kind != "web"]
     return [*reversed(recent), *sorted(others, key=lambda one: one.rank)[:COMPARED]]
+
+
+def patched(
+    brain: Brain, old: Source, sentence: Span, edits: Sequence[Edit], new: Source
+) -> tuple[Source, Place]:
+    """Gives an edited copy of the old note, or of a document's one sentence, and the place it replaces.
+
+    `new` gives the copy its id, its channel and the time at which it was learned.
+    """
+    is_whole = old.kind != "file" and len(old.text) <= SHORT
+    copied = whole(old)[1] if is_whole else sentence
+    speaker, said = ("", copied) if is_whole else other_speaker(brain, old, copied)
+    start = said.end - len(said.of(old.visible).lstrip())
+    text = edited(old.visible[: said.end], edits)[start:]
+    grown = len(text) - (said.end - start)
+    first, last = min(edits).span.start - start, max(edits).span.end - start + grown
+
+    def moved(span: Span) -> Span:
+        by = (grown if span.start > min(edits).span.start else 0) - start
+        return Span(span.start + by, span.end + by)
+
+    changed = Span(min(first, old.patch.span.start), len(text)) if old.patch else Span(first, last)
+    copy = new.but(
+        kind="forward" if speaker or old.kind == "forward" else "note",
+        text=text,
+        start=0,
+        patch=Patch(changed, " ".join(edit.words for edit in edits[:1])),
+        requests=tuple(map(moved, old.requests)) if is_whole else (),
+        said=old.said,
+        author=speaker or old.author,
+        context=old.context,
+        meant=old.meant,
+        filed=old.filed,
+        private=old.private or new.private,
+    )
+    return copy, (old.id, copied)
+
+
+def renaming_of(correction: Repair) -> str:
+    """Gives the id of the repair that renames a page as part of this correction."""
+    return derived_id(correction.id, "rename")
+
+
+def respell(brain: Brain, correction: Repair, old: Source, edit: Edit) -> None:
+    """Puts a misspelt name right on its page too, so that all the notes stay on one page."""
+    memory, wrong = brain.memory, fold(edit.span.of(old.text))
+    right = edit.words.title() if edit.words.islower() else edit.words
+    facts = (fact for fact in memory.facts_of(old.id) if fact.span.overlaps(edit.span))
+    for page in memory.pages(id for fact in facts for id in fact.about).values():
+        title = (
+            right
+            if fold(page.title) == wrong
+            else " ".join(right if fold(one) == wrong else one for one in page.title.split())
+        )
+        if title != page.title and page.id != OWNER:
+            renaming = Repair(id=renaming_of(correction), kind="rename", at=correction.at)
+            rename(brain, renaming, page, title, page.title)

@@ -16,12 +16,12 @@ from core.facts.web_findings import attached_to
 from core.folding import words
 from core.language.grammar.sentence_parts import kinds_named
 from core.language.names.handles import handle
-from core.language.questions.descriptions import Description, descriptions
+from core.language.questions.question import Description, descriptions
 from core.language.requests.enquiries import is_a_question
 from core.language.speakers.turns import BOT, OWNER, Turn, labels_for, turn_at, turns
 from core.language.text.sentences import sentences
+from core.language.words.lexicon import WordClasses
 from core.language.words.terms import terms
-from core.language.words.word_classes import WordClasses
 from core.memory.records import Fact, Page, Source, blank
 from core.repair.partial_forgetting import Match, details_asked_for, parts_meant, same_things
 from core.search.retrieval import NO_INDEX, REBUILDING, retrieve

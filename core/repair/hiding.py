@@ -1,7 +1,7 @@
 """Hiding what a repair removes. Bringing it back is in undo.py, and erasing it in erasure.py."""
 
 from collections import defaultdict
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from core.brain import Brain
 from core.capture.clues import unfounded
@@ -14,12 +14,14 @@ from core.facts.visibility import discreet
 from core.folding import fold
 from core.language.text.labels import hashtags, tags_from
 from core.memory.change import retrying
-from core.memory.records import OWNER, Fact, Hidden, Page, Repair, Source, State, Tombstone
+from core.memory.records import OWNER, Fact, Hidden, Page, Repair, Source, State, Tombstone, derived_id
 from core.values import Span
 
 GRACE = timedelta(days=7)
 WITNESSES = 200  # a page's newest facts, which may bear out its other names
 LAST_QUESTIONS = "last-questions"  # the one place outside sources and facts that holds a person's words
+
+BATCH = 50
 
 
 def hide(brain: Brain, repair: Repair) -> None:
@@ -124,3 +126,17 @@ def drop_aliases(brain: Brain, page: Page, gone: list[Fact], left: list[Fact], r
     brain.memory.update(
         Page, page.id, lambda old: with_aliases(old, [one for one in old.aliases if one not in dropped])
     )
+
+
+def expire_due(brain: Brain, now: datetime) -> None:
+    """Hides every source whose time is up.
+
+    It runs before anything is answered. With nothing due it costs one look-up, and no import.
+    """
+    while due := brain.memory.expired(now, BATCH):
+        from core.repair.forgetting import whole
+        from core.repair.retraction import retract
+
+        for source in due:
+            name = derived_id(brain.id, "expired", source.id, source.version)
+            retract(brain, Repair(id=name, kind="expire", at=now, spans=(whole(source),)))

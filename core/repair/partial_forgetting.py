@@ -20,10 +20,9 @@ from core.language.grammar.sentence_parts import (
     pieces,
 )
 from core.language.text.sentences import sentences
-from core.language.words.lexicon import language_of, says
+from core.language.words.lexicon import WordClasses, language_of, says
 from core.language.words.terms import terms
 from core.language.words.units import Word, extent, word_at
-from core.language.words.word_classes import WordClasses
 from core.memory.records import OWNER, Source, blank
 from core.values import Span
 

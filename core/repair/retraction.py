@@ -8,10 +8,10 @@ from core.brain import Brain
 from core.errors import BadInput, NotFound
 from core.memory.records import OWNER, Fact, Finding, Page, Repair, Source, derived_id, new_id
 from core.memory.repository import Memory
+from core.repair.correction import renaming_of
 from core.repair.forgetting import Place, Target, everything_on, minding_labels, whole, with_earlier_revisions
 from core.repair.hiding import GRACE, hide
 from core.repair.merges import put_back
-from core.repair.patches import renaming_of
 from core.repair.undo import restore
 
 _GONE = "That is already forgotten."

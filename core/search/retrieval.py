@@ -10,14 +10,14 @@ from core.brain import Brain
 from core.errors import Unavailable
 from core.language.words.terms import terms
 from core.memory.records import Page, Source
-from core.search.coverage import Coverage, read_coverage
-from core.search.ranking.candidates import MOST_TERMS, rarities
-from core.search.ranking.weights import Weights, weights_for
+from core.search.candidates import MOST_TERMS, rarities
+from core.search.indexing import Coverage, read_coverage
+from core.search.weights import Weights, weights_for
 from core.values import Span
 
 if TYPE_CHECKING:
-    from core.search.ranking.lines import Matches
-    from core.search.ranking.measures import Evidence
+    from core.search.layout import Matches
+    from core.search.measures import Evidence
 
 
 SPANS = 3
@@ -72,7 +72,7 @@ def retrieve(brain: Brain, query: str, now: datetime, limit: int = 10) -> Retrie
 
     Each hit is read from the Store, and its page and source are live.
     """
-    from core.search.ranking.measures import weigh  # NumPy is only imported by commands that search
+    from core.search.measures import weigh  # NumPy is only imported by commands that search
 
     try:
         coverage = read_coverage(brain)

@@ -16,7 +16,7 @@ from typing import Any
 import tomlkit
 
 from core.errors import BadInput
-from handlers.cli.folder import writing_whole
+from handlers.cli.files import writing_whole
 from handlers.cli.hooks import PATIENCE
 from infra.settings import Settings
 

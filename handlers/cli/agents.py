@@ -14,8 +14,7 @@ AGENTS = ("claude", "codex", "gemini")
 @click.option("--read-only", is_flag=True, help="Offer no tool that writes.")
 def mcp(read_only: bool) -> None:
     """Serve your brain to an agent over standard input and output. It sees nothing private."""
-    from handlers.cli.hook_socket import answering
-    from handlers.cli.hooks import answer_from
+    from handlers.cli.hooks import answer_from, answering
     from handlers.mcp.server import serve_stdio
 
     farley = open_farley()
@@ -38,7 +37,7 @@ def token() -> None:
 @json_option
 def add(name: str, write: bool, per_minute: int, account: str | None, out: Output) -> None:
     """Print a new token. It is shown only this once."""
-    from core.agents.tokens import Issued, issue
+    from core.agents.access_tokens import Issued, issue
 
     farley, (channel, _, id) = open_farley(), (account or "").partition(":")
     made, secret = issue(
@@ -58,7 +57,7 @@ def add(name: str, write: bool, per_minute: int, account: str | None, out: Outpu
 @json_option
 def list_(out: Output) -> None:
     """List the tokens, and when each was last used."""
-    from core.agents.tokens import listing
+    from core.agents.access_tokens import listing
 
     farley = open_farley()
     listed, lines = listing(farley.directory), []
@@ -76,9 +75,9 @@ def list_(out: Output) -> None:
 @click.argument("which", metavar="ID_OR_NAME")
 def revoke(which: str) -> None:
     """End a token at once."""
-    from core.agents import tokens
+    from core.agents import access_tokens
 
-    for one in tokens.revoke(open_farley().directory, which):
+    for one in access_tokens.revoke(open_farley().directory, which):
         click.echo(f"Revoked {one.id} ({one.name}).")
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 from pydantic import Field, ValidationError
 
-from core.agents.operations.fields import Words
+from core.agents.operations.definition import Words
 from core.chat.dialogue import router
 from core.chat.dialogue.bundles import announced, arrived
 from core.errors import BadInput, FarleyError

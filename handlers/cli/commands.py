@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 from core.errors import FarleyError
-from handlers.cli import agents, archive, connections, running, site, stacks, vault
+from handlers.cli import agents, google_account, running, stacks, transfers
 from handlers.cli.terminal import Output, at_option, json_option, now, open_farley
 
 
@@ -56,14 +56,13 @@ def main() -> None:
 
 for command in (
     *running.COMMANDS,
-    *connections.COMMANDS,
+    *google_account.COMMANDS,
     *agents.COMMANDS,
-    *site.COMMANDS,
     *stacks.COMMANDS,
-    archive.export,
-    archive.restore,
-    vault.sync,
-    vault.schema,
+    transfers.export,
+    transfers.restore,
+    transfers.sync,
+    transfers.schema,
 ):
     main.add_command(command)
 running.setup.add_command(agents.setup_agents)
@@ -150,10 +149,10 @@ def search(words: tuple[str, ...], limit: int, at: str | None, out: Output) -> N
 @json_option
 def list_(type: str, tag: str, out: Output) -> None:
     """List the pages."""
-    from core.agents.operations import page_reads
+    from core.agents.operations import page_operations
 
     farley = open_farley()
-    listed = page_reads.list_pages(farley.brain(), now(farley), type=type, tag=tag)
+    listed = page_operations.list_pages(farley.brain(), now(farley), type=type, tag=tag)
     out.show(listed, "\n".join(f"{page.slug}  {page.title}" for page in listed.pages) or "No pages.")
 
 
@@ -164,10 +163,10 @@ def list_(type: str, tag: str, out: Output) -> None:
 @json_option
 def show(words: tuple[str, ...], revision: int | None, at: str | None, out: Output) -> None:
     """Print one page as Markdown. A name will do for its slug."""
-    from core.agents.operations import page_reads
+    from core.agents.operations import page_operations
 
     farley = open_farley()
-    page = page_reads.show(farley.brain(), now(farley, at), slug=" ".join(words), revision=revision)
+    page = page_operations.show(farley.brain(), now(farley, at), slug=" ".join(words), revision=revision)
     out.show(page, f"# {page.title}\n\n{page.body}")
 
 
@@ -176,12 +175,12 @@ def show(words: tuple[str, ...], revision: int | None, at: str | None, out: Outp
 @json_option
 def dream(at: str | None, out: Output) -> None:
     """Run the night's upkeep now. Exits with 1 if a phase fails."""
-    from core.agents.operations import dreams
+    from core.agents.operations import maintenance
     from core.language.voice import voice
     from core.upkeep.health import night_lines
 
     farley = open_farley()
-    night = dreams.dream(farley.brain(), now(farley, at))
+    night = maintenance.dream(farley.brain(), now(farley, at))
     out.show(night, "\n".join(night_lines(night.phases, voice())))
     sys.exit(1 if any(one.error for one in night.phases) else 0)
 
@@ -190,7 +189,7 @@ def dream(at: str | None, out: Output) -> None:
 @click.option("--open", "launch", is_flag=True, help="Open the site in the browser, once it is up.")
 def serve(launch: bool) -> None:
     """Run the site, Telegram, Slack, the phone line and the upkeep on this machine, until interrupted."""
-    from handlers.cli.site import let_in
+    from handlers.cli.running import let_in
     from handlers.serve import serve_until_interrupted
 
     farley = open_farley()

@@ -1,10 +1,12 @@
 """`farley doctor --deep`: a note and a question, sent the real way by an account that lasts a minute."""
 
+import json
 import secrets
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 import httpx
 
@@ -17,8 +19,8 @@ from core.errors import BadInput, FarleyError, Unavailable
 from core.memory.directory import OWNER, Account
 from core.memory.records import Fact, Receipt, Source, Task, derived_id
 from core.signals import Message
-from handlers.cli.deliveries import Delivery, on_slack, on_telegram
 from handlers.cli.doctor import Finding
+from infra.settings import Settings, revealed
 from infra.wiring import Farley
 
 WAIT, PAUSE = 60.0, 0.5  # seconds for one hop, and between looks at it
@@ -51,10 +53,16 @@ def _timed(name: str, hop: Callable[[], str]) -> Finding:
     return Finding(check=f"deep {name}", state="ok", detail=f"{time.monotonic() - start:.1f} s. {detail}")
 
 
+class Delivery(NamedTuple):
+    body: str
+    headers: dict[str, str]
+    message: Message  # as the webhook will queue it
+
+
 class _Probe:
     def __init__(self, farley: Farley) -> None:
         self.farley, self.code = farley, str(1000 + secrets.randbelow(9000))
-        self.holder, deliver = f"probe/{secrets.token_hex(8)}", on_telegram if farley.telegram else on_slack
+        self.holder, deliver = f"probe/{secrets.token_hex(8)}", _on_telegram if farley.telegram else _on_slack
         user = 10**15 + secrets.randbelow(10**15)  # far above any real account's id
         self.note = deliver(farley.settings, user, 1, f"Remember this: the test gate's code is {self.code}.")
         self.question = deliver(farley.settings, user, 2, "What is the test gate's code?")
@@ -174,3 +182,32 @@ _REFUSALS = {
     404: "The stack has no function for this channel. Run `farley deploy`.",
     503: "It couldn't put the note on the queue. Its function's log gives the cause.",
 }
+
+
+def _on_telegram(settings: Settings, user: int, number: int, text: str) -> Delivery:
+    from telegram import Update
+
+    from handlers.telegram.updates import to_message
+
+    sender, chat = {"id": user, "is_bot": False, "first_name": "Doctor"}, {"id": user, "type": "private"}
+    said = {"message_id": number, "date": int(time.time()), "from": sender, "chat": chat, "text": text}
+    update = {"update_id": user + number, "message": said}
+    headers = {"X-Telegram-Bot-Api-Secret-Token": revealed(settings.telegram_secret)}
+    message = to_message(Update.de_json(update))
+    assert message
+    return Delivery(json.dumps(update), headers | {"Content-Type": "application/json"}, message)
+
+
+def _on_slack(settings: Settings, user: int, number: int, text: str) -> Delivery:
+    from slack_sdk.signature import SignatureVerifier
+
+    from handlers.slack.payloads import from_event
+
+    now = str(int(time.time()))
+    place = {"channel": f"D{user}", "channel_type": "im", "ts": f"{now}.00000{number}"}
+    event = {"type": "message", "user": f"U{user}", "text": text, **place}
+    body = json.dumps(payload := {"type": "event_callback", "team_id": "T0", "event": event})
+    signer = SignatureVerifier(revealed(settings.slack_signing_secret) or "none")
+    headers = {"X-Slack-Request-Timestamp": now, "Content-Type": "application/json"}
+    headers["X-Slack-Signature"] = signer.generate_signature(timestamp=now, body=body) or ""
+    return Delivery(body, headers, from_event(payload)[0])

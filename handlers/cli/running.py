@@ -1,12 +1,16 @@
 """The commands for running the bot: setting it up, checking it, and letting people in."""
 
 import sys
+from typing import TYPE_CHECKING
 
 import click
 
 from core.errors import BadInput, NotFound
 from handlers.cli.terminal import Output, json_option, now, open_farley
 from handlers.reports import counted
+
+if TYPE_CHECKING:
+    from infra.wiring import Farley
 
 unattended_option = click.option(
     "--unattended", is_flag=True, help="Ask nothing. Take the answers from FARLEY_ variables."
@@ -140,7 +144,7 @@ def replay() -> None:
 @click.option("--yes", is_flag=True, help="Don't ask first.")
 def reread(yes: bool) -> None:
     """Have the language model read the notes that were saved without it, after showing the cost."""
-    from core.capture.backlog import backlog, queue_for_the_model
+    from core.capture.steps import backlog, queue_for_the_model
 
     if not (brain := open_farley().brain()).model:
         raise BadInput("No language model is set. `farley setup` adds one.")
@@ -153,4 +157,31 @@ def reread(yes: bool) -> None:
         click.echo("They will be read at night. `farley dream` starts now.")
 
 
-COMMANDS = (setup, doctor, link, invite, accounts, pin, replay, reread)
+@click.command()
+@click.option("--open", "launch", is_flag=True, help="Open it in the browser too.")
+@click.option("--sign-out", is_flag=True, help="Sign out every browser, and end every link sent to you.")
+def site(launch: bool, sign_out: bool) -> None:
+    """Print a one-time link to your brain's site. On a laptop, `farley serve` must be running."""
+    from core.chat.access import passes
+    from core.memory.directory import OWNER
+
+    farley = open_farley()
+    if sign_out:
+        passes.revoke_all(farley.directory, OWNER)
+        click.echo("Every browser is signed out, and your earlier links no longer work.")
+        return
+    let_in(farley, launch)
+
+
+def let_in(farley: "Farley", launch: bool) -> None:
+    from core.chat.access import passes
+
+    link = passes.entry_link(farley.directory, farley.settings.site_url, passes.Bearer(), now(farley))
+    click.echo(link)
+    needs = "" if farley.settings.stack else ", while `farley serve` is running"
+    click.echo(f"It works once, within {passes.TICKET_LIFE.seconds // 60} minutes{needs}.", err=True)
+    if launch:
+        click.launch(link)
+
+
+COMMANDS = (setup, doctor, link, invite, accounts, pin, site, replay, reread)

@@ -18,6 +18,7 @@ stack_option = click.option("--stack", default="farley", show_default=True, help
 @unattended_option
 def deploy(stack: str, unattended: bool) -> None:
     """In a clone: ask for the keys, build, deploy to AWS and register the webhooks. Run again to upgrade."""
+
     from handlers.cli import setup
 
     sys.exit(0 if setup.deploy(stack, unattended) else 1)
@@ -28,8 +29,8 @@ def deploy(stack: str, unattended: bool) -> None:
 @click.option("--yes", is_flag=True, help="Ask nothing, and write no export.")
 def undeploy(stack: str, yes: bool) -> None:
     """Take a stack down, after offering an export. Its secrets go, and its table and bucket stay."""
-    from core.agents.operations import exports
-    from handlers.cli.folder import writing_whole
+    from core.agents.operations import maintenance
+    from handlers.cli.files import writing_whole
     from infra.settings import STACK_SECRETS, load_settings
     from infra.wiring import Farley, stack_named
 
@@ -37,7 +38,7 @@ def undeploy(stack: str, yes: bool) -> None:
     file = Path(f"{stack}-{now(farley):%Y-%m-%d-%H%M%S}.zip")
     if not yes and click.confirm(f"Export its brains to {file} first?", default=True):
         with writing_whole(file) as opened:
-            exports.export(farley.brain(), now(farley), file=opened)
+            maintenance.export(farley.brain(), now(farley), file=opened)
     if not yes:
         click.confirm(f"Delete the stack {stack} and its secrets?", abort=True)
     stack_named(stack).delete(STACK_SECRETS)

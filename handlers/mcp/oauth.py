@@ -1,5 +1,6 @@
 """The authorization server for /mcp. The SDK speaks the protocol, and the directory keeps its records."""
 
+import logging
 from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
@@ -10,20 +11,26 @@ from mcp.server.auth.handlers.metadata import MetadataHandler, ProtectedResource
 from mcp.server.auth.routes import build_metadata, cors_middleware, create_auth_routes
 from mcp.server.auth.settings import ClientRegistrationOptions, RevocationOptions
 from mcp.shared.auth import OAuthClientInformationFull, OAuthMetadata, OAuthToken, ProtectedResourceMetadata
-from pydantic import AnyHttpUrl, AnyUrl
+from pydantic import AnyHttpUrl, AnyUrl, ValidationError
 from starlette.concurrency import run_in_threadpool
 from starlette.routing import Route, Router
 
 from core.agents import authorizations
+from core.agents.access_tokens import Stranger, id_in
 from core.agents.authorizations import ACCESS_LIFE, READ, SCOPES, WRITE, Pair, Petition
-from core.agents.tokens import Stranger, id_in
+from core.errors import BadInput, Unavailable
 from core.memory.directory import Directory
-from handlers.mcp.addresses import CONSENT, RESOURCE_METADATA, SERVER_METADATA, resource_at
-from handlers.mcp.clients import MAX_METADATA, Client, described_at, fault_in
+from handlers.mcp.paths import CONSENT, RESOURCE_METADATA, SERVER_METADATA, resource_at
+from handlers.web.guards import LOOPBACK
 from infra.wiring import Farley
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+MAX_METADATA, MAX_ADDRESS = 10_000, 2000  # characters
+_UNSAFE = ("javascript", "data", "file", "blob", "vbscript", "about", "ftp", "ws", "wss")
+
+log = logging.getLogger(__name__)
 
 
 def router(farley: Farley) -> Router:
@@ -43,6 +50,49 @@ def router(farley: Farley) -> Router:
             *create_auth_routes(Provider(farley), AnyHttpUrl(site), *options),
         ]
     )
+
+
+class Client(OAuthClientInformationFull):
+    def validate_scope(self, requested_scope: str | None) -> list[str] | None:
+        """The person decides, so a scope that Farley lacks, such as offline_access, is dropped."""
+        return [one for one in (requested_scope or "").split() if one in SCOPES] or None
+
+    def validate_redirect_uri(self, redirect_uri: AnyUrl | None) -> AnyUrl:
+        """An application on the person's own machine listens on whichever port is free (RFC 8252)."""
+        is_local = redirect_uri is not None and redirect_uri.host in LOOPBACK
+        if redirect_uri and is_local and _portless(redirect_uri) in map(_portless, self.redirect_uris or ()):
+            return redirect_uri
+        return super().validate_redirect_uri(redirect_uri)
+
+
+def _now() -> datetime:
+    return datetime.now(UTC)
+
+
+def _scopes(writes: bool) -> list[str]:
+    return [READ, WRITE] if writes else [READ]
+
+
+def described_at(farley: Farley, id: str) -> Client | None:
+    """The client whose id is the address of its metadata document. None if it is not, or that is unsound."""
+    if not id.startswith("https://") or len(id) > MAX_ADDRESS:
+        return None
+    try:
+        client = Client.model_validate_json(farley.download(id, MAX_METADATA))
+    except (BadInput, Unavailable, ValidationError) as error:
+        log.warning("An OAuth client's metadata document was refused: %s", type(error).__name__)
+        return None
+    is_sound = client.client_id == id and not fault_in(client)
+    public = {"token_endpoint_auth_method": "none", "client_secret": None}  # anybody can read the document
+    return client.model_copy(update=public) if is_sound else None
+
+
+def fault_in(client: OAuthClientInformationFull) -> str:
+    """Why a code may not be sent to one of its addresses, or ""."""
+    for url in client.redirect_uris or ():
+        if url.scheme in _UNSAFE or url.fragment or (url.scheme == "http" and url.host not in LOOPBACK):
+            return "A redirect must use HTTPS, loopback or the application's own scheme, with no fragment."
+    return ""
 
 
 class Provider(
@@ -142,9 +192,5 @@ class Provider(
         return OAuthToken(access_token=pair.access, refresh_token=pair.refresh, expires_in=life, scope=scope)
 
 
-def _scopes(writes: bool) -> list[str]:
-    return [READ, WRITE] if writes else [READ]
-
-
-def _now() -> datetime:
-    return datetime.now(UTC)
+def _portless(url: AnyUrl) -> tuple[str | None, ...]:
+    return url.scheme, url.username, url.host, url.path, url.query, url.fragment

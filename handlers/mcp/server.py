@@ -10,7 +10,7 @@ from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from core.agents.tokens import Grant
+from core.agents.access_tokens import Grant
 from core.agents.tools import TOOLS, Outcome, Tool, call, failure, input_schema
 from infra.wiring import Farley
 

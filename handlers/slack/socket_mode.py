@@ -9,7 +9,7 @@ from slack_sdk.errors import SlackApiError, SlackClientError
 
 from core.errors import BadInput, Unavailable
 from core.signals import Message
-from handlers.slack.app import slack_app
+from handlers.slack.bolt_app import slack_app
 
 
 def listen(app_token: str, base_url: str, accept: Callable[[Message], None], stop: threading.Event) -> None:

@@ -5,7 +5,7 @@ from slack_sdk.signature import SignatureVerifier
 
 from handlers.http import UNSIGNED, Request, Response
 from handlers.runtime import behind_gateway
-from handlers.slack.app import MALFORMED, slack_app
+from handlers.slack.bolt_app import MALFORMED, slack_app
 from infra.settings import revealed
 from infra.wiring import Farley
 

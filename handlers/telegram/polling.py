@@ -18,7 +18,7 @@ from telegram.request import HTTPXRequest
 
 from core.errors import BadInput, FarleyError, Unavailable
 from core.signals import Message
-from handlers.telegram.translate import UPDATES, to_message
+from handlers.telegram.updates import UPDATES, to_message
 
 POLL_SECONDS = 25
 FIRST_PAUSE_SECONDS = 0.5

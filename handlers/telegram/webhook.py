@@ -8,7 +8,7 @@ from telegram import Update
 
 from handlers.http import UNSIGNED, Request, Response
 from handlers.runtime import behind_gateway
-from handlers.telegram.translate import to_message
+from handlers.telegram.updates import to_message
 from infra.settings import revealed
 from infra.wiring import Farley
 

@@ -10,8 +10,8 @@ from twilio.twiml import TwiML
 from twilio.twiml.messaging_response import MessagingResponse
 from twilio.twiml.voice_response import VoiceResponse
 
+from core.chat.lines import line
 from core.chat.phone.calls import PHONE, Call, Pin, begin_call, try_pin, unlock_call
-from core.chat.wording import line
 from core.memory.directory import Directory
 from core.signals import Address, Attachment, Message, Speaker
 

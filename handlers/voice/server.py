@@ -14,8 +14,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from core.errors import NotFound
 from core.memory.records import new_id
 from handlers.http import MAX_BODY_BYTES, TOO_LARGE, Request, respond
-from handlers.voice.relay import RELAY, admit, hear
-from handlers.voice.webhook import receive
+from handlers.voice.webhook import RELAY, admit, hear, receive
 from handlers.web.guards import body_within
 from handlers.web.server import listen
 from infra.wiring import Farley

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from core.answer.answer import BULLET, Answer
-from core.chat.access.source_links import quotations
+from core.chat.access.passes import quotations
 from core.replies import Cited, Entity, Reply
 from handlers.web.rendering import source_path
 

@@ -5,7 +5,7 @@ from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import Response
 
-from handlers.mcp import http as mcp
+from handlers.mcp import transport as mcp
 from handlers.web import api, meetings, site
 from handlers.web.guards import KnownHosts, QuietFaults
 from infra.wiring import Farley

@@ -6,11 +6,11 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
+from core.agents.access_tokens import Grant, Stranger, TooMany, admit
 from core.agents.authorizations import SCOPES
 from core.agents.operations.definition import Code
-from core.agents.tokens import Grant, Stranger, TooMany, admit
 from core.agents.tools import Outcome, failure
-from handlers.mcp.addresses import RESOURCE_METADATA, resource_at
+from handlers.mcp.paths import RESOURCE_METADATA, resource_at
 from infra.wiring import Farley
 
 MAX_BODY_BYTES = 2_000_000

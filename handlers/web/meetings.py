@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import BaseRoute, Route
 
-from core.chat.messages.parcels import post_parcel
+from core.chat.messages.attachments import post_parcel
 from core.errors import Unavailable, report
 from handlers.web.guards import body_within
 from infra.settings import revealed

@@ -1,22 +1,33 @@
-"""Templates as responses. Everything put into one is escaped, and the browser runs only our script."""
+"""Templates as responses, and a source's words as HTML with the cited ones marked.
 
+Everything put into a template is escaped, Markdown has raw HTML off, and the browser runs only our script.
+"""
+
+import re
 from collections.abc import Iterable
 from functools import cache
 from hashlib import sha256
 from importlib.resources import files
-from urllib.parse import quote, urlencode, urlsplit
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote, unquote, urlencode, urlsplit
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from core.chat.access.source_links import spans_as_text
+from core.answer.briefs.dossier import Excerpt, Piece
+from core.chat.access.passes import spans_as_text
 from core.language.voice import clipped, voice
 from core.memory.records import OWNER, new_id
 from core.repair.forgetting import MAX_SPANS
 from core.repair.hiding import GRACE
 from core.values import Span
-from handlers.web.words import as_html
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.rules_inline import StateInline
 
 STATIC = {
     "site.css": "text/css",
@@ -37,6 +48,17 @@ HEADERS = {
     "X-Robots-Tag": "noindex, nofollow",
 }
 SENTENCE, MAX_QUERY = 400, 4000  # characters
+
+GO = "/go"
+MARKDOWN = ("markdown", "table")  # forms of document
+
+# A quote's ends pass through the parser as characters that no text has, inside any marks of a block.
+_OPENS, _CLOSES = "\ufdd0", "\ufdd1"
+_ENDS = re.compile(f"([{_OPENS}{_CLOSES}])")
+_INSIDE = re.compile(r"([\s#>*+`|_~=-]*(?:\d+[.)] +)?(?:\[[ xX]\] +)?)(.*)", re.DOTALL)
+_WIKI_LINK = re.compile(r"!?\[\[([^\[\]|\n]{1,200})(?:\|([^\[\]\n]{1,200}))?\]\]")
+_TAG = re.compile(r"(<[^>]*>)")
+_BOXES = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
 
 
 def render(template: str, status: int = 200, /, **values: object) -> Response:
@@ -66,7 +88,7 @@ def source_path(source: str, spans: Iterable[Span]) -> str:
     return f"/sources/{quote(source)}?quote={spans_as_text(spans)}#quote"
 
 
-def initials(title: str) -> str:
+def _initials(title: str) -> str:
     words = [word for word in title.split() if word[0].isalnum()]
     return "".join(word[0] for word in [*words[:1], *words[1:][-1:]]).upper() or "·"
 
@@ -100,9 +122,9 @@ def _templates() -> Environment:
     templates.filters |= {
         "date": voice().date,
         "period": voice().period,
-        "words": as_html,
+        "words": _as_html,
         "sentence": _sentence,
-        "initials": initials,
+        "initials": _initials,
         "host": _web_host,
     }
     static = {name: f"/static/{name}?{sha256(_static(name)).hexdigest()[:8]}" for name in STATIC}
@@ -110,3 +132,80 @@ def _templates() -> Environment:
     templates.globals |= {"OWNER": OWNER, "grace_days": GRACE.days, "max_query": MAX_QUERY}
     templates.globals |= {"max_forgotten": MAX_SPANS, "new_id": new_id}
     return templates
+
+
+def _as_html(excerpt: Excerpt) -> Markup:
+    is_markdown = excerpt.source.form in MARKDOWN
+    html = _rendered(excerpt.pieces) if is_markdown else _plain(excerpt.pieces)
+    html, style = html.replace("<mark>", '<mark id="quote">', 1), "rendered" if is_markdown else "plain"
+    return Markup(f'<div class="words {style}" dir="auto">{html}</div>')
+
+
+def _plain(pieces: list[Piece]) -> str:
+    def one(piece: Piece) -> str:
+        return (
+            f'<span class="{piece.role}">{escape(piece.text)}</span>'
+            if piece.role
+            else str(escape(piece.text))
+        )
+
+    runs = ((quoted, "".join(map(one, run))) for quoted, run in groupby(pieces, lambda piece: piece.quoted))
+    return "".join(f"<mark>{html}</mark>" if quoted else html for quoted, html in runs)
+
+
+def _rendered(pieces: list[Piece]) -> str:
+    text = "".join(
+        _fenced(_ENDS.sub("", one.text)) if one.quoted else _ENDS.sub("", one.text) for one in pieces
+    )
+    html, is_quoted = [], False
+    for part in _TAG.split(_parser().render(text)):
+        for run in [_ENDS.sub("", part)] if part.startswith("<") else _ENDS.split(part):
+            if run in (_OPENS, _CLOSES):
+                is_quoted = run == _OPENS
+            else:
+                html.append(f"<mark>{run}</mark>" if is_quoted and run.strip() and run[0] != "<" else run)
+    return re.sub(r"(?<=<li>)\[[ xX]\] ", lambda box: _BOXES[box[0]], "".join(html))
+
+
+def _fenced(quote: str) -> str:
+    inside = quote.rstrip(" \n|*_~`-:")
+    lead, words = found.groups() if (found := _INSIDE.fullmatch(inside)) else ("", inside)
+    return f"{lead}{_OPENS}{words}{_CLOSES}{quote[len(inside) :]}" if words else quote
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("js-default", {"breaks": True}).disable("image")  # a picture would call its host
+    parser.inline.ruler.before("link", "wiki_link", _wiki_link)
+    parser.add_render_rule("link_open", _link)
+    for name in ("heading_open", "heading_close"):
+        parser.add_render_rule(name, _heading)
+    for name in ("th_open", "td_open"):  # their alignment is a style, which the policy forbids
+        parser.add_render_rule(name, lambda _, tokens, at, *__: f"<{tokens[at].tag}>")
+    return parser
+
+
+def _wiki_link(state: "StateInline", silent: bool) -> bool:
+    if not (link := _WIKI_LINK.match(state.src, state.pos, state.posMax)):
+        return False
+    if not silent:
+        state.push("link_open", "a", 1).attrs = {"href": link[1].replace(":", " ")}
+        state.push("text", "", 0).content = link[2] or link[1]
+        state.push("link_close", "a", -1)
+    state.pos = link.end()
+    return True
+
+
+def _link(_: object, tokens: Any, at: int, *__: object) -> str:
+    """A link to anything but the web is to a page, by its name or path."""
+    target = str(tokens[at].attrs["href"])
+    if target.lower().startswith(("https://", "http://", "mailto:")):
+        return f'<a href="{escape(target)}" rel="noreferrer nofollow">'
+    return f'<a href="{GO}?{urlencode({"to": _ENDS.sub("", unquote(target))})}">'
+
+
+def _heading(_: object, tokens: Any, at: int, *__: object) -> str:
+    """One level down, under the page's own title."""
+    return f"<{'/' * (tokens[at].nesting < 0)}h{min(int(tokens[at].tag[1]) + 1, 6)}>"

@@ -3,25 +3,11 @@
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
-from core.chat.access.passes import ENTRANCE
-from core.chat.access.source_links import CITED
-from handlers.mcp.addresses import CONSENT
-from handlers.web import (
-    consent,
-    editing,
-    entrance,
-    forgetting,
-    home,
-    listings,
-    promises,
-    reading,
-    settings,
-    talk,
-    upkeep,
-)
-from handlers.web.rendering import STATIC, notice, static_file
+from core.chat.access.passes import CITED, ENTRANCE
+from handlers.mcp.paths import CONSENT
+from handlers.web import browsing, entrance, home, repairs, settings_page, talk
+from handlers.web.rendering import GO, STATIC, notice, static_file
 from handlers.web.visiting import endpoint, signed_in
-from handlers.web.words import GO
 from infra.wiring import Farley
 
 _FOR_WHOEVER_HAS_THE_LINK = [
@@ -33,29 +19,29 @@ _FOR_VISITORS = [
     ("GET", "/", home.today),
     ("GET", "/talk", talk.begin),
     ("POST", "/talk", talk.say),
-    ("GET", "/search", reading.search),
-    ("GET", GO, reading.go),
-    ("GET", "/pages", listings.listing),
-    ("GET", "/pages/{slug:path}", reading.page),
-    ("GET", "/sources/{id}", reading.source),
-    ("POST", "/rename", editing.rename),
-    ("POST", "/job", editing.set_job),
-    ("POST", "/merge", editing.merge),
-    ("POST", "/retype", editing.retype),
-    ("GET", "/promises", promises.listing),
-    ("POST", "/promises", promises.change),
-    ("GET", "/questions", upkeep.questions),
-    ("POST", "/questions", upkeep.answer),
-    ("GET", "/health", upkeep.health),
-    ("GET", "/settings", settings.show),
-    ("POST", "/settings", settings.save),
-    ("POST", "/settings/link", settings.link),
-    ("POST", "/settings/revoke", settings.revoke),
-    ("GET", f"{CONSENT}/{{id}}", consent.ask),
-    ("POST", f"{CONSENT}/{{id}}", consent.answer),
-    ("GET", "/forgotten", forgetting.forgotten),
-    ("POST", "/forget", forgetting.forget),
-    ("POST", "/undo", forgetting.undo),
+    ("GET", "/search", browsing.search),
+    ("GET", GO, browsing.go),
+    ("GET", "/pages", browsing.listing),
+    ("GET", "/pages/{slug:path}", browsing.page),
+    ("GET", "/sources/{id}", browsing.source),
+    ("POST", "/rename", repairs.rename),
+    ("POST", "/job", repairs.set_job),
+    ("POST", "/merge", repairs.merge),
+    ("POST", "/retype", repairs.retype),
+    ("GET", "/promises", home.listing),
+    ("POST", "/promises", home.change),
+    ("GET", "/questions", home.questions),
+    ("POST", "/questions", home.answer),
+    ("GET", "/health", home.health),
+    ("GET", "/settings", settings_page.show),
+    ("POST", "/settings", settings_page.save),
+    ("POST", "/settings/link", settings_page.link),
+    ("POST", "/settings/revoke", settings_page.revoke),
+    ("GET", f"{CONSENT}/{{id}}", entrance.ask),
+    ("POST", f"{CONSENT}/{{id}}", entrance.answer),
+    ("GET", "/forgotten", repairs.forgotten),
+    ("POST", "/forget", repairs.forget),
+    ("POST", "/undo", repairs.undo),
     ("POST", "/leave", entrance.leave),
 ]
 

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from core.errors import NotFound
-from infra.blobs.names import blob_path
+from core.ports.storage import blob_path
 from infra.disk import disk_failure, make_private_folder
 
 

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from core.errors import NotFound
+from core.ports.storage import blob_path
 from infra.aws import calling
-from infra.blobs.names import blob_path
 
 if TYPE_CHECKING:
     from mypy_boto3_s3 import S3Client

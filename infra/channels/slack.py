@@ -1,8 +1,9 @@
-"""Slack's Web API."""
+"""Slack's Web API, with its markup read as plain text, and plain text sent as blocks with no markup."""
 
 import logging
+import re
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import cached_property, lru_cache
@@ -17,10 +18,10 @@ from slack_sdk.webhook import WebhookClient
 
 from core.errors import BadInput, NotFound, Unavailable, Unreadable
 from core.ports.channel import MAX_ATTACHMENT_BYTES, Channel
-from core.replies import Reply
+from core.replies import Button, Link, Reply
 from core.signals import Address, Attachment, Excerpt, Message, Quote, Speaker
 from infra.channels.downloads import fetch, require_size
-from infra.channels.slack_text import plain, posts
+from infra.channels.splitting import linked_parts
 
 TIMEOUT_SECONDS = 15
 GUESTS_SECONDS = 300  # how long the list of guests is trusted; Slack limits how often it is asked for
@@ -42,6 +43,12 @@ _OUTSIDERS = ("is_ext_shared", "is_pending_ext_shared", "is_shared")
 _GUESTS = ("is_restricted", "is_ultra_restricted", "is_stranger")
 
 Json = Mapping[str, Any]
+
+BLOCK_UNITS = 3000
+MAX_LABEL = 75
+
+_TAG = re.compile(r"<(?P<target>[^<>|]+)(?:\|(?P<label>[^<>]*))?>")
+_URL = re.compile(r"(https?://[^\s<>]*[^\s<>.,;:!?)”])")
 
 
 class SlackChannel(Channel):
@@ -244,3 +251,66 @@ def _name(user: Json) -> str:
 
 def _moment(ts: str) -> datetime:
     return datetime.fromtimestamp(float(ts), UTC)
+
+
+def plain(markup: str, name_of: Callable[[str], str]) -> str:
+    """A link keeps both its label and its address."""
+
+    def read(tag: re.Match[str]) -> str:
+        target, label = tag["target"], tag["label"] or ""
+        if target[0] == "@":
+            return name_of(target[1:])
+        if target[0] == "#":
+            return f"#{label}" if label else "a channel"
+        if target[0] == "!":
+            return label or f"@{target[1:]}"
+        if not target.startswith(("http://", "https://")):
+            return label or target.partition(":")[2]
+        return target if label in target else f"{label} ({target})"
+
+    return _TAG.sub(read, markup).replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&").strip()
+
+
+def posts(reply: Reply) -> Iterator[dict[str, Any]]:
+    """The text and blocks of each message. The buttons come with the last."""
+    texts = list(linked_parts(reply, BLOCK_UNITS))
+    for number, (text, links) in enumerate(texts, 1):
+        buttons = [_actions(reply.buttons)] if reply.buttons and number == len(texts) else []
+        yield {"text": _escaped(text), "blocks": [_literal(text, links), *buttons]}
+
+
+def _escaped(text: str) -> str:
+    """For the notification, which Slack reads as mrkdwn."""
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def _literal(text: str, links: Sequence[Link]) -> dict[str, Any]:
+    """Rich text is never parsed, so a note's <!channel> pings nobody and its asterisks stay asterisks."""
+    elements, position = [], 0
+    for link in links:
+        elements += _words(text[position : link.start])
+        elements.append({"type": "link", "url": link.url, "text": text[link.start : link.end]})
+        position = link.end
+    elements += _words(text[position:])
+    return {"type": "rich_text", "elements": [{"type": "rich_text_section", "elements": elements}]}
+
+
+def _words(text: str) -> list[dict[str, str]]:
+    return [
+        {"type": "link", "url": piece} if position % 2 else {"type": "text", "text": piece}
+        for position, piece in enumerate(_URL.split(text))
+        if piece
+    ]
+
+
+def _actions(buttons: Sequence[Button]) -> dict[str, Any]:
+    elements = [
+        {
+            "type": "button",
+            "action_id": f"choice-{number}",
+            "text": {"type": "plain_text", "text": button.label[:MAX_LABEL], "emoji": False},
+            "value": button.value,
+        }
+        for number, button in enumerate(buttons)
+    ]
+    return {"type": "actions", "elements": elements}

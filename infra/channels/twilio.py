@@ -3,8 +3,9 @@
 import json
 import logging
 from base64 import b64encode
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import cache
 from typing import Any
 
 from twilio.base.exceptions import TwilioException, TwilioRestException
@@ -23,6 +24,8 @@ from infra.channels.splitting import parts
 TIMEOUT_SECONDS = 15
 MAX_TEXT = 1500  # of Twilio's 1,600
 MAX_RECORDING_BYTES = 120_000_000  # an hour takes about half of it
+
+_GONE = "The caller has hung up."
 
 
 class TwilioChannel(Channel):
@@ -109,3 +112,27 @@ def _explained(status: int, code: int | None) -> Exception:
     return kind(
         f"Twilio refused the request, with error {code or status}. Its error dictionary gives the fix."
     )
+
+
+def post_locally(sockets: Mapping[str, Callable[[str], None]], connection: str, frame: str) -> None:
+    if not (send := sockets.get(connection)):
+        raise NotFound(_GONE)
+    send(frame)
+
+
+def post_through_gateway(relay_url: str, connection: str, frame: str) -> None:
+    from infra.aws import calling
+
+    gateway = _gateway(relay_url)
+    with calling("the call's WebSocket"):
+        try:
+            gateway.post_to_connection(ConnectionId=connection, Data=frame.encode())
+        except gateway.exceptions.GoneException:
+            raise NotFound(_GONE) from None
+
+
+@cache
+def _gateway(relay_url: str) -> Any:
+    from infra.aws import client
+
+    return client("apigatewaymanagementapi", hurried=True, endpoint=relay_url.replace("ws", "http", 1))

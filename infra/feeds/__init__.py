@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from core.ports.documents import Reader
 from core.ports.feeds import Feed
-from infra.feeds.calendar import CalendarFeed
 from infra.feeds.google.account import Account
 from infra.feeds.google.grant import grant_in
 from infra.feeds.imap import MailFolder
+from infra.feeds.subscription import CalendarFeed
 from infra.settings import Settings, revealed
 
 

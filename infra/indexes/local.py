@@ -12,7 +12,7 @@ from core.errors import FarleyError, Unavailable
 from core.ports.index import Counts, Days, Meaning, Place, Words
 from core.ports.models import Vectors
 from infra.indexes.hashing import term_hash
-from infra.sqlite import Database
+from infra.sqlite_file import Database
 
 if TYPE_CHECKING:
     from infra.indexes.shortlist import Shortlist

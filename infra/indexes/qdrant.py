@@ -1,8 +1,10 @@
 """The Index on Qdrant: one collection, with a point for each place, each passage and each brain's mark."""
 
+import atexit
 import base64
 import math
 import uuid
+import warnings
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -11,11 +13,10 @@ from typing import TypeVar
 import numpy as np
 from qdrant_client import QdrantClient, models
 
-from core.errors import Unavailable
+from core.errors import FarleyError, Unavailable
 from core.ports.index import Counts, Days, Meaning, Place, Words
 from core.ports.models import Vectors
 from infra.indexes.hashing import term_hash
-from infra.indexes.qdrant_schema import SPARSE, create_collection, dense_name, padded
 
 T = TypeVar("T")
 
@@ -23,6 +24,27 @@ UPSERT_BATCH = 64  # keeps a request far below the server's 32 MB
 LENGTH_SAMPLE = 200
 AT_ONCE = 16  # requests; Qdrant counts one term in each
 TYPICAL_LENGTH = 200  # stored weights can't follow the true average; the core ranks again with that
+
+SPARSE = "words"
+
+# A collection's vector sizes are fixed when it is made, so it declares several and a point fills one.
+# A change of embedder then needs no new collection, and other brains are left alone.
+SIZES = (384, 768, 1024, 1536, 2048, 4096)
+
+_KEYWORD = models.KeywordIndexParams(type=models.KeywordIndexType.KEYWORD)
+_INTEGER = models.IntegerIndexType.INTEGER
+
+# Qdrant Cloud refuses a filter on any field that is missing here.
+PAYLOAD_INDEXES: dict[str, models.KeywordIndexParams | models.IntegerIndexParams] = {
+    "brain": models.KeywordIndexParams(type=models.KeywordIndexType.KEYWORD, is_tenant=True),
+    "kind": _KEYWORD,
+    "source": _KEYWORD,
+    "space": _KEYWORD,
+    "terms": models.IntegerIndexParams(type=_INTEGER, lookup=True, range=False),
+    "day": models.IntegerIndexParams(type=_INTEGER, lookup=False, range=True),
+}
+
+TIMEOUT_SECONDS = 20
 
 
 class QdrantIndex:
@@ -231,3 +253,48 @@ def _meaning(point: models.Record | models.ScoredPoint) -> Meaning:
     size = point.payload["size"]
     vector = np.array(point.vector[dense_name(size)], np.float32)[:size]
     return Meaning(point.payload["key"], _place(point), vector, base64.b64decode(point.payload["tokens"]))
+
+
+def dense_name(size: int) -> str:
+    return f"dense{_slot(size)}"
+
+
+def padded(vector: Vectors) -> list[float]:
+    """Zeros leave every dot product as it was."""
+    return [*vector.tolist(), *[0.0] * (_slot(len(vector)) - len(vector))]
+
+
+def create_collection(client: QdrantClient, name: str) -> None:
+    """Makes whatever is missing, so it also finishes what a killed process began."""
+    if not client.collection_exists(name):
+        dense = {dense_name(n): models.VectorParams(size=n, distance=models.Distance.DOT) for n in SIZES}
+        try:
+            client.create_collection(name, dense, {SPARSE: models.SparseVectorParams()})
+        except Exception:
+            if not client.collection_exists(name):  # otherwise another process got there first
+                raise
+    declared = client.get_collection(name).payload_schema
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Payload indexes have no effect")  # in local mode
+        for field, schema in PAYLOAD_INDEXES.items():
+            if field not in declared:
+                client.create_payload_index(name, field, schema, wait=True)
+
+
+def _slot(size: int) -> int:
+    if size > SIZES[-1]:
+        raise Unavailable(f"The index holds vectors of up to {SIZES[-1]} numbers. Choose a smaller embedder.")
+    return next(slot for slot in SIZES if slot >= size)
+
+
+def connect(location: str, api_key: str | None) -> QdrantClient:
+    if "://" in location:
+        return QdrantClient(url=location, api_key=api_key, timeout=TIMEOUT_SECONDS, check_compatibility=False)
+    try:
+        client = QdrantClient(path=location, force_disable_check_same_thread=True)
+    except RuntimeError:
+        raise FarleyError(
+            f"Another process is using the Qdrant folder {location}. Stop it, or use a Qdrant server."
+        ) from None
+    atexit.register(client.close)  # its own finaliser runs too late, and fails noisily
+    return client

@@ -4,8 +4,7 @@ from core.ports.lookups import LookupService
 from infra.lookups.github import GitHub
 from infra.lookups.openalex import OpenAlex
 from infra.lookups.tavily import Tavily
-from infra.lookups.wikidata import Wikidata
-from infra.lookups.wikipedia import Wikipedia
+from infra.lookups.wikimedia import Wikidata, Wikipedia
 from infra.settings import Settings, revealed
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import quote
 
 from core.ports.lookups import Detail, Kind, Query, Result, Topic
-from infra.lookups.api import Api, text
+from infra.lookups.json_service import Api, text
 
 CANDIDATES = 3  # each is a request, and without a token there are 60 an hour
 _PROFILE = re.compile(r"https?://(?:www\.)?github\.com/([\w-]{1,39})/?", re.ASCII)

@@ -6,7 +6,7 @@ from typing import Any
 
 from core.ports.lookups import Detail, Kind, Query, Result, Topic
 from core.values import When
-from infra.lookups.api import Api, text
+from infra.lookups.json_service import Api, text
 
 AUTHORS, CANDIDATES = 25, 3  # those that are listed, and those whose works are read
 WORKS, SHOWN = 25, 6  # the older ones only give co-authors

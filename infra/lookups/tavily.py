@@ -7,7 +7,7 @@ from typing import Any
 from dateutil.parser import parse
 
 from core.ports.lookups import Detail, Kind, Query, Result, Topic
-from infra.lookups.api import Api, text
+from infra.lookups.json_service import Api, text
 
 RESULTS = 5
 _WORDS: dict[Topic, str] = {

@@ -7,13 +7,15 @@ import cohere
 import numpy as np
 
 from core.ports.models import MAX_OUTPUT_TOKENS, Vectors
-from infra.models.cohere_schema import accepted_schema
 from infra.models.remote import asking_for_json, calling, cut_off, json_object
 
 TIMEOUT_SECONDS = 60.0
 LONGEST_ANSWER = 4000  # tokens; the Command R models refuse to be allowed more
 TEXTS_PER_EMBED = 96
 TEXTS_PER_RERANK = 1000
+
+_PLAIN_KEYWORDS = ("type", "description", "enum", "const", "$ref", "required")
+_FORMATS = ("date-time", "date", "time", "uuid")
 
 
 def cohere_client(
@@ -81,13 +83,13 @@ class CohereModel:
                 model=self._model,
                 messages=[
                     cohere.SystemChatMessageV2(
-                        content=asking_for_json(instructions, accepted_schema(schema))
+                        content=asking_for_json(instructions, _accepted_schema(schema))
                     ),
                     cohere.UserChatMessageV2(content=text),
                 ],
                 temperature=0,
                 max_tokens=min(MAX_OUTPUT_TOKENS, LONGEST_ANSWER),
-                response_format=cohere.JsonObjectResponseFormatV2(json_schema=accepted_schema(schema)),
+                response_format=cohere.JsonObjectResponseFormatV2(json_schema=_accepted_schema(schema)),
             )
             # A reasoning model's first item is its thinking.
             said = "".join(item.text for item in answer.message.content or () if item.type == "text")
@@ -100,3 +102,22 @@ def _batches(texts: Sequence[str], size: int) -> Iterator[tuple[int, list[str]]]
     """The SDK doesn't split a long list, and one blank text would fail all the others."""
     for start in range(0, len(texts), size):
         yield start, [text if text.strip() else "-" for text in texts[start : start + size]]
+
+
+def _accepted_schema(schema: Mapping[str, Any]) -> dict[str, Any]:
+    accepted: dict[str, Any] = {}
+    for part in schema.get("allOf", ()):
+        accepted |= _accepted_schema(part)
+    accepted |= {keyword: schema[keyword] for keyword in _PLAIN_KEYWORDS if keyword in schema}
+    for keyword in ("properties", "$defs"):
+        if keyword in schema:
+            accepted[keyword] = {name: _accepted_schema(part) for name, part in schema[keyword].items()}
+    if choices := schema.get("anyOf") or schema.get("oneOf"):
+        accepted["anyOf"] = [_accepted_schema(choice) for choice in choices]
+    if isinstance(schema.get("items"), Mapping):
+        accepted["items"] = _accepted_schema(schema["items"])
+    if schema.get("format") in _FORMATS:
+        accepted["format"] = schema["format"]
+    if accepted.get("type") == "object" and not accepted.get("required"):
+        accepted["required"] = list(accepted.get("properties", ()))
+    return accepted

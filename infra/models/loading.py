@@ -1,8 +1,10 @@
-"""Loading a local model once, when it is first needed."""
+"""Finding a local model's files, or downloading them, and loading it once, when it is first needed."""
 
+import os
+import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Generic, TypeVar
@@ -15,6 +17,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 RETRY_SECONDS = 300
+
+CONNECT_SECONDS = 5
 
 
 class Lazy(Generic[T]):
@@ -66,3 +70,51 @@ def load_tokenizer(path: Path, longest: int) -> "Tokenizer":
 def clipped(text: str, tokens: int) -> str:
     """No more text than could fit, and no lone surrogate, which the tokenizer refuses."""
     return text[: tokens * 20].encode(errors="replace").decode()
+
+
+def model_files(name: str, *wanted: Sequence[str]) -> list[Path]:
+    """For each group of alternatives, the first file that the model has."""
+    folder = Path(name).expanduser()
+    local = folder if folder.is_dir() else _cached_snapshot(name)
+    found = [next((local / f for f in group if local and (local / f).is_file()), None) for group in wanted]
+    if folder.is_dir() and None in found:
+        raise Unavailable(f"The model folder {name} has no {' or '.join(wanted[found.index(None)])}.")
+    return [path or _download(name, group) for path, group in zip(found, wanted, strict=True)]
+
+
+def is_here(name: str) -> bool:
+    return Path(name).expanduser().is_dir() or _cached_snapshot(name) is not None
+
+
+def _cached_snapshot(name: str) -> Path | None:
+    """Reads the cache's documented layout directly, since the hub's own look-up takes 0.2 s to import."""
+    caches = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache")
+    home = Path(os.environ.get("HF_HOME") or caches / "huggingface")
+    cache = Path(os.environ.get("HF_HUB_CACHE") or home / "hub").expanduser()
+    repository = cache / f"models--{name.replace('/', '--')}"
+    try:
+        return repository / "snapshots" / (repository / "refs" / "main").read_text().strip()
+    except OSError:
+        return None
+
+
+def _download(name: str, alternatives: Sequence[str]) -> Path:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    import huggingface_hub as hub
+    from huggingface_hub.errors import HfHubHTTPError
+
+    for file in alternatives:
+        try:
+            # One short request first: with no network, the download itself would retry for a long time.
+            hub.get_hf_file_metadata(hub.hf_hub_url(name, file), timeout=CONNECT_SECONDS)
+            print(f"Downloading {name}: {file}", file=sys.stderr)
+            return Path(hub.hf_hub_download(name, file))
+        except HfHubHTTPError as error:
+            if (status := error.response.status_code) not in (401, 403, 404):
+                raise Unavailable(f"The model hub answered {status} for {name}. Try again later.") from error
+        except Exception as error:  # the hub's errors depend on the HTTP library of its version
+            raise Unavailable(
+                f"The model {name} couldn't be downloaded ({type(error).__name__}). "
+                "Check its name and the network, or name a folder that holds it."
+            ) from error
+    raise Unavailable(f"The model hub has no {' or '.join(alternatives)} for {name}. Check the model's name.")

@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from core.ports.models import Embedded, Vectors
-from infra.models.hub import is_here, model_files
-from infra.models.loading import Lazy, clipped, load_tokenizer
+from infra.models.loading import Lazy, clipped, is_here, load_tokenizer, model_files
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer

@@ -5,8 +5,7 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from infra.models.hub import model_files
-from infra.models.loading import Lazy, clipped, load_tokenizer
+from infra.models.loading import Lazy, clipped, load_tokenizer, model_files
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer

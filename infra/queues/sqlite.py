@@ -8,9 +8,8 @@ import uuid
 from collections.abc import Callable
 from pathlib import Path
 
-from core.ports.queue import MAX_ATTEMPTS, Delivery
-from infra.queues.limits import check_body, opaque_id
-from infra.sqlite import Database
+from core.ports.queue import MAX_ATTEMPTS, Delivery, check_body, opaque_id
+from infra.sqlite_file import Database
 
 VISIBILITY_SECONDS = 15 * 60
 REPEAT_SECONDS = 5 * 60

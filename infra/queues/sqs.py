@@ -11,9 +11,8 @@ from typing import TYPE_CHECKING
 from botocore.exceptions import ClientError
 
 from core.errors import FarleyError
-from core.ports.queue import Delivery
+from core.ports.queue import Delivery, check_body, opaque_id
 from infra.aws import calling, error_code
-from infra.queues.limits import check_body, opaque_id
 
 if TYPE_CHECKING:
     from mypy_boto3_sqs import SQSClient

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from core.errors import Unreadable
 from core.language.text.credentials import without_secrets
 from core.language.text.labels import title_from
-from core.ports.agent_logs import AgentLog, Remark, Transcript
 from core.ports.documents import Document
+from core.ports.feeds import AgentLog, Remark, Transcript
 from infra.readers.upload import Upload, clean, nothing_in
 
 LONGEST_LINE = 4_000_000  # characters; a longer one is a tool's output or a picture

@@ -11,7 +11,7 @@ from io import BytesIO
 from core.capture.imports.exports import contents_of, left_out_of_takeout
 from core.errors import BadInput, TooLarge, Unreadable
 from core.ports.documents import Document
-from infra.readers import slack
+from infra.readers import slack_export
 from infra.readers.upload import MAX_MEMBERS, MEGABYTE, Upload, safe_path, together
 
 _HIDDEN = re.compile(r"(?:^|/)(?:\.|__MACOSX/)")
@@ -38,7 +38,7 @@ def read(upload: Upload) -> Document:
     if upload.members:
         upload.check(sum(upload.members[name].file_size for name in contents.files), len(upload.data))
     readers = {
-        root: partial(slack.read, root, {name: members[name] for name in names})
+        root: partial(slack_export.read, root, {name: members[name] for name in names})
         for root, names in contents.slack.items()
     }
     readers |= {name: partial(_inner, upload, name, members[name]) for name in contents.files}

@@ -1,4 +1,4 @@
-"""An HTML page reduced to its article."""
+"""An HTML page reduced to its article, unless a human check, a block or a login stands in front of it."""
 
 import logging
 import re
@@ -13,7 +13,7 @@ from core.ports.documents import Document
 from infra.readers.bylines import people_in
 from infra.readers.decoding import decode
 from infra.readers.plain_html import plain_text
-from infra.readers.walls import wall_in
+from infra.readers.web_words import web_words
 
 MAX_ELEMENTS = 100_000
 MAX_TITLE = 300
@@ -32,6 +32,12 @@ _PASTE_IT = "Paste the text here instead."
 for _library in ("trafilatura", "htmldate", "courlan"):
     logging.getLogger(_library).setLevel(logging.CRITICAL + 1)
 
+LONGEST_WALL = 1500
+SHORTEST_ARTICLE = 200
+
+_QUOTATION = re.compile(r'"[^"\n]*"|“[^”\n]*”|«[^»\n]*»|「[^」\n]*」|(?<!\w)\'[^\n]*?\'(?!\w)')
+_TITLE_PARTS = re.compile(r"[|·•]|\s[-–—]\s")
+
 
 def read_article(data: bytes, url: str = "", charset: str = "") -> Document:
     """`url` and `charset` are where the page was fetched from and what its headers said."""
@@ -45,7 +51,7 @@ def read_article(data: bytes, url: str = "", charset: str = "") -> Document:
     except Exception:  # the parsers meet every kind of broken page, and document no exceptions
         raise Unreadable(f"the page's HTML is too broken to parse. {_PASTE_IT}") from None
     asks_password = re.search(r"""type=["']?password""", html, re.IGNORECASE) is not None
-    if cause := wall_in(page, asks_password=asks_password):
+    if cause := _wall_in(page, asks_password=asks_password):
         raise Unreadable(f"{cause}. {_PASTE_IT}")
     if not page.text:
         raise Unreadable(f"the page has no text, or shows it only in a browser. {_PASTE_IT}")
@@ -104,3 +110,26 @@ def _canonical(claimed: str, fetched: str) -> str:
 
 def _shortened(summary: str) -> str:
     return summary if len(summary) <= MAX_SUMMARY else summary[: MAX_SUMMARY - 1].rsplit(" ", 1)[0] + "…"
+
+
+def _wall_in(page: Document, *, asks_password: bool) -> str | None:
+    """Why this is not the article, if it isn't.
+
+    A wall is short, has neither author nor date, and addresses its reader. An article about walls is
+    long, or signed, or has their words only in quotation marks.
+    """
+    size = len(page.text.encode())  # bytes even out the scripts: a Chinese character says more than a letter
+    if size > LONGEST_WALL or ((page.authors or page.written) and size > SHORTEST_ARTICLE):
+        return None
+    titles = {part.strip(" .…!?") for part in _TITLE_PARTS.split(_plain(page.title))}
+    text = " ".join(_QUOTATION.sub(" ", _plain(page.text)).split())
+    for cause, signs in web_words()["walls"].items():
+        if titles & set(signs["titles"]) or any(phrase in text for phrase in signs["phrases"]):
+            return str(cause)
+    if asks_password and size <= SHORTEST_ARTICLE:
+        return "the page asks for a login"
+    return None
+
+
+def _plain(text: str) -> str:
+    return re.sub("[‘’]", "'", text.lower()).replace("*", "")

@@ -10,7 +10,7 @@ from core.language.text.credentials import without_secrets
 from core.language.text.labels import title_from
 from core.memory.records import derived_id
 from core.ports.documents import Document
-from infra.readers.entries import Sieve, plausible
+from infra.readers.structured import Sieve, plausible
 from infra.readers.upload import Upload, clean, together
 
 _SPEAKERS = {"user": "User", "human": "User", "assistant": "Assistant"}

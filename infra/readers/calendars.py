@@ -10,12 +10,19 @@ from zoneinfo import ZoneInfo
 
 from core.memory.records import derived_id
 from core.ports.documents import Document, Party
-from infra.readers.calendar_parsing import UNITS, parsed
-from infra.readers.calendar_zones import zone_names
+from infra.readers.bylines import is_robot, mail_party
+from infra.readers.calendar_parts import (
+    UNITS,
+    Moment,
+    as_list,
+    describe,
+    instant,
+    occurrences,
+    parsed,
+    zone_names,
+)
 from infra.readers.decoding import decode
-from infra.readers.parties import is_robot, mail_party
 from infra.readers.plain_html import plain_text
-from infra.readers.recurrence import Moment, as_list, describe, instant, occurrences
 from infra.readers.upload import Upload, clean, together
 
 SOON = timedelta(days=15)

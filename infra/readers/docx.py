@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from core.errors import TooLarge, Unreadable
 from core.ports.documents import Document
-from infra.readers import transcripts
+from infra.readers import captions
 from infra.readers.upload import MEGABYTE, Upload, clean, nothing_in
 
 MAX_XML = 100 * MEGABYTE
@@ -36,8 +36,8 @@ def read(upload: Upload) -> Document:
         for style in optional("word/styles.xml").iterfind("{*}style")
     }
     blocks = list(_blocks(part(upload, _main_part(upload)), styles))
-    if transcripts.is_transcript(spoken := clean("\n\n".join(blocks))):
-        return transcripts.read_text(spoken, upload.name)
+    if captions.is_transcript(spoken := clean("\n\n".join(blocks))):
+        return captions.read_text(spoken, upload.name)
     for name in ("footnotes", "endnotes", "comments"):
         if notes := list(_notes(optional(f"word/{name}.xml"))):
             blocks += [f"## {name.title()}", *notes]

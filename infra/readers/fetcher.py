@@ -1,6 +1,7 @@
-"""Downloading a link within limits of size, time and redirects."""
+"""Downloading a link within limits of size, time and redirects, and never from this machine's network."""
 
 import re
+import socket
 import ssl
 import threading
 import time
@@ -10,11 +11,11 @@ from concurrent.futures import Future
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 import httpx
 
 from core.errors import FarleyError, Unavailable, Unreadable
-from infra.readers.addresses import is_public, resolve
 
 MAX_BYTES = 10 * 1024 * 1024
 MAX_SECONDS = 20.0
@@ -28,6 +29,10 @@ _HEADERS = {
     "Accept-Encoding": "gzip",
 }
 _REDIRECTS = (301, 302, 303, 307, 308)
+
+_GLOBAL_UNICAST = ip_network("2000::/3")
+_NAT64 = ip_network("64:ff9b::/96")
+_PROTOCOL_ASSIGNMENTS = ip_network("192.0.0.0/24")  # older Pythons call most of it global
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,12 +53,24 @@ def _direct_transport() -> httpx.BaseTransport:
     return httpx.HTTPTransport(verify=_certificates(), limits=httpx.Limits(max_keepalive_connections=0))
 
 
+def _resolve(host: str, port: int) -> list[str]:
+    try:
+        found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    except UnicodeError:
+        raise Unreadable("its site's name is not a valid one. Check the link.") from None
+    except OSError as error:
+        if error.errno == socket.EAI_AGAIN:
+            raise Unavailable("the site's name can't be looked up now. Check the network.") from None
+        raise Unreadable("no site of that name was found. Check the link and the network.") from None
+    return list(dict.fromkeys(str(entry[4][0]) for entry in found))
+
+
 @dataclass(frozen=True, slots=True)
 class Fetcher:
     allow_private: bool = False
     max_bytes: int = MAX_BYTES
     max_seconds: float = MAX_SECONDS
-    resolver: Callable[[str, int], list[str]] = resolve
+    resolver: Callable[[str, int], list[str]] = _resolve
     make_transport: Callable[[], httpx.BaseTransport] = _direct_transport
 
     def fetch(self, url: str) -> Fetched:
@@ -93,7 +110,7 @@ class Fetcher:
     def _open(self, transport: httpx.BaseTransport, url: httpx.URL, deadline: float) -> httpx.Response:
         host = url.raw_host.decode()
         addresses = self.resolver(host, url.port or (443 if url.scheme == "https" else 80))
-        if not self.allow_private and not all(map(is_public, addresses)):
+        if not self.allow_private and not all(map(_is_public, addresses)):
             raise Unreadable(
                 "it leads to a private network address. To allow those, set FARLEY_FETCH_PRIVATE_ADDRESSES=1."
             )
@@ -180,3 +197,11 @@ def _seconds_left(deadline: float) -> float:
     if (left := deadline - time.monotonic()) <= 0:
         raise TimeoutError
     return left
+
+
+def _is_public(address: str) -> bool:
+    ip = ip_address(address)
+    if isinstance(ip, IPv6Address):
+        carried = IPv4Address(int(ip) & 0xFFFFFFFF) if ip in _NAT64 else ip.ipv4_mapped or ip.sixtofour
+        return _is_public(str(carried)) if carried else ip in _GLOBAL_UNICAST and ip.is_global
+    return ip.is_global and not ip.is_multicast and ip not in _PROTOCOL_ASSIGNMENTS

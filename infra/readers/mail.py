@@ -13,14 +13,13 @@ from email.policy import Compat32
 from email.utils import getaddresses, parsedate_to_datetime
 
 from core.errors import BadInput
-from core.language.text.letters import letter_in
-from core.language.text.signatures import signed_name
+from core.language.text.letters import letter_in, signed_name
 from core.memory.records import derived_id
 from core.ports.documents import SENT_TO, Document, Party
+from infra.readers.bylines import is_robot, mail_party, person_name
 from infra.readers.dates import read_date
 from infra.readers.decoding import decode
 from infra.readers.mail_text import Forward, own_words, tidied
-from infra.readers.parties import is_robot, mail_party, person_name
 from infra.readers.plain_html import plain_text
 from infra.readers.upload import Upload, clean, safe_path, together
 

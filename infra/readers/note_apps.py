@@ -13,8 +13,8 @@ from xml.etree.ElementTree import Element, iterparse
 from core.errors import BadInput, Unreadable
 from core.memory.records import derived_id
 from core.ports.documents import Document
-from infra.readers.entries import plausible
 from infra.readers.plain_html import plain_text
+from infra.readers.structured import plausible
 from infra.readers.upload import Upload, clean, nothing_in, safe_path, together
 
 _TO_DO = re.compile(r"<en-todo\b([^>]*)>|<li\b[^>]*--en-checked:(\w+)[^>]*>(?:\s*<div>)?")

@@ -10,8 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from core.errors import Unreadable
 from core.ports.documents import Document, Party
-from infra.readers.parties import is_robot, mail_party, person_name
-from infra.readers.transcripts import Cue, is_named, laid_out
+from infra.readers.bylines import is_robot, mail_party, person_name
+from infra.readers.captions import Cue, is_named, laid_out
 from infra.readers.upload import Upload, clean, marked
 
 LONGEST_SECONDS = 1000 * 3600

@@ -6,14 +6,15 @@ from dataclasses import dataclass, replace
 
 from core.errors import FarleyError, TooLarge, Unreadable
 from core.ports.documents import Document, Once, Original, at_once
-from core.ports.speech import Transcriber
+from core.ports.models import Transcriber
 from infra.readers import (
+    address_books,
     agent_logs,
     archives,
     assistant_chats,
-    bookmarks,
+    bookmark_export,
     calendars,
-    contacts,
+    captions,
     docx,
     epub,
     mail,
@@ -26,14 +27,13 @@ from infra.readers import (
     slides,
     structured,
     tables,
-    telegram,
-    transcripts,
-    whatsapp,
+    telegram_export,
+    whatsapp_export,
 )
 from infra.readers.decoding import decode, looks_like_text
 from infra.readers.markdown import read_note
+from infra.readers.pictures import Vision
 from infra.readers.upload import COMPOUND, MEGABYTE, Upload
-from infra.readers.vision import Vision
 
 HTML_HEAD_BYTES = 4096
 
@@ -81,18 +81,18 @@ FORMATS = (
     Format("a picture", 50, pictures.recognises, pictures.read, pictures.kind_of),
     Format("a recording", 2048, recordings.recognises, recordings.read, recordings.kind_of),
     Format("a calendar", 100, calendars.recognises, calendars.read),
-    Format("a file of contacts", 200, contacts.recognises, contacts.read),
+    Format("a file of contacts", 200, address_books.recognises, address_books.read),
     Format("mail", 2048, mail.recognises, mail.read),
-    Format("a Telegram export", 1024, telegram.recognises, telegram.read),
+    Format("a Telegram export", 1024, telegram_export.recognises, telegram_export.read),
     Format("a coding agent's log", 200, agent_logs.recognises, agent_logs.read),
     Format("a note-taker's meeting", 25, note_takers.recognises, note_takers.read),
     Format("an export of ChatGPT or Claude", 1024, assistant_chats.recognises, assistant_chats.read),
     Format("an Evernote export", 2048, note_apps.is_evernotes, note_apps.read_evernote),
     Format("a note from Google Keep", 25, note_apps.is_keeps, note_apps.read_keep),
-    Format("a file of bookmarks", 100, bookmarks.recognises, bookmarks.read),
+    Format("a file of bookmarks", 100, bookmark_export.recognises, bookmark_export.read),
     Format("a saved web page", 25, lambda upload: is_html(upload.name, upload.data), _read_html, "html"),
-    Format("a WhatsApp chat", 200, whatsapp.recognises, whatsapp.read),
-    Format("a transcript", 25, transcripts.recognises, transcripts.read, transcripts.kind_of),
+    Format("a WhatsApp chat", 200, whatsapp_export.recognises, whatsapp_export.read),
+    Format("a transcript", 25, captions.recognises, captions.read, captions.kind_of),
     Format("structured data", 2048, structured.recognises, structured.refuse),
     Format("a table", 100, tables.is_csv, tables.read_csv),
     Format("a text file", 25, lambda upload: looks_like_text(upload.data), read_note),

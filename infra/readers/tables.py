@@ -10,7 +10,7 @@ from io import BytesIO, StringIO
 
 from core.errors import TooLarge, Unreadable
 from core.ports.documents import Document
-from infra.readers.contact_tables import cards_in, names_people
+from infra.readers.address_books import cards_in, names_people
 from infra.readers.upload import Upload, clean, together
 
 MAX_CELLS = 5_000_000

@@ -13,12 +13,12 @@ from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from core.errors import TooLarge, Unreadable
 from core.ports.documents import Document, Load, Once, at_once
-from core.ports.speech import Transcriber
+from core.ports.models import Transcriber
 from core.values import Mark
 from infra.readers.decoding import Decoded, decode, looks_like_text
 
 if TYPE_CHECKING:
-    from infra.readers.vision import Vision
+    from infra.readers.pictures import Vision
 
 MEGABYTE = 1024 * 1024
 HEAD_BYTES = 16 * 1024

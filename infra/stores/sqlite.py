@@ -7,7 +7,7 @@ from pydantic_core import from_json
 
 from core.errors import Conflict
 from core.ports.storage import ABSENT, Item, Write, encode_commit
-from infra.sqlite import Database
+from infra.sqlite_file import Database
 
 KEYS_PER_QUERY = 500
 

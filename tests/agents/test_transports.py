@@ -8,7 +8,7 @@ import jsonschema
 import pytest
 from openapi_spec_validator import validate
 
-from core.agents.tokens import Stranger, TooMany, admit
+from core.agents.access_tokens import Stranger, TooMany, admit
 from core.memory.directory import Account
 from tests.support.agents import PROTOCOL, in_process, over_http, over_stdio
 from tests.support.bot import run, run_json, spare_port

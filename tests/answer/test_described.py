@@ -2,8 +2,8 @@
 
 import pytest
 
+from core.answer.answer import as_reply
 from core.answer.inquiry import inquire
-from core.answer.plain_text import as_reply
 from core.answer.routes import ask
 from core.chat.dialogue import router
 from core.facts.visibility import public

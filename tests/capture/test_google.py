@@ -16,8 +16,8 @@ from core.errors import Unavailable
 from core.language.voice import voice
 from core.memory.records import Source
 from core.upkeep.health import diagnose
-from infra.feeds.google import api
-from infra.indexes import qdrant_client
+from infra.feeds.google import google_client
+from infra.indexes import qdrant
 from infra.settings import load_settings, settings_file
 from infra.wiring import Farley
 from tests.support.aws import running_aws
@@ -44,7 +44,7 @@ def google(monkeypatch):
         monkeypatch.setenv("OAUTHLIB_INSECURE_TRANSPORT", "1")
         monkeypatch.setenv("OAUTHLIB_RELAX_TOKEN_SCOPE", "")
         monkeypatch.setattr(webbrowser, "get", lambda _: SimpleNamespace(open=browse))
-        monkeypatch.setattr(api, "FIRST_PAUSE", 0)
+        monkeypatch.setattr(google_client, "FIRST_PAUSE", 0)
         yield server
     assert server.rejections == []
 
@@ -54,7 +54,7 @@ def back_end(request, monkeypatch, tmp_path):
     if request.param == "local":
         yield
         return
-    monkeypatch.setattr(qdrant_client, "connect", cache(qdrant_client.connect))  # a folder opens only once
+    monkeypatch.setattr(qdrant, "connect", cache(qdrant.connect))  # a folder opens only once
     with running_aws() as aws:
         for name, value in aws.settings(monkeypatch, tmp_path).items():
             monkeypatch.setenv(f"FARLEY_{name.upper()}", value)
@@ -196,7 +196,7 @@ class Killed(BaseException):
 def test_a_sync_that_is_killed_goes_on_where_it_was(google, tmp_path, back_end, monkeypatch):
     for number in range(8):
         send(google, f"Number {number}.", days_ago=number + 1)
-    get = api.Api.get
+    get = google_client.Api.get
 
     def dying(self, path, params=None):
         if path.endswith("/m105"):
@@ -204,7 +204,7 @@ def test_a_sync_that_is_killed_goes_on_where_it_was(google, tmp_path, back_end, 
         return get(self, path, params)
 
     with monkeypatch.context() as patch:
-        patch.setattr(api.Api, "get", dying)
+        patch.setattr(google_client.Api, "get", dying)
         with pytest.raises(Killed):
             connect(google, tmp_path)
     assert len(mails()) == 3

@@ -9,7 +9,7 @@ from PIL import Image
 
 from core.chat.messages import attachments
 from core.memory.records import State
-from infra.readers import stretches, vision
+from infra.readers import pictures, recordings
 from tests.support.bot import Bot
 from tests.support.cohere import KEY, Cohere
 from tests.support.files import bring, picture, slugs
@@ -23,7 +23,7 @@ WORDS = ["The word is alder.", "The word is birch.", "The word is cedar."]
 
 @pytest.fixture(autouse=True)
 def no_extras(monkeypatch):
-    for module in (stretches, vision):
+    for module in (recordings, pictures):
         monkeypatch.setattr(module, "find_spec", lambda _: None)
 
 
@@ -42,7 +42,7 @@ def pieces(bot):
 
 @pytest.mark.parametrize("rate", [8000, 22050, 44100])
 def test_an_mp3_is_cut_into_stretches_that_play(rate):
-    found = list(stretches.stretches(mp3(70, rate), "mp3"))
+    found = list(recordings.stretches(mp3(70, rate), "mp3"))
     lengths = []
     for stretch in found:
         with av.open(BytesIO(stretch.audio), format="mp3") as audio:

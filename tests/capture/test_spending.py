@@ -9,7 +9,7 @@ import pytest
 from core.capture import transcriptions
 from core.capture.spending import Meter, OverBudget, spent
 from core.memory.records import Task
-from core.upkeep.enrichment.lookup_rounds import enrich
+from core.upkeep.enrichment.backlog import enrich
 from handlers.cli.files import import_paths
 from tests.support.bot import Bot
 from tests.support.cohere import KEY, Cohere
@@ -137,7 +137,7 @@ def next_day(monkeypatch):
 
 
 def seeing(cohere, monkeypatch, **settings):
-    monkeypatch.setattr("infra.readers.vision.find_spec", lambda _: None)
+    monkeypatch.setattr("infra.readers.pictures.find_spec", lambda _: None)
     cohere.script("The word is alder.", "The word is birch.")
     free = {"embed_price": 0, "llm_input_price": 0, "llm_output_price": 0}
     return {"cohere_key": KEY, "cohere_url": cohere.url, "daily_budget": 0.02} | free | settings
@@ -184,7 +184,7 @@ def test_a_picture_in_a_chat_past_the_cap_is_refused_plainly(cohere, monkeypatch
 
 @pytest.mark.parametrize(("key", "kept", "dollars"), [("secret", [], 0.006), (None, ["talk.wav"], 0)])
 def test_a_recording_is_charged_by_the_minute_where_the_server_takes_a_key(monkeypatch, key, kept, dollars):
-    monkeypatch.setattr("infra.readers.stretches.find_spec", lambda _: None)
+    monkeypatch.setattr("infra.readers.recordings.find_spec", lambda _: None)
     with Transcription() as speech:
         speech.script = ["One.", "Two.", "Three."]
         bot = Bot(**NO_MODELS, speech_url=speech.url, speech_key=key, daily_budget=0.007)

@@ -9,8 +9,8 @@ from core.chat.dialogue import forget_requests
 from core.errors import Unavailable
 from core.memory.records import Source
 from core.repair import forgetting
-from infra.feeds import calendar as calendar_feed
-from infra.readers import stretches
+from infra.feeds import subscription as calendar_feed
+from infra.readers import recordings
 from tests.support import slack
 from tests.support.bot import Bot
 from tests.support.files import bring, calendar
@@ -104,7 +104,7 @@ def test_a_link_to_too_large_a_file_is_kept_unread(world):
 def test_too_large_a_picture_or_recording_reaches_no_hosted_model(world):
     world.start(llm_url=world.site.url, llm_model="any", llm_vision_model="any")
     for opening, limit, says in ((b"\x89PNG", 14_000_000, "14 MB"), (b"OggS\0", 25_000_000, "25 MB")):
-        with patch.object(stretches, "find_spec", lambda name: None):
+        with patch.object(recordings, "find_spec", lambda name: None):
             [skipped] = bring(world.bot, {"file": opening.ljust(limit + 1, b"\1")}).skipped
         assert says in skipped.reason
     assert world.site.requests == world.speech.requests == []

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from core.agents.tokens import Grant
+from core.agents.access_tokens import Grant
 from core.agents.tools import TOOLS, call
 from core.memory.records import Source
 from tests.support import slack

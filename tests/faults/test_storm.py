@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from core.agents.operations import dreams, searches
+from core.agents.operations import maintenance, searches
 from core.errors import Unavailable
 from core.memory.records import Fact, Source, Task
 from core.ports.queue import MAX_ATTEMPTS
@@ -140,7 +140,7 @@ def test_every_message_is_there_once_nothing_forgotten_returns_and_the_index_con
     now = START + timedelta(days=30)
     for person in PEOPLE:
         brain = storm.brain_of(person)
-        assert not [one for one in dreams.dream(brain, now).phases if one.error or one.left]
+        assert not [one for one in maintenance.dream(brain, now).phases if one.error or one.left]
         sources, facts = list(brain.memory.every(Source)), list(brain.memory.every(Fact))
         kept = {word for word, who in storm.told.items() if who == person} - storm.to_forget
         for texts in ([source.text for source in sources], {(fact.source, fact.quote) for fact in facts}):

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from core.chat.access.codes import Code
+from core.chat.access.admission import Code
 from core.chat.scheduled.schedule import schedule
 from tests.support.bot import run
 from tests.support.slack import SAM, STRANGER

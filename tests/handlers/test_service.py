@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from handlers.timer import queue_next
+from handlers.serve import queue_next
 from tests.support.bot import run
 
 

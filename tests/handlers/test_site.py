@@ -10,7 +10,7 @@ from core.errors import BadInput
 from core.memory.heartbeats import PhaseResult, beat
 from core.memory.records import Finding, Repair, Source
 from core.repair.hiding import GRACE
-from handlers.web.picture import MAX_NODES
+from handlers.web.browsing import MAX_NODES
 from handlers.web.server import serve_site
 from tests.support.agents import in_process
 from tests.support.bot import run

@@ -6,8 +6,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from unittest.mock import patch
 
-from core.chat.access.passes import TICKET_LIFE, VISIT_LIFE
-from core.chat.access.source_links import LINK_LIFE
+from core.chat.access.passes import LINK_LIFE, TICKET_LIFE, VISIT_LIFE
 from core.memory.records import Fact
 from core.replies import Link, Reply
 from core.signals import Address
@@ -273,7 +272,7 @@ def test_logs_hold_no_key_and_no_words_even_after_a_fault(served, caplog):
     link, entry, browser = cited(served), entry_link_in(served.tell("site")), Browser()
     browser.enter(entry)
     browser.open(link)
-    with patch("handlers.web.reading.dossier", side_effect=KeyError("marzipan")):
+    with patch("handlers.web.browsing.dossier", side_effect=KeyError("marzipan")):
         fault = browser.open("/pages/people/alice-wang")
     logged = " ".join(one.getMessage() for one in caplog.records if not one.name.startswith("http"))
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from core.memory.records import Finding
-from handlers.web import listings, visiting
+from handlers.web import browsing, visiting
 from tests.support.bot import run
 from tests.support.browsing import Browser, entry_link_in, through_gateway
 from tests.support.files import calendar
@@ -153,7 +153,7 @@ def test_mail_is_browsed_by_date_and_sender(browser, monkeypatch):
         "",
         **{f"{n}.eml": mail(n, who) for n, who in [(2, "Ana Ruiz"), (9, "Ben Cole"), (5, "Eva Moss")]},
     )
-    monkeypatch.setattr(listings, "STEP", 2)
+    monkeypatch.setattr(browsing, "STEP", 2)
     first = browser.open("/pages").follow("Mail")
     assert first.text.index("9 Mar 2026 · Ben Cole") < first.text.index("5 Mar 2026 · Eva Moss")
     assert "Ana Ruiz" in first.follow("Next").text

@@ -5,7 +5,7 @@ import pytest
 from core.replies import Button, Reply
 from core.signals import Address, encode
 from handlers.slack.manifest import manifest
-from handlers.slack.translate import from_event
+from handlers.slack.payloads import from_event
 from tests.support import gateway
 from tests.support.loopback import Response
 from tests.support.slack import ADA, BEN, BOT, GENERAL, GUEST, LEADS, PARTNERS, RANDOM, SAM, STRANGER, shown

@@ -13,7 +13,7 @@ from core.errors import BadInput, FarleyError, Unavailable
 from core.replies import Reply
 from core.signals import Address, Forward, Message, Speaker
 from handlers.telegram import polling
-from handlers.telegram.translate import to_message
+from handlers.telegram.updates import to_message
 from infra.channels.telegram import TelegramChannel
 from tests.support.loopback import Response
 from tests.support.telegram import PATIENCE, USER, Telegram, refusal

@@ -8,6 +8,7 @@ import wave
 from datetime import UTC, date, datetime, timedelta
 from io import BytesIO
 
+import pypdfium2
 import pytest
 
 from core.errors import TooLarge, Unreadable
@@ -30,9 +31,7 @@ def test_a_pdfs_chapters_are_headings():
 
 
 def scan():
-    pdfium = pytest.importorskip("pypdfium2")
-    pytest.importorskip("rapidocr")
-    page = pdfium.PdfDocument(pdf("Marzipan"))[0]
+    page = pypdfium2.PdfDocument(pdf("Marzipan"))[0]
     return page.render(scale=2, crop=(0, 630, 435, 52)).to_pil()
 
 
@@ -283,7 +282,6 @@ def recording(seconds, pause):
 
 
 def test_a_recording_is_cut_at_a_pause_and_timed():
-    pytest.importorskip("av")
     listener = Listener("One.", "Two.")
     heard = FileReader(lambda: listener).read("file", recording(40, pause=25))
     assert (heard.text, [mark.label for mark in heard.marks]) == ("One. Two.", ["0:00", "0:25"])

@@ -8,8 +8,7 @@ import pytest
 
 from core.capture.links import canonical
 from core.errors import Unavailable, Unreadable
-from infra.readers.services import Services
-from infra.readers.web import WebReader
+from infra.readers.web import Services, WebReader
 from tests.support.files import captions, pdf
 from tests.support.site import Site
 

@@ -12,7 +12,7 @@ from safetensors.numpy import save_file
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from core.errors import Unavailable
-from infra.models import hub, loading
+from infra.models import loading
 from infra.models.local_embedder import LocalEmbedder
 from infra.models.local_reranker import LocalReranker
 from tests.support.shelf import Shelf
@@ -154,7 +154,7 @@ def test_a_failed_download_is_tried_again_only_after_a_while(monkeypatch, patien
         asked.append(name)
         raise Unavailable("No network.")
 
-    monkeypatch.setattr(hub, "_download", offline)
+    monkeypatch.setattr(loading, "_download", offline)
     monkeypatch.setattr(loading, "RETRY_SECONDS", patience)
     embedder = LocalEmbedder("nobody/nothing")
     for _ in range(3):

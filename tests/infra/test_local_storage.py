@@ -14,7 +14,7 @@ from core.ports.queue import MAX_ATTEMPTS
 from core.ports.storage import Write
 from infra.blobs.folder import FolderBlobs
 from infra.queues.sqlite import DEAD_LETTER_SECONDS, REPEAT_SECONDS, VISIBILITY_SECONDS, SqliteQueue
-from infra.sqlite import Database
+from infra.sqlite_file import Database
 from infra.stores.sqlite import SqliteStore
 
 WRITER = """

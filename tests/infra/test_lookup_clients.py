@@ -7,7 +7,7 @@ import pytest
 
 from core.errors import Unavailable
 from core.ports.lookups import Query, RateLimited
-from infra.lookups import api, services_from
+from infra.lookups import json_service, services_from
 from infra.settings import Settings
 from tests.support.lookups import SERVICES, Lookups
 from tests.support.site import Site
@@ -88,7 +88,7 @@ def test_a_redirect_to_another_host_is_not_followed(web):
 
 
 def test_an_answer_that_is_too_long_is_refused(web, monkeypatch):
-    monkeypatch.setattr(api, "MAX_BYTES", 1000)
+    monkeypatch.setattr(json_service, "MAX_BYTES", 1000)
     web.fail("search", 200, body=b'{"results": []}' + b" " * 2000)
     with pytest.raises(Unavailable, match="too long"):
         find(web, "search")

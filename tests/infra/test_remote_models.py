@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pydantic import BaseModel, Field, HttpUrl
 
-from core.answer.writers.checks import Verdicts
+from core.answer.writers.claim_checks import Verdicts
 from core.answer.writers.prose import Draft
 from core.capture.consulting import Trial
 from core.capture.model_form import Interpretation

@@ -1,6 +1,6 @@
 from lemminflect import Lemmatizer, getAllLemmas
 
-from core.language.words.word_table import base_forms
+from core.language.words.dictionary import base_forms
 
 
 def test_the_table_is_read_as_its_library_reads_it():

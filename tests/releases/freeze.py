@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from core.agents.tokens import Grant
+from core.agents.access_tokens import Grant
 from core.agents.tools import TOOLS, call
 from tests.releases.surface import surface
 from tests.support.bot import Bot, run

@@ -2,7 +2,7 @@
 
 import pytest
 
-from infra.models import impatient
+from infra import services
 from tests.support.agents import in_process
 from tests.support.bot import Bot
 from tests.support.cohere import KEY
@@ -36,7 +36,7 @@ def test_a_query_whose_words_are_all_in_the_notes_makes_no_call(bot, cohere):
 
 @pytest.mark.parametrize("how", ["timeout", "disconnect", "rate_limit", "not_json"])
 def test_a_model_that_is_down_is_given_up_on_and_then_left_alone(bot, cohere, monkeypatch, how):
-    monkeypatch.setattr(impatient, "PATIENCE", 0.3)
+    monkeypatch.setattr(services, "PATIENCE", 0.3)
     cohere.fail("reword", how, times=5)
     for _ in range(3):
         assert bot.search("spare tyres")[0].snippet == CAR

@@ -15,7 +15,7 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
-from core.agents.tokens import Grant
+from core.agents.access_tokens import Grant
 from handlers.mcp.server import server_for
 
 PROTOCOL = json.loads((Path(__file__).parents[1] / "agents/memory_verbs/memory-verbs-v1.json").read_text())

@@ -9,7 +9,7 @@ from itertools import cycle, islice
 
 from click.testing import CliRunner
 
-from core.agents.operations import dreams, page_reads, searches
+from core.agents.operations import maintenance, page_operations, searches
 from core.memory.records import Fact
 from handlers.cli import main
 from handlers.cli.chat import tell
@@ -59,19 +59,19 @@ class Bot:
 
     def dream(self, at=None):
         self.at = at or self.at
-        return dreams.dream(self.brain, self.now)
+        return maintenance.dream(self.brain, self.now)
 
     def search(self, query):
         return searches.search(self.brain, self.now, query=query).results
 
     def pages(self, type=""):
-        return page_reads.list_pages(self.brain, self.now, type=type).pages
+        return page_operations.list_pages(self.brain, self.now, type=type).pages
 
     def titles(self, type):
         return sorted(page.title for page in self.pages(type))
 
     def show(self, slug):
-        return page_reads.show(self.brain, self.now, slug=slug).body
+        return page_operations.show(self.brain, self.now, slug=slug).body
 
     def facts(self):
         return [fact for fact in self.brain.memory.every(Fact) if not fact.hidden_by]

@@ -18,7 +18,7 @@ from unittest.mock import patch
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from handlers import runtime
-from infra.indexes import qdrant_client
+from infra.indexes import qdrant
 from tests.support.gateway import on_a_socket, sample
 from tests.support.loopback import Loopback, Response, as_json
 from tests.support.template import DOMAIN, RESOURCES, Stack, permissions_needed
@@ -89,7 +89,7 @@ class Deployed(World):
         for name, value in self._secrets.items():
             self.store_secret(name, value)
         # Qdrant's local mode takes one client at a time, so the functions in this process share one.
-        self.enter_context(patch.object(qdrant_client, "connect", cache(qdrant_client.connect)))
+        self.enter_context(patch.object(qdrant, "connect", cache(qdrant.connect)))
         self._first_request = len(self.aws.requests)
         return self
 

@@ -13,7 +13,7 @@ import httpx
 import numpy as np
 import safetensors
 
-from infra.models.hub import model_files
+from infra.models.loading import model_files
 from tests.support.loopback import Loopback, as_json
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"

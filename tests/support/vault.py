@@ -1,7 +1,7 @@
 """A folder that is synced with a bot's brain, and edited as a person would in Obsidian."""
 
 from core.upkeep.vault import folder_sync
-from handlers.cli.folder import Vault
+from handlers.cli.files import Vault
 
 
 class Folder:

@@ -13,7 +13,7 @@ from handlers import schedules
 from handlers.http import Request, respond
 from handlers.slack import webhook as slack_webhook
 from handlers.telegram import webhook as telegram_webhook
-from handlers.voice import relay
+from handlers.voice import webhook
 from handlers.voice import webhook as voice_webhook
 from tests.support import gateway, slack, telegram, twilio
 from tests.support.bot import Bot
@@ -186,10 +186,10 @@ class Laptop(World):
 
     def open_socket(self, connection, url, headers):
         query = dict(parse_qsl(urlsplit(url).query))
-        return relay.admit(self.farley, connection, query, headers.get("X-Twilio-Signature", ""))
+        return webhook.admit(self.farley, connection, query, headers.get("X-Twilio-Signature", ""))
 
     def send_frame(self, connection, frame):
-        relay.hear(self.farley, connection, frame)
+        webhook.hear(self.farley, connection, frame)
 
     def sources(self):
         """Those of every brain, in all their revisions."""

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from core.agents.tokens import Grant
+from core.agents.access_tokens import Grant
 from core.agents.tools import TOOLS, call
 from core.memory import keys
 from core.ports.storage import Write

@@ -5,12 +5,12 @@ from zipfile import ZipFile
 import pytest
 from click.testing import CliRunner
 
-from core.agents.operations import exports
+from core.agents.operations import maintenance
 from core.capture.imports.importer import File, import_files
 from core.errors import BadInput, NewerFormat
 from core.memory.records import Page, Source
 from core.repair.erasure import erase
-from handlers.cli import archive as commands
+from handlers.cli import transfers as commands
 from infra.blobs.s3 import S3Blobs
 from infra.stores.dynamodb import DynamoStore
 from tests.support.aws import running_aws
@@ -29,12 +29,12 @@ def new_bot(tmp_path):
 
 
 def export(bot):
-    exports.export(bot.brain, bot.now, file=(file := BytesIO()))
+    maintenance.export(bot.brain, bot.now, file=(file := BytesIO()))
     return file.getvalue()
 
 
 def restore(bot, archive):
-    done = exports.restore(bot.brain, bot.now, file=BytesIO(archive))
+    done = maintenance.restore(bot.brain, bot.now, file=BytesIO(archive))
     vars(bot.farley).pop("_owners_brain", None)  # as the next command would find it
     return done
 

@@ -8,7 +8,7 @@ import pytest
 from core.capture.steps import catch_up_tasks
 from core.errors import Unavailable
 from core.memory.records import Dossier, Lookup, Source
-from core.upkeep.enrichment.lookup_rounds import enrich
+from core.upkeep.enrichment.backlog import enrich
 from handlers.cli.files import import_paths
 from tests.support import site
 from tests.support.bot import Bot, run

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from core.errors import BadInput
-from handlers.cli import vault as commands
+from handlers.cli import transfers as commands
 from tests.support.files import bring, pdf
 
 PLAN = (

@@ -6,10 +6,9 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field
 
 from core.agents.operations.definition import operation
-from core.answer.evidence import gather
+from core.answer.evidence import gather, notes_from, read_as
 from core.answer.inquiry import inquire
 from core.answer.kinds.promise_lists import open_with
-from core.answer.notes import notes_from, read_as
 from core.brain import Brain
 from core.language.voice import clipped
 from core.language.words.lexicon import says

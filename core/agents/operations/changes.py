@@ -10,7 +10,7 @@ from typing import Annotated, NamedTuple
 from pydantic import BaseModel, Field
 from pydantic.json_schema import SkipJsonSchema
 
-from core.agents.operations.definition import Refusal, operation
+from core.agents.operations.definition import Budget, Budgeted, Instant, Refusal, Session, Since, operation
 from core.agents.operations.entities import (
     Entities,
     Packet,
@@ -20,7 +20,6 @@ from core.agents.operations.entities import (
     names_left_out,
     threads_in,
 )
-from core.agents.operations.fields import Budget, Budgeted, Instant, Session, Since
 from core.agents.operations.recall import Recalled, recalled
 from core.brain import Brain
 from core.facts.claims import Claim, claims_from

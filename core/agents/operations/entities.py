@@ -1,9 +1,9 @@
-"""One page as a card, and several packed for the start of a session."""
+"""A page as a card of a few lines, and several cards packed for the start of an agent's session."""
 
 import datetime as dt
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import islice, zip_longest
 from typing import Annotated, Any, Literal, TypeVar
@@ -11,24 +11,26 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import BaseModel, Field
 
 from core.agents import for_an_agent
-from core.agents.operations.definition import operation
-from core.agents.operations.fields import (
+from core.agents.operations.definition import (
     Budget,
     Budgeted,
     Instant,
     Name,
     Session,
     Since,
+    operation,
     session_of,
     spending,
     tokens_in,
 )
 from core.agents.operations.recall import READ, Recalled, Safety, match, recalled
-from core.answer.briefs.cards import LINE, Card, card_of
+from core.answer.filler import without_framing
+from core.answer.kinds.promise_lists import Promise, open_with
 from core.answer.page_search import search
 from core.brain import Brain
-from core.facts.claims import Claim, claims_from
+from core.facts.claims import Claim, claims_from, superseded
 from core.facts.pages import pages_called, type_and_name
+from core.facts.truth import Tenure, relations_of
 from core.language.names.handles import handle
 from core.language.voice import clipped
 from core.memory.records import Fact, Page
@@ -42,6 +44,10 @@ Entities = Annotated[
 ]
 
 T = TypeVar("T")
+
+CARD_FACTS = 50  # the newest facts of a page
+TIES = 10
+SUMMARY, LINE = 600, 240  # characters
 
 
 class Named(BaseModel):
@@ -109,7 +115,7 @@ def entity(brain: Brain, request: Named, now: datetime) -> Lookup:
         found=bool(pages), latency_ms=0, suggestions=others if pages else _near(brain, request.name, now)
     )
     if pages:
-        card = card_of(brain, pages[0], now)
+        card = _card_of(brain, pages[0], now)
         result.card = EntityCard(
             **dict(_outline(card, now - RECENT)),
             entity=_label(card.page),
@@ -139,6 +145,16 @@ def _near(brain: Brain, asked: str, now: datetime) -> list[Suggestion]:
 
 def _label(page: Page) -> Label:
     return Label(slug=page.slug, title=page.title, type=page.type)
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    page: Page
+    summary: str
+    claims: list[Claim]  # those that still hold, newest first
+    promises: list[Promise]
+    ties: list[Tenure]  # those that still hold, its own first
+    updated: datetime
 
 
 def _outline(card: Card, since: datetime) -> Outline:
@@ -203,7 +219,7 @@ def context_pack(brain: Brain, request: Wanted, now: datetime) -> Pack:
     """
     names, packet = names_in(request.entities), Packet(request.budget_tokens)
     pages = {page.id: page for name in names for page in pages_called(brain, name)[:1]}
-    cards = [card_of(brain, page, now) for page in pages.values()]
+    cards = [_card_of(brain, page, now) for page in pages.values()]
     since = request.since or now - RECENT
     packed = packet.pack(
         "Entities",
@@ -278,3 +294,36 @@ class Packet:
     def totals(self) -> dict[str, Any]:
         """Returns the text and the budget's figures, as fields for a result."""
         return {"text": self.text, **spending(self._budget, tokens_in(self.text), self.dropped)}
+
+
+def _card_of(brain: Brain, page: Page, now: datetime) -> Card:
+    memory, today = brain.memory, now.astimezone(brain.zone).date()
+    said = claims_from(memory, without_framing(memory, memory.timeline_until(page, today, CARD_FACTS)))
+    over = superseded(brain, said, now)
+    claims = [claim for claim in said if claim.id not in over]
+    ties = [one for one in relations_of(brain, page, TIES) if not one.ended_by(today)][:TIES]
+    own = [source for id in page.ids for source in memory.sources_of(id, 5) if source.live]
+    # The owner's words come before the web's.
+    lines = [
+        *(source.visible[: 4 * LINE] for source in own if not source.found_at),
+        *(one.best.quote for one in ties if one.subject.id == page.id),
+        *(claim.text for claim in sorted(claims, key=lambda claim: claim.source.kind == "web")),
+    ]
+    return Card(
+        page=page,
+        summary=_within(lines, SUMMARY),
+        claims=claims,
+        promises=open_with(memory, [page]),
+        ties=ties,
+        updated=max([*(one.source.learned for one in said), *(one.learned for one in own)], default=now),
+    )
+
+
+def _within(lines: list[str], room: int) -> str:
+    summary = ""
+    for line in (clipped(line, LINE) for line in lines):
+        if len(summary) + len(line) >= room:
+            break
+        if line not in summary:
+            summary = f"{summary} {line}".strip()
+    return summary

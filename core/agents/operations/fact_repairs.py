@@ -5,8 +5,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from core.agents.operations.definition import Refusal, operation
-from core.agents.operations.fields import Name, Sentence, Words, Write
+from core.agents.operations.definition import Name, Refusal, Sentence, Words, Write, operation
 from core.brain import Brain
 from core.capture.saving import save_statement
 from core.capture.steps import finish_soon

@@ -7,14 +7,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field
 
-from core.agents.operations.definition import operation
-from core.agents.operations.fields import (
+from core.agents.operations.definition import (
     Budget,
     Budgeted,
     Instant,
     Name,
     Session,
     Since,
+    operation,
     session_of,
     spending,
     tokens_in,

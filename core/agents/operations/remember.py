@@ -7,16 +7,17 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
-from core.agents.operations.definition import Refusal, operation
-from core.agents.operations.fields import (
+from core.agents.operations.definition import (
     SLUG,
     Instant,
     Name,
+    Refusal,
     Sentence,
     Session,
     Since,
     Words,
     moment,
+    operation,
     session_of,
 )
 from core.answer.inquiry import inquire

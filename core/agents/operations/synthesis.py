@@ -8,11 +8,18 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
-from core.agents.operations.definition import Refusal, operation
-from core.agents.operations.fields import EARLIEST, LATEST, Sentence, Since, Until, tokens_in
-from core.answer.answer import Answer
+from core.agents.operations.definition import (
+    EARLIEST,
+    LATEST,
+    Refusal,
+    Sentence,
+    Since,
+    Until,
+    operation,
+    tokens_in,
+)
+from core.answer.answer import Answer, as_reply
 from core.answer.inquiry import inquire
-from core.answer.plain_text import as_reply
 from core.answer.routes import ask
 from core.brain import Brain
 from core.errors import Unavailable

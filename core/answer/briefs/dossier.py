@@ -15,10 +15,9 @@ from core.answer.citations import by_sentence, distinct
 from core.answer.filler import without_framing
 from core.answer.kinds.promise_lists import Promise
 from core.brain import Brain
-from core.facts.contact_details import Detail, details_of
+from core.facts.addresses import Detail, details_of
 from core.facts.truth import Tenure
-from core.language.speakers.speaker_labels import senders
-from core.language.speakers.turns import turns
+from core.language.speakers.turns import senders, turns
 from core.language.statements.events import MET
 from core.memory.records import OWNER, Fact, Page, Source
 from core.memory.repository import Memory

@@ -7,8 +7,7 @@ from core.answer.citations import distinct
 from core.answer.filler import without_framing
 from core.answer.kinds.promise_lists import open_with
 from core.brain import Brain
-from core.facts.addresses import host
-from core.facts.contact_details import details_of
+from core.facts.addresses import details_of, host
 from core.facts.truth import Tenure, archived, relations_of, standing, summarised
 from core.facts.web_findings import lines_of, trail
 from core.language.dates.phrases import find_dates

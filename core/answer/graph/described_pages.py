@@ -7,7 +7,7 @@ from core.answer.evidence import Candidate, gather
 from core.answer.graph.edges import Cue, Edges, ties_to_a_company
 from core.answer.inquiry import Inquiry, rephrased
 from core.answer.relevance.ownership import mentions, words_for
-from core.language.questions.descriptions import Description, descriptions, is_asked_for
+from core.language.questions.question import Description, descriptions, is_asked_for
 from core.language.speakers.quotations import is_quoted
 from core.language.statements.relations import IS
 from core.language.words.lexicon import says

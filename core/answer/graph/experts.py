@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 from core.answer.answer import Answer
 from core.answer.citations import Citations, distinct
-from core.answer.evidence import Candidate, gather
+from core.answer.evidence import Candidate, Note, gather
 from core.answer.gaps import missing
 from core.answer.inquiry import Inquiry
-from core.answer.notes import Note
 from core.answer.relevance.scores import Scored, Scorer
 from core.answer.relevance.subjects import NO_ANSWER
 from core.facts.setting import setting_for

@@ -4,19 +4,30 @@ Nothing is counted, since one visit may be told twice and another never.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import date
 from itertools import product, takewhile
 
 from core.answer.answer import Answer
+from core.answer.citations import Citations
 from core.answer.inquiry import Inquiry, rephrased
-from core.answer.kinds.mentions import Mention, as_evidence, mentions_for
 from core.answer.relevance.chances import SURE
+from core.answer.relevance.eligibility import day_told, event_meant, events_of
+from core.answer.relevance.scores import Scored, weighed_notes
+from core.answer.writers.attribution import excerpt, lines_of
 from core.language.questions.figures import Kind, reckoning_for, states_the_figure
+from core.language.statements.events import Event
 from core.language.words.lexicon import says
 from core.language.words.terms import terms
+from core.language.words.units import Word
+from core.replies import Gap
+from core.values import When
 
 A_FORTNIGHT = 14
+
+SHOWN, LINE = 6, 240  # mentions, and the characters of each
+
+ON_TOPIC = 0.25  # the cosine that a line of a conversation needs
 
 
 def reckoned(inquiry: Inquiry, direct: Answer | None) -> Answer | None:
@@ -36,13 +47,41 @@ def reckoned(inquiry: Inquiry, direct: Answer | None) -> Answer | None:
     return _worked_out(inquiry, reckoning.kind, found)
 
 
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """A sentence that mentions what was asked about, with the event and the date that it tells of."""
+
+    inquiry: Inquiry  # the question that it answers
+    scored: Scored
+    when: When | None
+    event: Event | None
+
+    @property
+    def day(self) -> date:
+        return self.when.day if self.when else date.max
+
+    @property
+    def shared_words(self) -> int:
+        return len(set(terms(self.inquiry.question.text)) & set(terms(self.scored.key.wording)))
+
+    @property
+    def took_place(self) -> bool:
+        """Whether what was asked about happened, and was not denied or only planned.
+
+        "Booked Crete for September" tells of a booking, and of no trip.
+        """
+        is_what_was_asked = bool(self.inquiry.question.topic()) and self.scored.cover == 1
+        event = self.event
+        return not (event and (event.is_denied or (event.looks_ahead and not is_what_was_asked)))
+
+
 def _worked_out(inquiry: Inquiry, kind: Kind, found: Sequence[Sequence[Mention]]) -> Answer | None:
     """Builds the answer for one kind of reckoning. `found` has the mentions for each plainer question."""
     match kind:
         case "things" if not (found[0][1:] or _names_what_is_counted(found[0][0])):
             return None
         case "things" | "times":
-            return as_evidence(inquiry, found[0], inquiry.voice("no_total"))
+            return _as_evidence(inquiry, found[0], inquiry.voice("no_total"))
         case "frequency":
             return _dates(inquiry, found[0])
         case "length":
@@ -53,7 +92,7 @@ def _worked_out(inquiry: Inquiry, kind: Kind, found: Sequence[Sequence[Mention]]
             return _since(inquiry, [one for one in found[0] if says(one.scored.key.wording, "begins")])
         case "first" | "last":
             ends = _at_the_end(found[0], is_last=kind == "last")
-            return as_evidence(inquiry, ends) if ends and found[0][1:] else None
+            return _as_evidence(inquiry, ends) if ends and found[0][1:] else None
         case "order":
             return _dates(inquiry, [mentions[0] for mentions in found], "in_order")
         case "between":
@@ -75,7 +114,7 @@ def _plainer(inquiry: Inquiry, text: str) -> Inquiry:
 
 def _occasions(inquiry: Inquiry) -> list[Mention]:
     topic = inquiry.question.topic()
-    return [one for one in mentions_for(inquiry, topic) if one.took_place] if topic or inquiry.named else []
+    return [one for one in _mentions_for(inquiry, topic) if one.took_place] if topic or inquiry.named else []
 
 
 def _names_what_is_counted(only: Mention) -> bool:
@@ -102,12 +141,12 @@ def _at_the_end(mentions: Sequence[Mention], is_last: bool) -> list[Mention]:
 
 def _dates(inquiry: Inquiry, mentions: Sequence[Mention], gap: str = "only_dates") -> Answer | None:
     days = {one.when for one in mentions if one.when}
-    return as_evidence(inquiry, mentions, inquiry.voice(gap)) if len(days) > 1 else None
+    return _as_evidence(inquiry, mentions, inquiry.voice(gap)) if len(days) > 1 else None
 
 
 def _length(inquiry: Inquiry, best: Mention) -> Answer | None:
     """Answers "how long?" with a mention that gives both ends, such as "I was there 3-5 June"."""
-    return as_evidence(inquiry, [best]) if best.event and best.event.last else None
+    return _as_evidence(inquiry, [best]) if best.event and best.event.last else None
 
 
 def _since(inquiry: Inquiry, mentions: Sequence[Mention]) -> Answer | None:
@@ -116,7 +155,7 @@ def _since(inquiry: Inquiry, mentions: Sequence[Mention]) -> Answer | None:
     if not (ends and (when := ends[0].when)):
         return None
     span = _span(inquiry, when.day, inquiry.today, ends[:1])
-    return as_evidence(
+    return _as_evidence(
         inquiry, ends, inquiry.voice("that_long_ago", span=span, date=inquiry.voice.period(when))
     )
 
@@ -129,7 +168,7 @@ def _between(inquiry: Inquiry, firsts: Sequence[Mention], seconds: Sequence[Ment
     for one, other in product(_likeliest(firsts), _likeliest(seconds)):
         if one.when and other.when and one.when.last < other.day:
             span = _span(inquiry, one.day, other.day, [one, other])
-            return as_evidence(inquiry, [one, other], inquiry.voice("that_far_apart", span=span))
+            return _as_evidence(inquiry, [one, other], inquiry.voice("that_far_apart", span=span))
     return None
 
 
@@ -145,3 +184,55 @@ def _span(inquiry: Inquiry, first: date, last: date, mentions: Sequence[Mention]
         return voice.roughly(days)
     exactly = voice("day") if days == 1 else voice("days", count=days)
     return exactly if days < A_FORTNIGHT else f"{exactly} ({voice.roughly(days)})"
+
+
+def _mentions_for(inquiry: Inquiry, topic: Sequence[Word]) -> list[Mention]:
+    """Finds the sentences that surely mention the topic, best first.
+
+    A conversation goes on about a thing, so only its best remark counts.
+    """
+    _, scored = weighed_notes(inquiry, topic)
+    own = [one for one in scored if not _is_by_another(inquiry, one)]
+    if not own or own[0].chance < SURE:
+        return []
+    found: dict[str, Scored] = {}
+    for one in [*filter(_is_on_topic, own[:1]), *filter(_is_sure, own[1:])]:
+        found.setdefault(one.key.source.id if one.key.turn else one.key.fact.quote, one)
+    return [_mention(inquiry, one) for one in found.values()]
+
+
+def _as_evidence(inquiry: Inquiry, mentions: Sequence[Mention], gap: str = "") -> Answer:
+    """Answers by quoting the mentions in the order in which they took place, with `gap` as a warning."""
+    citations, lines = Citations(inquiry.brain.memory, inquiry.voice), list[str]()
+    for one in sorted(mentions[:SHOWN], key=lambda one: one.day):
+        lines += lines_of(
+            one.inquiry, citations, excerpt(one.scored.note, one.scored.own, LINE // 2), one.scored.key, LINE
+        )
+    gaps = [Gap(kind="missing", text=gap)] if gap else []
+    return citations.answer("ask", lines, about=inquiry.pages, gaps=gaps)
+
+
+def _mention(inquiry: Inquiry, one: Scored) -> Mention:
+    event = event_meant(inquiry, events_of(inquiry, one.key.fact))
+    return Mention(inquiry, one, day_told(inquiry, one.key), event)
+
+
+def _is_by_another(inquiry: Inquiry, one: Scored) -> bool:
+    """Whether the asker asks about themselves, and somebody else wrote the sentence.
+
+    In a shared room, "went climbing" is its writer's outing.
+    """
+    return inquiry.question.is_about_asker and inquiry.is_another(one.key.speaker)
+
+
+def _is_on_topic(one: Scored) -> bool:
+    return not one.key.turn or one.signals.get("meaning", 1) > ON_TOPIC
+
+
+def _is_sure(one: Scored) -> bool:
+    if one.key.turn:  # the chance fades slowly from line to line, and a list would fill with chatter
+        return _is_on_topic(one) and one.chance >= SURE
+    # Only the best few are checked, and the rest are given no better a chance than the worst of those.
+    return (one.chance >= SURE and one.cover > 0) or (
+        one.cover == 1 and not (one.misfit or one.signals["no_value"])
+    )

@@ -8,14 +8,13 @@ from dataclasses import replace
 
 from core.answer.answer import Answer
 from core.answer.citations import SOURCE_LINE, Citations
-from core.answer.evidence import Candidate, gather
+from core.answer.evidence import Candidate, gather, notes_from
 from core.answer.filler import telling
 from core.answer.inquiry import Inquiry
 from core.answer.kinds.promise_lists import as_they_stand, promise_lines
-from core.answer.notes import notes_from
+from core.answer.relevance.later_notes import later_notes
 from core.answer.relevance.scores import Scored, Scorer
 from core.answer.relevance.subjects import NOTHING_SAID, Subject
-from core.answer.relevance.updates import later_notes
 from core.answer.writers.attribution import dated_line, excerpt, length_of
 from core.folding import words
 from core.language.speakers.turns import turns

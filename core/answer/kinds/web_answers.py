@@ -6,9 +6,8 @@ from datetime import date
 
 from core.answer.answer import Answer
 from core.answer.citations import Citations
-from core.answer.evidence import PAGES, Candidate, candidates_from
+from core.answer.evidence import PAGES, Candidate, Note, candidates_from
 from core.answer.inquiry import Inquiry, Named
-from core.answer.notes import Note
 from core.answer.relevance.scores import score
 from core.answer.writers.quotes import ROOM, quoted_answer
 from core.brain import Brain

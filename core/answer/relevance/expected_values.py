@@ -15,12 +15,11 @@ from core.language.dates.phrases import dates_in
 from core.language.grammar.sentence_parts import KINDS, kinds_written
 from core.language.questions.question import Question, Wanted
 from core.language.words.dictionary import is_ordinary, lemmas
-from core.language.words.lexicon import Language, Normed, joined, language_of, says
+from core.language.words.lexicon import Language, Normed, WordClass, joined, language_of, says
 from core.language.words.shapes import Shapes
 from core.language.words.terms import terms
 from core.language.words.tokens import Token, is_han
 from core.language.words.units import phrases, word_at
-from core.language.words.word_classes import WordClass
 
 _SIX_DIGITS = re.compile(r"\d(?:[ ().-]{0,2}\d){5}")
 _HOUR = re.compile(r"[0-2]?[0-9](?:[:.][0-5][0-9].*|-[0-9]{1,2}(?:am|pm)?|[ap]m?)|[01][0-9][03]0")

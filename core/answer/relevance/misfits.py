@@ -4,8 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 
-from core.answer.evidence import Candidate
-from core.answer.notes import read_as
+from core.answer.evidence import Candidate, read_as
 from core.answer.relevance.expected_values import (
     lacks_a_phone_number,
     lacks_a_time_of_day,

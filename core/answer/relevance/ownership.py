@@ -12,16 +12,14 @@ from core.folding import words
 from core.language.grammar.clauses import Clause
 from core.language.grammar.parser import parse
 from core.language.grammar.sentence_parts import kinds_named
-from core.language.questions.descriptions import descriptions
-from core.language.questions.question import Question
+from core.language.questions.question import Question, descriptions
 from core.language.speakers.quotations import is_quoted, quotations
 from core.language.statements.relations import FAMILY
-from core.language.words.lexicon import Language, entries, language_of, says
+from core.language.words.lexicon import Language, WordClass, WordClasses, entries, language_of, says
 from core.language.words.terms import terms
 from core.language.words.tokens import Token
 from core.language.words.units import Word, word_at
 from core.language.words.vocabulary import vocabulary
-from core.language.words.word_classes import WordClass, WordClasses
 from core.memory.records import Source, blank
 
 REACH = 3  # words from an owner to the thing: "her new work phone"

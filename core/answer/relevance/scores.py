@@ -12,15 +12,13 @@ from datetime import datetime
 from itertools import islice
 from statistics import fmean
 
-from core.answer.evidence import Candidate
+from core.answer.evidence import Candidate, Evidence, Note, gather, notes_from, read_as
 from core.answer.inquiry import Inquiry, Named
-from core.answer.notes import Note, read_as
 from core.answer.relevance.chances import SURE, Model, Signals, chance, cosines, relevances
 from core.answer.relevance.eligibility import is_about, left_to_judge, tells_of
 from core.answer.relevance.expected_values import met_by_a_detail
 from core.answer.relevance.misfits import has_wanted_kind, misfit
-from core.answer.relevance.subjects import NO_ANSWER, OFF_SUBJECT, Filters, Subject
-from core.answer.relevance.topic import Topic
+from core.answer.relevance.subjects import NO_ANSWER, OFF_SUBJECT, Filters, Subject, Topic
 from core.errors import Unavailable
 from core.folding import fold
 from core.language.words.lexicon import says
@@ -90,6 +88,38 @@ class Scored:
             self.chance = max(self.chance, SURE + self.chance / 10)
 
 
+def weighed_notes(inquiry: Inquiry, topic: Sequence[Word]) -> tuple[Evidence, list[Scored]]:
+    """Gathers the evidence, and gives it with its notes scored, less those of look-ups."""
+    evidence, named = gather(inquiry, inquiry.pages), inquiry.by_text
+    own = notes_from(one for one in evidence.candidates if not one.source.found_at)
+    notes = [one for one in own if not _has_any(one, inquiry.besides)]
+    inquiry.trace.add(f"Notes and passages found by search and on timelines: {len(own)}")
+    scored = []
+    if not named and inquiry.question.leans_back:  # first, or only, where the previous answer came from
+        scored = score(inquiry, _beside_the_last_answer(inquiry, notes, topic), named, topic)
+    if named or (topic and not (scored and scored[0].chance >= SURE)):
+        scored = score(inquiry, notes, named, topic)
+    for one in scored:
+        remark = f"{one.chance:.0%}, as it {one.misfit}" if one.misfit else f"{one.chance:.0%}"
+        inquiry.trace.add(f"Chance of being the answer, which takes {SURE:.0%}", one.key.fact.quote, remark)
+    return evidence, scored
+
+
+def _has_any(note: Note, facts: Collection[str]) -> bool:
+    return any(fact.id in facts for one in note.sentences for fact in one.facts)
+
+
+def _beside_the_last_answer(inquiry: Inquiry, notes: Sequence[Note], topic: Sequence[Word]) -> list[Note]:
+    """The last answer's rows; or else the notes from its sources, and with no topic from its sections."""
+
+    def place(note: Note) -> tuple[object, ...]:
+        return (note.source.id, *(note.first.line.under if note.first.line and not topic else ()))
+
+    shown = [one for one in notes if _has_any(one, inquiry.shown)]
+    rows = [one for one in shown if one.first.line and one.first.line.kind == "row"]
+    return rows or [one for one in notes if place(one) in map(place, shown)]
+
+
 def score(inquiry: Inquiry, notes: Sequence[Note], named: Named, topic: Sequence[Word]) -> list[Scored]:
     """Scores the notes that are about what the question names, best first."""
     scorer = Scorer(inquiry, named, topic)
@@ -115,7 +145,7 @@ def score_as_written(
     return scored
 
 
-def best_first(scored: Iterable[Scored]) -> list[Scored]:
+def _best_first(scored: Iterable[Scored]) -> list[Scored]:
     return sorted(scored, key=lambda one: (round(one.chance, 3), one.note.source.said), reverse=True)
 
 
@@ -156,7 +186,7 @@ class Scorer:
             one.signals["no_value"] = float(not has_wanted_kind(self.subject, one.own, one.cover))
             by_words: Model = "chinese" if self.question.language.code == "zh" else "words"
             one.weigh(by_words if "rerank" not in one.signals else "spoken" if one.key.turn else "meaning")
-        return best_first(scored[:EMBEDDED])
+        return _best_first(scored[:EMBEDDED])
 
     def checked(self, scored: list[Scored]) -> list[Scored]:
         """Scores the best few again with the checker, which tells an answer from a near miss."""
@@ -174,7 +204,7 @@ class Scorer:
         rest = [one for one in scored if one not in best]
         for one in rest:  # none wins by having gone unchecked
             one.chance = min([one.chance, *(other.chance for other in best)])
-        return [*best_first(best), *rest]
+        return [*_best_first(best), *rest]
 
     def _at_a_glance(self, note: Note) -> tuple[float, datetime]:
         by_tokens = self._likeness(note.first).get("alone", 0)

@@ -5,10 +5,9 @@ from itertools import groupby
 
 from core.answer.answer import BULLET
 from core.answer.citations import LINE, Citations, distinct
-from core.answer.evidence import Candidate, sentences_in
+from core.answer.evidence import Candidate, Note, sentences_in
 from core.answer.filler import frames_a_mail, is_filler
 from core.answer.inquiry import Inquiry
-from core.answer.notes import Note
 from core.answer.relevance.eligibility import day_told
 from core.capture.links import pages_linked, title_read
 from core.language.speakers.turns import BOT, OWNER, Turn, turn_at, turns

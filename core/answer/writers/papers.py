@@ -10,7 +10,7 @@ from core.answer.evidence import PAGES, staff_of, windows_of
 from core.answer.inquiry import Inquiry
 from core.answer.kinds.promise_lists import Promise, as_they_stand
 from core.capture.meetings.agenda import events_on
-from core.capture.model_context import card
+from core.capture.model_form import card
 from core.language.text.sentences import sentences
 from core.language.voice import clipped
 from core.memory.records import Fact, Page, Source

@@ -12,7 +12,7 @@ from core.answer.citations import Citations, distinct
 from core.answer.gaps import dont_know, staleness
 from core.answer.inquiry import Inquiry, inquire
 from core.answer.kinds.promise_lists import LISTED, as_they_stand, promise_lines
-from core.answer.writers.checks import Checked, Claim, checked
+from core.answer.writers.claim_checks import Checked, Claim, checked
 from core.answer.writers.papers import Papers
 from core.capture.consulting import Form, able_model, consult
 from core.capture.spending import metered

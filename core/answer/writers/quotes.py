@@ -9,8 +9,8 @@ from core.answer.gaps import ambiguity
 from core.answer.inquiry import Inquiry, Named
 from core.answer.kinds.promise_lists import as_they_stand
 from core.answer.relevance.chances import SURE
+from core.answer.relevance.later_notes import reply_to, updates_of
 from core.answer.relevance.scores import Scored
-from core.answer.relevance.updates import reply_to, updates_of
 from core.answer.statements import statement
 from core.answer.writers.attribution import dated_line, excerpt, length_of, lines_of, whole_list
 from core.facts.truth import outdated

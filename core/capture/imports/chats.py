@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from itertools import groupby, pairwise
 from zoneinfo import ZoneInfo
 
-from core.language.speakers.speaker_labels import LONGEST_SENDER, SHORT_SENDER, senders
+from core.language.speakers.turns import LONGEST_SENDER, SHORT_SENDER, senders
 from core.language.text.sentences import sentences
 from core.ports.documents import Document, Party, Utterance
 from core.values import Mark

@@ -13,10 +13,11 @@ from pydantic import BaseModel, Field
 from core.brain import Brain
 from core.capture.imports.bookmarks import keep_bookmark
 from core.capture.imports.chats import days_of
-from core.capture.imports.files import Keeper, is_plain_note, keep_document, keep_new_notes
-from core.capture.imports.mailboxes import take_own_address
+from core.capture.imports.keeper import Keeper, keep_document
+from core.capture.imports.note_batches import is_plain_note, keep_new_notes
 from core.capture.imports.private_copies import Confidences
 from core.capture.links import links_in
+from core.capture.owner import take_own_address
 from core.capture.private_notes import withhold
 from core.capture.provenance import slug_in
 from core.capture.reading import is_read_in_part

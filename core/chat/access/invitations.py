@@ -5,10 +5,10 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 
 from core.brain import Brain
-from core.chat.access import codes
+from core.chat.access import admission
 from core.chat.access.passes import TICKET_LIFE, Bearer, entry_link
+from core.chat.lines import line
 from core.chat.phone.calls import PHONE, set_pin
-from core.chat.wording import line
 from core.errors import BadInput
 from core.language.requests.segments import COMMAND, Phrasing
 from core.memory.directory import OWNER, Directory
@@ -26,7 +26,7 @@ _LOOPBACK = "http://127.0.0.1:"
 
 def manage_access(directory: Directory, open_brain: Callable[[str], Brain], message: Message) -> str | None:
     """Carries out a request about access and returns the answer. None for any other message."""
-    if codes.code_in(message):
+    if admission.code_in(message):
         return line("in_private") if message.shared else _join(directory, open_brain, message)
     own_words = message.action == "say" and not message.forward
     if not (request := _REQUEST.fullmatch(message.text.strip()) if own_words else None):
@@ -65,13 +65,15 @@ def _tells_more_than_a_pin(rest: str) -> bool:
 def offer_link(directory: Directory, holder: str, now: datetime) -> str:
     """Issues a code for linking another account, and returns the words that explain it."""
     return line(
-        "link_code", code=codes.link_code(directory, holder, now), minutes=codes.LINK_LIFE.seconds // 60
+        "link_code",
+        code=admission.link_code(directory, holder, now),
+        minutes=admission.LINK_LIFE.seconds // 60,
     )
 
 
 def offer_invitation(directory: Directory, now: datetime) -> str:
     """Issues an invitation code, and returns the words that explain it."""
-    return line("invitation", code=codes.invitation(directory, now), days=codes.INVITATION_LIFE.days)
+    return line("invitation", code=admission.invitation(directory, now), days=admission.INVITATION_LIFE.days)
 
 
 def offer_site(directory: Directory, site_url: str, bearer: Bearer, now: datetime) -> str:
@@ -81,13 +83,13 @@ def offer_site(directory: Directory, site_url: str, bearer: Bearer, now: datetim
 
 
 def _join(directory: Directory, open_brain: Callable[[str], Brain], message: Message) -> str:
-    if not (code := codes.offered(directory, message)):
+    if not (code := admission.offered(directory, message)):
         return line("bad_code")
     # Moving an account would strand its notes, or let somebody who hands out a code collect the next ones.
     holder = directory.holder(message.origin.channel, message.speaker.id)
     moves = holder is not None and holder != code.holder
     if moves and (holder == OWNER or open_brain(directory.brain_for(message)).memory.has_any(Source)):
         return line("has_own_brain")
-    if not codes.redeem(directory, message):
+    if not admission.redeem(directory, message):
         return line("bad_code")
     return line("invited" if code.invites else "linked")

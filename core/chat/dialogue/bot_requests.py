@@ -14,9 +14,8 @@ from core.language.words.lexicon import says
 from core.replies import Reply
 from core.upkeep import preferences
 from core.upkeep.health import status, status_lines
-from core.upkeep.notices.morning_digest import morning_digest
+from core.upkeep.notices.digests import morning_digest, weekly_synthesis
 from core.upkeep.notices.notice import Notice, question_notice
-from core.upkeep.notices.weekly import weekly_synthesis
 from core.upkeep.open_questions import pending_questions
 
 

@@ -15,10 +15,10 @@ from core.chat.dialogue.turn import Offer, Option, Turn
 from core.chat.dialogue.undo_requests import restore_as_offered
 from core.language.questions.question import Question
 from core.language.requests.segments import Phrasing
+from core.language.words.lexicon import WordClasses
 from core.language.words.terms import terms
 from core.language.words.tokens import is_han
 from core.language.words.units import Word, phrases
-from core.language.words.word_classes import WordClasses
 from core.repair.merges import assign
 from core.replies import Reply
 

@@ -13,10 +13,9 @@ from core.language.voice import clipped
 from core.language.words.lexicon import says
 from core.memory.records import Hidden, Repair, Source, derived_id
 from core.repair.comparison import Correction
-from core.repair.correction import correction_at, find_corrections
+from core.repair.correction import correction_at, find_corrections, patched, respell
 from core.repair.forgetting import Place, minding_labels
 from core.repair.hiding import hide
-from core.repair.patches import patched, respell
 from core.replies import Reply
 from core.values import Span
 

@@ -17,9 +17,8 @@ from core.chat.dialogue.receipts import note, set_aside
 from core.chat.dialogue.turn import Offer, Option, Turn
 from core.errors import Unavailable
 from core.language.requests.segments import Phrasing
-from core.language.words.lexicon import language_of, says
+from core.language.words.lexicon import WordClass, language_of, says
 from core.language.words.terms import terms
-from core.language.words.word_classes import WordClass
 from core.memory.records import Fact, Page, Repair, Source, Task, blank
 from core.repair.erasure import erase
 from core.repair.forgetting import (

@@ -17,9 +17,9 @@ from core.facts.tags import alias_tag
 from core.facts.visibility import public
 from core.language.questions.question import Question
 from core.language.text.labels import hashtags, tag
+from core.language.words.lexicon import WordClasses
 from core.language.words.terms import terms
 from core.language.words.units import Word, extent, phrases
-from core.language.words.word_classes import WordClasses
 from core.memory.records import Page, Repair
 from core.repair.merges import keep_apart, merge, put_back, rename, split
 from core.replies import Reply

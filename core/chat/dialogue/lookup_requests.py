@@ -2,12 +2,12 @@
 
 from datetime import datetime
 
+from core.answer.answer import as_reply
 from core.answer.briefs.brief import brief_on
 from core.answer.citations import Citations
 from core.answer.gaps import ambiguity
 from core.answer.inquiry import Inquiry
 from core.answer.kinds.web_answers import web_sections
-from core.answer.plain_text import as_reply
 from core.answer.routes import by_rules
 from core.brain import Brain
 from core.capture.clues import Subject, is_full_name, subject_of
@@ -16,8 +16,7 @@ from core.chat.dialogue.turn import Turn
 from core.language.voice import Voice
 from core.memory.records import OWNER, Lookup, Page, State
 from core.replies import Gap, Reply
-from core.upkeep.enrichment.backlog import enqueue
-from core.upkeep.enrichment.lookup_rounds import look_up_now
+from core.upkeep.enrichment.backlog import enqueue, look_up_now
 from core.upkeep.enrichment.probes import Prober
 from core.upkeep.preferences import is_on
 from core.values import Frozen

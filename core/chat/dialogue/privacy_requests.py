@@ -12,9 +12,8 @@ from core.chat.dialogue.turn import Turn
 from core.folding import fold
 from core.language.requests.privacy_marks import privacy_marks
 from core.language.requests.segments import Phrasing
-from core.language.words.lexicon import says
+from core.language.words.lexicon import WordClasses, says
 from core.language.words.terms import terms
-from core.language.words.word_classes import WordClasses
 from core.memory.records import Fact, Repair, Source, blank
 from core.repair.forgetting import whole
 from core.replies import Reply

@@ -17,17 +17,17 @@ from core.capture.steps import Progress, run_steps
 from core.chat.dialogue.turn import Turn
 from core.facts.setting import fuller_namesakes, partial_namesakes
 from core.language.dates.clock import time_in
-from core.language.requests.message_kinds import ASKS, PLAINLY_ASKS
+from core.language.requests.intents import ASKS, PLAINLY_ASKS
 from core.language.requests.segments import COMMAND, Phrasing
 from core.language.statements.events import MET
 from core.language.statements.minutes import ATTENDED
 from core.language.voice import Voice, clipped
+from core.language.words.lexicon import WordClasses
 from core.language.words.terms import terms
 from core.language.words.tokens import is_han
 from core.language.words.units import Word
-from core.language.words.word_classes import WordClasses
 from core.memory.records import OWNER, OWNER_SLUG, PROMISE, Fact, Page, Source
-from core.repair.own_pages import heed_introduction
+from core.repair.merges import heed_introduction
 from core.replies import Gap, Reply
 from core.upkeep.notices.reminders import MORNING, reminder_time
 from core.values import Span

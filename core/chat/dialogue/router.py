@@ -8,22 +8,20 @@ from functools import partial
 from pydantic import BaseModel
 
 from core.agents.operations.definition import operation
-from core.answer.answer import Answer
-from core.answer.plain_text import as_reply
+from core.answer.answer import Answer, as_reply
 from core.answer.routes import after_a_failure, ask
 from core.brain import Brain
 from core.capture.steps import ALL_STEPS
-from core.chat.dialogue import bot_requests, self_questions
+from core.chat.dialogue import bot_requests, overviews
 from core.chat.dialogue.consent import answer_to_offer, answer_to_which
 from core.chat.dialogue.correction_requests import correct
 from core.chat.dialogue.echoes import note_reply
 from core.chat.dialogue.forget_requests import forget
-from core.chat.dialogue.heard import MAX_MESSAGE, Heard, hear
+from core.chat.dialogue.heard import MAX_MESSAGE, Heard, hear, interpreted
 from core.chat.dialogue.identities import alias_tags, answer_to_same, merge_pages, rename_page, split_pages
-from core.chat.dialogue.interpreting import interpreted
-from core.chat.dialogue.listings import show_notes, show_pages
 from core.chat.dialogue.lookup_requests import look_up
 from core.chat.dialogue.notice_answers import answer_to_question
+from core.chat.dialogue.overviews import show_notes, show_pages
 from core.chat.dialogue.privacy_requests import make_private, make_public, with_the_same_withheld
 from core.chat.dialogue.receipts import note, with_its_news_kept
 from core.chat.dialogue.short_questions import completed, keep, previous_question
@@ -34,7 +32,7 @@ from core.language.requests.instructions import ticks_off
 from core.language.requests.intents import Kind
 from core.language.requests.segments import COMMAND, Phrasing, segments
 from core.memory.records import Step
-from core.repair.expiry import expire_due
+from core.repair.hiding import expire_due
 from core.replies import Reply
 from core.signals import Message
 
@@ -216,8 +214,8 @@ _ROUTES: dict[Kind, Callable[[Turn], Reply | None]] = {
     "show_people": lambda turn: show_pages(turn, "person"),
     "show_companies": lambda turn: show_pages(turn, "company"),
     "show_notes": show_notes,
-    "show_name": self_questions.show_name,
-    "show_self": self_questions.show_self,
+    "show_name": overviews.show_name,
+    "show_self": overviews.show_self,
     "edit_list": edit_list,
     "did_it": keep_the_one_shown,
     "site": _chat("how_to_open_site"),

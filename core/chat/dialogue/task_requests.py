@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from core.answer.answer import as_reply
 from core.answer.kinds.promise_lists import Promise, as_they_stand, numbered_list, open_with
-from core.answer.plain_text import as_reply
 from core.capture.promise_updates import refresh_promise
 from core.capture.saving import save, source_from
 from core.capture.steps import run_steps

@@ -10,8 +10,7 @@ from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel
 
-from core.answer.inquiry import Inquiry, inquire
-from core.answer.trace import Trace
+from core.answer.inquiry import Inquiry, Trace, inquire
 from core.brain import Brain
 from core.capture.model_form import Opinion
 from core.language.requests.intents import Intent

@@ -1,8 +1,9 @@
-"""Handling a message's attachments: a file is imported, and speech is treated as if it were typed."""
+"""Handling a file that comes with a message or a webhook: it is imported, or if speech, read as if typed."""
 
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import PurePosixPath
 
 from core.brain import Brain
@@ -11,17 +12,19 @@ from core.capture.spending import OverBudget
 from core.capture.transcriptions import Pieces, Unfinished
 from core.chat.conversation import Conversation, answered
 from core.chat.dialogue.bundles import arrived, bundle_name, bundle_named
+from core.chat.lines import line
 from core.chat.messages.traces import leave_trace
 from core.chat.phone.calls import PHONE
-from core.chat.phone.dictation import known_names, take_note, with_match_offered
-from core.chat.wording import line
-from core.errors import BadInput, TooLarge, Unavailable, Unreadable
+from core.chat.phone.speech import known_names, take_note, with_match_offered
+from core.errors import BadInput, FarleyError, NotFound, TooLarge, Unavailable, Unreadable
 from core.language.voice import clipped, voice_for
 from core.memory.records import Receipt, derived_id, new_id
 from core.ports.channel import Channel
-from core.ports.speech import Transcriber
+from core.ports.documents import Reader
+from core.ports.models import Transcriber
+from core.ports.queue import Queue
 from core.replies import Reply
-from core.signals import Errand, Message, encode
+from core.signals import Errand, Message, Parcel, encode
 
 SHOWN = 1000  # characters of a transcript
 TURN_SECONDS = 480  # of reading one file, which leaves a Lambda function time to keep it
@@ -121,3 +124,34 @@ class Errands:
 
     def _channel(self, message: Message) -> Channel:
         return self.conversation.outbox.channel(message.origin.channel)
+
+
+def post_parcel(brain: Brain, jobs: Queue, data: bytes, now: datetime) -> None:
+    """Stores a posted file, and queues a job to import it.
+
+    One brain's parcels are opened in turn, so two copies of a meeting can't each make its people.
+    """
+    parcel = Parcel(brain=brain.id, file=f"parcel-{new_id()}", at=now)
+    brain.memory.put_file(parcel.file, data)
+    try:
+        jobs.send(encode(parcel), group=f"parcels/{brain.id}", key=parcel.file)
+    except FarleyError:
+        brain.memory.delete_file(parcel.file)
+        raise
+
+
+def open_parcel(brain: Brain, reader: Reader, parcel: Parcel) -> None:
+    """Imports a stored parcel, and then deletes it."""
+    try:
+        data = brain.memory.file(parcel.file)
+    except NotFound:  # an earlier delivery has opened it
+        return
+    try:
+        _, sources = save_file(
+            brain, reader, File("", "", parcel.file, lambda: data), parcel.at, Pieces(brain)
+        )
+    except BadInput:
+        brain.memory.delete_file(parcel.file)
+        raise
+    finish(brain, sources)
+    brain.memory.delete_file(parcel.file)

@@ -27,14 +27,13 @@ from core.replies import Reply
 from core.search.indexing import catch_up
 from core.signals import Upkeep
 from core.upkeep.attempts import Counts, Job, attempt
-from core.upkeep.enrichment.lookup_rounds import enrich
+from core.upkeep.enrichment.backlog import enrich
 from core.upkeep.health import diagnose
 from core.upkeep.night.routine import finish_pending, run_night
+from core.upkeep.notices.digests import digests, syntheses
 from core.upkeep.notices.meeting_notices import briefs, prompts
-from core.upkeep.notices.morning_digest import digests
 from core.upkeep.notices.notice import Notice, Occasion
 from core.upkeep.notices.reminders import reminders
-from core.upkeep.notices.weekly import syntheses
 from core.upkeep.preferences import Switch, switched_on
 
 REVIEWING = 600  # seconds, which leaves the rest of the night a third of what Lambda allows

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
 from core.agents.authorizations import RECORDS
-from core.chat.access.codes import Code
+from core.chat.access.admission import Code
 from core.chat.access.passes import PASSES
 from core.chat.phone.calls import Call, Socket
 from core.memory.directory import Directory

@@ -6,9 +6,8 @@ from contextlib import suppress
 from datetime import date, timedelta
 from typing import Any, NamedTuple
 
-from core.language.words.lexicon import Language
+from core.language.words.lexicon import Language, WordClass, WordClasses
 from core.language.words.tokens import Token, is_han
-from core.language.words.word_classes import WordClass, WordClasses
 from core.values import Precision, When
 
 FRIDAY, SATURDAY = 4, 5

@@ -6,9 +6,9 @@ from itertools import pairwise
 from typing import Literal
 
 from core.language.dates.phrases import DateMention, Leaning
+from core.language.words.lexicon import WordClass
 from core.language.words.tokens import is_han
 from core.language.words.units import NOTHING, Claim, Name, Word, extent, word_at
-from core.language.words.word_classes import WordClass
 from core.memory.records import Phase
 from core.memory.schema import Predicate
 from core.values import Span, When

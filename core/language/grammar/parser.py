@@ -15,10 +15,9 @@ from core.language.grammar.roles import RolePhrase, role_phrases, take_appositio
 from core.language.grammar.verbs import tag_verbs
 from core.language.speakers.quoted_speakers import Quoting
 from core.language.speakers.transcripts import spoken
-from core.language.words.lexicon import Language
+from core.language.words.lexicon import Language, WordClass
 from core.language.words.tokens import is_han
 from core.language.words.units import Claim, Name, Word, extent, phrases, word_at
-from core.language.words.word_classes import WordClass
 from core.values import Span
 
 __all__ = ["Sentence", "Setting", "parse"]

@@ -10,9 +10,8 @@ from itertools import groupby, pairwise
 from core.language.grammar.clauses import Clause
 from core.language.grammar.parser import Sentence
 from core.language.speakers.quotations import is_quoted
-from core.language.words.lexicon import Language
+from core.language.words.lexicon import Language, WordClass, WordClasses
 from core.language.words.units import Name, Word, extent, phrases, word_at
-from core.language.words.word_classes import WordClass, WordClasses
 from core.values import Span
 
 LONGEST_ITEM = 3  # words

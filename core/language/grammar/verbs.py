@@ -5,9 +5,8 @@ from itertools import pairwise, takewhile
 from typing import Literal
 
 from core.language.words.dictionary import lemmas
-from core.language.words.lexicon import Language
+from core.language.words.lexicon import Language, WordClass, WordClasses
 from core.language.words.units import NOTHING, Word, word_at
-from core.language.words.word_classes import WordClass, WordClasses
 
 Form = Literal["base", "s", "past", "ing"]
 

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 from core.language.names.handles import handle_of
 from core.language.names.recognition import Known
-from core.language.words.lexicon import Language, joined
+from core.language.words.lexicon import Language, WordClass, joined
 from core.language.words.tokens import Token, is_han
 from core.language.words.units import Name
 from core.language.words.vocabulary import Vocabulary
-from core.language.words.word_classes import WordClass
 
 LONGEST = 12  # characters in a word or a name
 BRAND = 4  # characters before a word such as 科技

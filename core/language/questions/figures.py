@@ -11,10 +11,9 @@ from typing import Literal
 from core.language.dates.phrases import dates_in
 from core.language.questions.ellipsis import as_worded, when_question
 from core.language.questions.question import Question
-from core.language.words.lexicon import DEFAULT, language_of
+from core.language.words.lexicon import DEFAULT, WordClass, WordClasses, language_of
 from core.language.words.terms import terms
 from core.language.words.units import Word, phrases, word_at
-from core.language.words.word_classes import WordClass, WordClasses
 
 Kind = Literal[
     "things", "times", "frequency", "length", "between", "since", "so_far", "first", "last", "order"

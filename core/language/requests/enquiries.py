@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from core.language.requests.segments import Phrasing, Segment, segments
 from core.language.speakers.turns import without_label
 from core.language.words.dictionary import is_ordinary, lemmas
-from core.language.words.lexicon import Language, language_of
+from core.language.words.lexicon import Language, WordClasses, language_of
 from core.language.words.shapes import Shapes
 from core.language.words.tokens import Token, is_han
-from core.language.words.word_classes import WordClasses
 from core.values import Span
 
 _LEAD_IN: WordClasses = (

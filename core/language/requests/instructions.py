@@ -10,7 +10,7 @@ from core.language.dates.clock import clock_times
 from core.language.requests.list_edits import list_edits
 from core.language.requests.segments import Phrasing
 from core.language.words.dictionary import lemmas
-from core.language.words.word_classes import WordClasses
+from core.language.words.lexicon import WordClasses
 
 Listing = Literal["show_people", "show_companies", "show_notes", "show_name", "show_self"]
 Showing = Listing | Literal["status", "show_digest", "show_weekly", "show_questions", "site", "export"]

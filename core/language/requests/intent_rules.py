@@ -7,17 +7,25 @@ from typing import Final
 from core.language.dates.clock import time_phrases
 from core.language.requests.enquiries import asks, enquiry_in
 from core.language.requests.instructions import edits_list, instruction_in
-from core.language.requests.intents import Chatting, Intent, Kind, Repairing
+from core.language.requests.intents import (
+    ASKS,
+    PLAINLY_ASKS,
+    TELLS,
+    Chatting,
+    Intent,
+    Kind,
+    Repairing,
+    guess_kind,
+)
 from core.language.requests.introductions import own_names
-from core.language.requests.message_kinds import ASKS, PLAINLY_ASKS, TELLS, guess_kind
 from core.language.requests.privacy_marks import privacy_marks, request_to_hide, request_to_show
 from core.language.requests.removals import removal_in
 from core.language.requests.segments import COMMAND, Phrasing, segments
-from core.language.statements.phrase_kinds import cut
+from core.language.statements.jottings import cut
 from core.language.text.sentences import sentences, trimmed
+from core.language.words.lexicon import WordClass, WordClasses
 from core.language.words.shapes import Shapes
 from core.language.words.tokens import URL, is_han
-from core.language.words.word_classes import WordClass, WordClasses
 from core.language.words.wording import FITTED
 from core.values import Span
 

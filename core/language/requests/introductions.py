@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from core.language.requests.segments import Phrasing
 from core.language.words.dictionary import is_ordinary, surnames
+from core.language.words.lexicon import WordClasses
 from core.language.words.shapes import Shapes
 from core.language.words.tokens import is_han
-from core.language.words.word_classes import WordClasses
 from core.values import Span
 
 LONGEST_MESSAGE = 200  # characters; a longer one, or one of several lines, may be somebody's pasted letter

@@ -8,9 +8,8 @@ from collections.abc import Sequence
 from typing import Literal
 
 from core.language.requests.segments import Phrasing, Segment, segments
-from core.language.words.lexicon import language_of
+from core.language.words.lexicon import WordClasses, language_of
 from core.language.words.tokens import is_han
-from core.language.words.word_classes import WordClasses
 from core.memory.records import blank
 from core.values import Span
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from core.language.requests.segments import Phrasing, Segment, segments
 from core.language.text.sentences import trimmed
+from core.language.words.lexicon import WordClasses
 from core.language.words.tokens import is_han
-from core.language.words.word_classes import WordClasses
 from core.values import Span
 
 _POINTING: WordClasses = (

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from core.language.text.sentences import sentences, trimmed
-from core.language.words.lexicon import Language, language_of
+from core.language.words.lexicon import Language, WordClass, WordClasses, language_of
 from core.language.words.shapes import Shapes
 from core.language.words.terms import terms
 from core.language.words.tokens import Token, is_han
-from core.language.words.word_classes import WordClass, WordClasses
 from core.values import Span
 
 PAUSES = frozenset(",;:-()[]【】|.!?…")

@@ -5,8 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 
-from core.language.speakers.speaker_labels import speaker_words
-from core.language.speakers.turns import speakers_in, turn_at, turns
+from core.language.speakers.turns import speaker_words, speakers_in, turn_at, turns
 from core.language.words.lexicon import says
 from core.language.words.terms import terms
 from core.values import Span

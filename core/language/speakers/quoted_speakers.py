@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from core.language.grammar.english_clauses import english_clauses
 from core.language.grammar.pronouns import Topic
 from core.language.speakers.quotations import is_a_verb_of_saying, quotation_at, quotations
-from core.language.speakers.speaker_labels import speaker_words
+from core.language.speakers.turns import speaker_words
 from core.language.words.tokens import is_han
 from core.language.words.units import Name, Word, word_at
 from core.values import Span

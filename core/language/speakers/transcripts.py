@@ -8,8 +8,15 @@ from typing import TYPE_CHECKING, NamedTuple
 from core.language.grammar.lexer import Setting
 from core.language.names.handles import handle
 from core.language.speakers.quotations import is_quoted
-from core.language.speakers.speaker_labels import OWNER, before_colons, is_numbered, is_unnamed
-from core.language.speakers.turns import speakers_in, turn_at, turns
+from core.language.speakers.turns import (
+    OWNER,
+    before_colons,
+    is_numbered,
+    is_unnamed,
+    speakers_in,
+    turn_at,
+    turns,
+)
 from core.language.text.letters import letter_in
 from core.language.words.units import Name, Word, phrases, word_at
 

@@ -1,22 +1,34 @@
-"""To-dos that the grammar of promises misses: jotted ones, and requests in somebody else's message."""
+"""To-dos that the grammar of promises misses: jotted ones, and requests in somebody else's message.
 
+Grammar needs a subject and a verb, and "f/u with Luis" or "teardown done" has neither.
+"""
+
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import dropwhile, pairwise
+from typing import Literal, NamedTuple, get_args
 
 from core.language.grammar.parser import Sentence
-from core.language.statements.phrase_kinds import Phrase, phrases_of
 from core.language.statements.promises import recipient, task
+from core.language.text.sentences import sentences, trimmed
 from core.language.words.dictionary import lemmas
+from core.language.words.lexicon import WordClasses, language_of
 from core.language.words.terms import terms
 from core.language.words.tokens import is_han
 from core.language.words.units import Claim, Name, Word, phrases, word_at
-from core.language.words.word_classes import WordClasses
+from core.language.words.wording import FITTED, WordingModel, features
 from core.values import Span
 
 LIKELY, CERTAIN = 0.7, 0.8  # chances: that a phrase is a to-do, and that it is none whatever the grammar says
 LONGEST = 24  # words; a longer phrase is dictated, and holds more than the to-do
 _LEADS_IN: WordClasses = ("filler", "conjunction", "obligation", "leads_to_a_task")
+
+Kind = Literal["news", "mine", "theirs", "done"]
+PHRASES = WordingModel[Kind]("phrases", get_args(Kind))
+_PAUSE = r"[;，；]|,(?!\d{3})| [-–—] |(?<!\bw)/ | /"
+_PAUSES = {False: re.compile(_PAUSE), True: re.compile(rf"{_PAUSE}|(?<=[^\x00-\x7f]) +| +(?=[^\x00-\x7f])")}
 
 
 def with_jottings(sentence: Sentence, found: Sequence[Claim], owner: Name) -> list[Claim]:
@@ -34,6 +46,11 @@ def with_jottings(sentence: Sentence, found: Sequence[Claim], owner: Name) -> li
         if jotted := list(_jotted(sentence, words, phrase, owner)):
             claims = [*(claim for claim in claims if claim not in own), *jotted]
     return sorted(claims, key=lambda claim: claim.span)
+
+
+class Phrase(NamedTuple):
+    span: Span
+    chances: dict[Kind, float]
 
 
 def _is_overruled(claims: Sequence[Claim], phrase: Phrase, span: Span) -> bool:
@@ -132,3 +149,25 @@ def deliveries(sentence: Sentence) -> list[Claim]:
         return []
     thing = words if words[cue.start].norm == "to" else words[cue.stop :]
     return [replace(task(sentence, thing, sentence.speaker, None), span=sentence.span)]
+
+
+@lru_cache(maxsize=256)
+def phrases_of(sentence: str) -> list[Phrase]:
+    """The sentence's phrases, each with its chance of being of each kind. Empty in other languages."""
+    if language_of(sentence).code not in FITTED:
+        return []
+    return [Phrase(span, PHRASES.chances(phrase_features(sentence, span))) for span in cut(sentence)]
+
+
+def cut(text: str) -> Iterator[Span]:
+    """Cuts a text at its pauses. In Chinese, a space is one."""
+    for start, end in sentences(text):
+        pauses = [one.span() for one in _PAUSES[is_han(text)].finditer(text, start, end)]
+        edges = [start, *(edge for pause in pauses for edge in pause), end]
+        spans = (trimmed(text, Span(*pair), ".!。！") for pair in zip(edges[::2], edges[1::2], strict=True))
+        yield from (span for span in spans if any(map(str.isalnum, span.of(text))))
+
+
+def phrase_features(text: str, span: Span) -> set[str]:
+    language = language_of(text)
+    return features(language.tokens(text, span), language)

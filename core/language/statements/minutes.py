@@ -10,8 +10,8 @@ from core.language.grammar.parser import Sentence
 from core.language.grammar.roles import may_employ
 from core.language.statements.promises import task
 from core.language.words.dictionary import lemmas
+from core.language.words.lexicon import WordClasses
 from core.language.words.units import Claim, Name, Word, word_at
-from core.language.words.word_classes import WordClasses
 
 ATTENDED = "attended"
 

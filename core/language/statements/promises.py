@@ -6,15 +6,14 @@ from itertools import takewhile
 
 from core.language.dates.clock import time_phrases
 from core.language.dates.phrases import Leaning
-from core.language.dates.repeats import repeat_in
+from core.language.dates.stretches import repeat_in
 from core.language.grammar.clauses import Clause
 from core.language.grammar.parser import Sentence
 from core.language.grammar.verbs import form
 from core.language.words.dictionary import lemmas
-from core.language.words.lexicon import says
+from core.language.words.lexicon import WordClass, WordClasses, says
 from core.language.words.tokens import is_han
 from core.language.words.units import Claim, Name, Word, extent, phrases, word_at
-from core.language.words.word_classes import WordClass, WordClasses
 from core.memory.records import PROMISE
 from core.values import Span, When
 

@@ -1,15 +1,15 @@
-"""The parts of a mail, whether imported, forwarded or pasted: header, body, signature and quoted replies.
+"""The parts of a mail (header, body, signature, quoted replies), and what they say of its sender.
 
 They are told by their shape and by the sender's name, so that the mail's language hardly matters.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from core.folding import words
-from core.language.words.dictionary import is_ordinary
+from core.language.words.dictionary import given_names, is_ordinary
 from core.language.words.lexicon import language, language_of
 from core.values import Span
 
@@ -27,6 +27,8 @@ _REACHES = re.compile(r"\w@\w|www\.|https?://|\d[\d ().-]{6,}\d")
 _LINE = re.compile(r"[^\n]*\S[^\n]*")
 _ADDRESS = re.compile(r"\s*<[^<>]*>|\S+@\S+|\"")
 SEPARATOR = re.compile(r" *(?:[|·•]|,| [/~–—-] |  +) *")  # between the parts of a signature's line
+
+LONGEST_TITLE = 7  # words in a title, or in a firm's name
 
 
 class Letter(NamedTuple):
@@ -110,7 +112,7 @@ def _signature_at(text: str, lines: Sequence[Span], sender: str) -> int:
     """The first of the closing lines, which signs off or has the sender's name; or else the end."""
     for number in range(max(1, len(lines) - TAIL), len(lines)):
         line, opens_a_block = lines[number].of(text).strip(), text[: lines[number].start].endswith("\n\n")
-        is_signed = is_signed_by(line, sender) or (
+        is_signed = _is_signed_by(line, sender) or (
             number == len(lines) - 1 and _is_a_first_name(line, sender)
         )
         is_a_card = (
@@ -126,7 +128,7 @@ def _signature_at(text: str, lines: Sequence[Span], sender: str) -> int:
     return len(lines)
 
 
-def is_signed_by(line: str, sender: str) -> bool:
+def _is_signed_by(line: str, sender: str) -> bool:
     """Whether a line opens with the sender's name as people sign: "Fen x", "N", "Dr. T. Bassett, CFO"."""
     signed, names = SEPARATOR.split(line.strip("-–—~* "))[0], words(sender)
     said = re.sub(r"\(.*?\)", "", signed).replace(".", " ").split()
@@ -199,3 +201,105 @@ def _is_prose(line: str, may_be_a_motto: bool) -> bool:
     if _POSTSCRIPT.match(line) or longest > CARD_WORDS or (lower_case > 6 and not _REACHES.search(line)):
         return True
     return is_a_sentence and lower_case > 1 and not (may_be_a_motto and longest <= 4)
+
+
+class Signature(NamedTuple):
+    firm: str
+    role: str
+    span: Span  # from the first line that gives either, to the last
+    nickname: str
+
+
+class _Part(NamedTuple):
+    text: str
+    line: Span
+
+
+def signature_of(text: str, letter: Letter, domain: str, roles: Container[str]) -> Signature:
+    """`domain` is the name in the sender's work address: "acme" for ana@acme.com. `roles` are job nouns."""
+    parts = list(_parts(text, letter))
+    titled = (one for one in parts if any(word in roles or word[:-1] in roles for word in words(one.text)))
+    role = next((one for one in titled if not is_called(one.text, domain)), None)
+    others = [one for one in parts if one is not role and one.text[0].isupper()]
+    firms = (
+        one
+        for test in (lambda name: is_called(name, domain), is_a_firm)
+        for one in reversed(others)
+        if test(one.text)
+    )
+    firm = next(firms, None)
+    if not role and firm and parts.index(firm) == 1:  # a title in another language
+        role = parts[0]
+    if not firm and role and not domain:
+        firm = next((one for one in reversed(others) if one.text.istitle() and one.line >= role.line), None)
+    lines = sorted(one.line for one in (role, firm) if one)
+    return Signature(
+        firm.text if firm else "",
+        role.text if role else "",
+        Span(lines[0].start, lines[-1].end) if lines else Span(0, 0),
+        _nickname(letter.signature.of(text), letter.sender),
+    )
+
+
+def signed_name(text: str, letter: Letter) -> str:
+    """The full name in a signature, for a mail from an address that several people share."""
+    names = (SEPARATOR.split(line.strip())[0] for line in letter.signature.of(text).split("\n")[:4])
+    full = (name for name in names if name.istitle() and 1 < len(name.split()) <= 3 and not is_a_firm(name))
+    return next(
+        (name for name in full if words(name)[0] in given_names() or not is_ordinary(words(name)[-1])), ""
+    )
+
+
+def is_called(name: str, domain: str) -> bool:
+    """Whether a firm's name is the one in a domain, as Oxbow Cycles is in "oxbowcycles" and "oxbow-uk"."""
+    said, label = words(name), "".join(words(domain))
+    if not (said and label):
+        return False
+    run = "".join(word for word in said if word not in ("the", "and"))
+    run, label = (re.sub("(?<=[aou])e", "", one) for one in (run, label))  # Prüfwerk is pruefwerk
+    initials = "".join(word[0] for word in said)
+    is_in_part = (
+        len(said[0]) > 3 and label.startswith(said[0]) and (len(said) == 1 or not is_ordinary(said[0]))
+    )
+    is_shortened = len(said) > 1 and label.startswith(said[0]) and label.endswith(said[-1])
+    return run.startswith(label) or is_in_part or is_shortened or (len(said) > 1 and label == initials)
+
+
+def is_a_firm(name: str) -> bool:
+    """Whether a name of several words ends as a firm's does."""
+    said = words(name)
+    return len(said) > 1 and not language().classes(said[-1]).isdisjoint(("legal_form", "organisation"))
+
+
+def _parts(text: str, letter: Letter) -> Iterator[_Part]:
+    """The pieces of a signature under its sign-off, less the sender's name and the ways to reach them."""
+    lines = [Span(*one.span()) for one in re.finditer(r"[^\n]*\S[^\n]*", text[: letter.signature.end])]
+    lines = [line for line in lines if line.start >= letter.signature.start]
+    signed = [n for n, line in enumerate(lines[:6]) if _is_signed_by(line.of(text), letter.sender)]
+    signed = [n for n in signed if n == signed[0] or not is_a_firm(lines[n].of(text))]
+    first = next((n for n in signed if set(words(letter.sender)[-1:]) < set(words(lines[n].of(text)))), None)
+    for number, line in enumerate(lines[max(signed, default=0) if first is None else first :]):
+        written = re.sub(r" (?:at|@) (?=[A-Z])", " | ", line.of(text).strip("-–—~* "))
+        for part in SEPARATOR.split(written)[not number :]:
+            is_plain = (
+                not re.search(r"\d{2}|[@:]|\.\w{2,}|^\W", part) and 0 < len(part.split()) <= LONGEST_TITLE
+            )
+            is_a_degree = not number and len(part) <= 5 and part.isupper() and part[0] != "C"
+            if is_plain and not is_a_degree:
+                yield _Part(part.title() if part.isupper() and len(part) > 5 else part, line)
+
+
+def _nickname(signature: str, sender: str) -> str:
+    """The short name by which they sign, if it is another than their first: "Daz" for Darren."""
+    first, *others = words(sender) or [""]
+    for line in signature.split("\n")[:2]:
+        said = [word for word in re.findall(r"[^\W\d]{3,}", line) if not language().classes(word.casefold())]
+        name = said[0] if len(said) == 1 and len(line.split()) <= 2 else ""
+        is_another = name.istitle() and words(name) not in ([first], others[-1:])
+        if (
+            is_another
+            and name[0].casefold() == first[:1]
+            and (first.startswith(name.casefold()) or not is_ordinary(name.casefold()))
+        ):
+            return name
+    return ""

@@ -26,6 +26,9 @@ PASSAGE = 500
 _BREAKS = [re.compile(pattern) for pattern in (r"\n\s*\n", r"\n", r"[.!?]\s|[。！？]", r"\s")]
 _CONTENT = re.compile(r"\S")
 
+LONGEST_EXCERPT = 2000  # characters
+_ALIKE = dict.fromkeys("'‘’", "['‘’]") | dict.fromkeys('"“”', '["“”]')
+
 
 def sentences(text: str) -> list[Span]:
     """Finds the text's sentences, without their bullets and the space around them.
@@ -132,3 +135,18 @@ def _last_break(text: str, earliest: int, latest: int) -> int:
         if ends := [found.end() for found in pattern.finditer(text, earliest, latest)]:
             return ends[-1]
     return latest
+
+
+def find_words(words: str, text: str) -> Span | None:
+    """Where the words are. Only spacing, case, the shape of quotation marks and a last stop may differ.
+
+    A figure must match whole, so that "40" is not found in "400".
+    """
+    characters = "".join(words.split()).rstrip(".。")
+    if not any(map(str.isalnum, characters)) or len(characters) > LONGEST_EXCERPT:
+        return None
+    pattern = r"\s*".join(_ALIKE.get(one) or re.escape(one) for one in characters)
+    before = r"(?<!\d)(?<!\d[.,])" if characters[0].isdigit() else ""
+    after = r"(?![.,]?\d)" if characters[-1].isdigit() else ""
+    found = re.search(before + pattern + after, text, re.IGNORECASE)
+    return Span(*found.span()) if found else None

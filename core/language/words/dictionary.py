@@ -1,13 +1,19 @@
-"""What a word can be when it stands alone: an ordinary English word, a given name, a place."""
+"""What a word can be when it stands alone: an ordinary English word, a given name, a place.
 
+The library's own reader takes a quarter of a second to load it, which every command would pay.
+"""
+
+import gzip
 import tomllib
+from bisect import bisect_left
 from collections.abc import Mapping
 from functools import cache, lru_cache
 from importlib.resources import files
+from importlib.util import find_spec
+from pathlib import Path
 
 from core.language.words.lexicon import DATA, entries, key_of, language
 from core.language.words.tokens import is_han
-from core.language.words.word_table import base_forms
 
 _SUFFIXES = (
     "s",
@@ -137,3 +143,25 @@ def is_a_noun(word: str) -> bool:
 
     parts = [part for _, part in rjieba.tag(word)]
     return len(word) > 1 and len(parts) == 1 and "n" in parts[0]
+
+
+def base_forms(word: str) -> dict[str, str]:
+    """Maps each part of speech that a lower-case word can be to its base form."""
+    (lines, overrides), prefix = _table(), f"{word},"
+    first = bisect_left(lines, word, key=lambda line: line.partition(",")[0])
+    rows = [line for line in lines[first : first + 8] if line.startswith(prefix)] + overrides.get(word, [])
+    return {
+        part.upper(): forms.partition("/")[0].lower() for _, part, forms in (row.split(",") for row in rows)
+    }
+
+
+@cache
+def _table() -> tuple[list[str], dict[str, list[str]]]:
+    spec = find_spec("lemminflect")
+    assert spec
+    assert spec.origin
+    folder, overrides = Path(spec.origin).with_name("resources"), dict[str, list[str]]()
+    for line in (folder / "lemma_overrides.csv").read_text("utf-8").splitlines():
+        if line.strip() and not line.startswith("#"):
+            overrides.setdefault(line.partition(",")[0], []).append(line.strip())
+    return gzip.decompress((folder / "lemma_lu.csv.gz").read_bytes()).decode().splitlines(), overrides

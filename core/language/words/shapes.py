@@ -3,9 +3,8 @@
 from collections.abc import Collection, Container, Sequence
 
 from core.language.words.dictionary import given_names, is_ordinary, lemmas, surnames
-from core.language.words.lexicon import Language
+from core.language.words.lexicon import Language, WordClass
 from core.language.words.tokens import Token, is_han
-from core.language.words.word_classes import WordClass
 from core.values import Span
 
 LONGEST_WORD = 40

@@ -6,8 +6,7 @@ from typing import Literal, NamedTuple
 
 from core.language.dates.phrases import DateMention
 from core.language.words.dictionary import is_ordinary
-from core.language.words.lexicon import Language
-from core.language.words.word_classes import WordClass
+from core.language.words.lexicon import Language, WordClass
 from core.memory.records import Page, Phase
 from core.values import Repeat, Span, When
 

@@ -32,7 +32,7 @@ from core.memory.records import (
 )
 from core.memory.repository import Memory
 from core.ports.storage import Json
-from core.search.coverage import STATE as INDEX_STATE
+from core.search.indexing import STATE as INDEX_STATE
 
 R = TypeVar("R", bound=Record)
 BrainId = Annotated[str, StringConstraints(pattern=r"^[\w-]{1,64}$")]

@@ -1,12 +1,15 @@
-"""The queue of pages to look up: those that changed and matter, and those that a look-up leads to."""
+"""The queue of pages to look up, and running it: every hour, or at once for a page that was asked about."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 from core.brain import Brain
 from core.capture.clues import Subject, subject_of, withdraw_unfounded
 from core.capture.meetings.agenda import events_on
-from core.capture.publications import AUTHORED
+from core.capture.provenance import AUTHORED
+from core.errors import Conflict, Unavailable
 from core.facts.truth import relations_from, relations_to
 from core.facts.visibility import public
 from core.facts.web_findings import attached_to
@@ -15,13 +18,20 @@ from core.language.words.tokens import split
 from core.memory.change import retrying
 from core.memory.records import Fact, Lookup, Page
 from core.upkeep.enrichment.matches import names_in_text
+from core.upkeep.enrichment.probes import Prober
+from core.upkeep.preferences import is_on
 
 FLAG_BATCHES = 20  # of a hundred changed sources each, in one round
 MAX_CHAIN, FAN_OUT = 3, 3  # steps from where a chain began, and pages that each step leads to
 COMPETES = "competes_with"
 
+PAGES = 10  # looked up in an hour: four requests each stay within GitHub's 60 without a token
+PAGES_AT_ONCE = 3  # for somebody who is waiting; the rest of the chain follows in the next round
+EXAMINED = 200  # pages in a round, with those that turn out to need nothing
+SECONDS = 240  # after which a round starts on no further page
 
-def notice_changes(brain: Brain, now: datetime) -> None:
+
+def _notice_changes(brain: Brain, now: datetime) -> None:
     """Queues look-ups for the authors and the important people and companies in changed sources.
 
     It reads only what has changed since it last ran, and also withdraws results whose clues have
@@ -46,7 +56,7 @@ def notice_changes(brain: Brain, now: datetime) -> None:
         memory.reviewed(flags)
 
 
-def notice_meetings(brain: Brain, now: datetime) -> None:
+def _notice_meetings(brain: Brain, now: datetime) -> None:
     """Queues look-ups for those at a meeting later today or tomorrow, in time for its brief."""
     today = now.astimezone(brain.zone).date()
     for event in (*events_on(brain, today), *events_on(brain, today + timedelta(days=1))):
@@ -61,18 +71,18 @@ def enqueue(brain: Brain, lookup: Lookup) -> None:
         change = brain.memory.change()
         if not (old := brain.memory.get(Lookup, lookup.id)):
             change.add(lookup).commit()
-        elif (best := min(old, lookup, key=urgency).but(tier=min(old.tier, lookup.tier))) != old:
+        elif (best := min(old, lookup, key=_urgency).but(tier=min(old.tier, lookup.tier))) != old:
             change.replace(old, best).commit()
 
     retrying(attempt)
 
 
-def urgency(lookup: Lookup) -> tuple[int, int, int]:
+def _urgency(lookup: Lookup) -> tuple[int, int, int]:
     """Returns a sort key that puts the most pressing look-up first."""
     return ("asked", "tier", "post").index(lookup.cause), lookup.tier, len(lookup.chain)
 
 
-def leads_from(brain: Brain, lookup: Lookup) -> list[Lookup]:
+def _leads_from(brain: Brain, lookup: Lookup) -> list[Lookup]:
     """Returns the look-ups that follow from this one: a person's company, or a company's competitors.
 
     Only those that have pages in the brain count.
@@ -111,3 +121,46 @@ def _competitors(brain: Brain, page: Page) -> Iterator[Page]:
         keys = {key for start in range(len(words)) for _, key in spellings(words, start)}
         named = (other for pages in brain.memory.named(sorted(keys)).values() for other in pages)
         yield from (other for other in named if names_in_text(other.title, text))
+
+
+def enrich(brain: Brain, now: datetime) -> tuple[int, int]:
+    """Runs one round of look-ups. Returns how many pages were looked up, and how many still wait.
+
+    If a service fails, it raises Unavailable at the end.
+    """
+    _notice_changes(brain, now)
+    if not is_on(brain, "lookups"):
+        return 0, 0
+    _notice_meetings(brain, now)
+    prober = Prober(brain, now)
+    done = _work(prober, list(brain.memory.every(Lookup)), PAGES)
+    if prober.failures:
+        raise Unavailable(" ".join(errors[-1] for errors in prober.failures.values()))
+    return done, sum(1 for _ in brain.memory.every(Lookup))
+
+
+def look_up_now(brain: Brain, page: str, now: datetime) -> list[str]:
+    """Runs a page's queued look-up at once. Returns the reasons why any of its queries must still wait."""
+    prober = Prober(brain, now)
+    _work(prober, list(brain.memory.get_many(Lookup, [page]).values()), PAGES_AT_ONCE)
+    return list(prober.obstacles.values())
+
+
+def _work(prober: Prober, lookups: Sequence[Lookup], most: int) -> int:
+    brain, deadline = prober.brain, time.monotonic() + SECONDS
+    waiting, examined, done = {one.id: one for one in lookups}, set[str](), 0
+    while waiting and done < most and len(examined) < EXAMINED and time.monotonic() < deadline:
+        lookup = waiting.pop(min(waiting.values(), key=lambda one: (_urgency(one), one.at)).id)
+        examined.add(lookup.id)
+        before = prober.asked
+        is_complete = prober.look_up(lookup)
+        done += prober.asked > before
+        # Whom it leads to is recorded before it is struck off, so that a kill in between loses nobody.
+        leads = _leads_from(brain, lookup)
+        for lead in leads:
+            enqueue(brain, lead)
+        waiting |= brain.memory.get_many(Lookup, (lead.id for lead in leads if lead.id not in examined))
+        if is_complete:
+            with suppress(Conflict):  # it has been asked for again meanwhile
+                brain.memory.change().remove(lookup).commit()
+    return done

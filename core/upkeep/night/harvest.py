@@ -14,7 +14,7 @@ from core.language.names.handles import MAX_NAME, handle
 from core.language.statements.lessons import Lesson, lessons_in
 from core.language.words.terms import terms
 from core.memory.records import AGENT, Page, Receipt, Source, derived_id
-from core.ports.agent_logs import AgentLog, Remark, Transcript
+from core.ports.feeds import AgentLog, Remark, Transcript
 from core.upkeep.agent_sessions import LIFE, Progress, SessionNote, drop_idle_sessions
 
 LOGS = 200  # in one night, the oldest first

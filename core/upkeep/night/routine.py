@@ -7,23 +7,22 @@ from functools import partial
 from itertools import islice
 
 from core.brain import Brain
+from core.capture.readers import reread
 from core.capture.spending import metered
 from core.capture.steps import catch_up_tasks
 from core.errors import Unavailable
 from core.memory.heartbeats import PhaseResult, beat
-from core.memory.records import Review, Task
+from core.memory.migrations import REREADING, Progress
+from core.memory.records import Review, Source, Task
 from core.repair.erasure import erase
-from core.repair.expiry import expire_due
-from core.repair.hiding import GRACE, hide
-from core.repair.own_pages import claim_namesake
+from core.repair.hiding import GRACE, expire_due, hide
+from core.repair.merges import claim_namesake
 from core.search.indexing import catch_up
 from core.upkeep.attempts import Counts, attempt
 from core.upkeep.night.batch import Changes
-from core.upkeep.night.checks import check_index, repair_citations, sweep
-from core.upkeep.night.contradictions import find_contradictions
-from core.upkeep.night.duplicates import find_duplicates
+from core.upkeep.night.consistency import check_index, repair_citations, sweep
+from core.upkeep.night.doubts import find_contradictions, find_duplicates
 from core.upkeep.night.harvest import harvest
-from core.upkeep.night.rereading import reread_old_notes
 from core.upkeep.night.summaries import refresh_summaries
 from core.upkeep.notices.reminders import plan_the_day
 
@@ -31,6 +30,8 @@ FLAGS = 100  # as many as one commit can clear
 COUNTED = 10_000  # of the flags that are left
 
 Phase = Callable[[Brain, datetime], Counts]
+
+BATCH, SECONDS = 50, 120  # sources between two marks of progress, and the time for this in one night
 
 
 def run_night(brain: Brain, now: datetime, seconds: float = float("inf")) -> list[PhaseResult]:
@@ -100,11 +101,23 @@ def _finish_the_days_work(brain: Brain, now: datetime, seconds: float = float("i
     return finish_pending(brain, seconds)
 
 
+def _reread_old_notes(brain: Brain, now: datetime) -> Counts:
+    """Reads a night's share of an upgraded brain's sources. Counts those that came out differently."""
+    memory, changed, deadline = brain.memory, 0, time.monotonic() + SECONDS
+    after = memory.state(Progress, REREADING).after
+    while after is not None and time.monotonic() < deadline:
+        batch = list(islice(memory.every(Source, after), BATCH))
+        changed += sum(_read_again(brain, one, now) for one in batch if one.live and not one.found_at)
+        after = batch[-1].id if len(batch) == BATCH else None
+        memory.set_state(REREADING, Progress(after=after))
+    return changed, 0
+
+
 BEFORE: dict[str, Phase] = {
     "erase": _erase_forgotten,
     "harvest": harvest,
     "pending": _finish_the_days_work,
-    "reread": reread_old_notes,
+    "reread": _reread_old_notes,
     "index": lambda brain, now: (catch_up(brain) + check_index(brain, now), 0),
     "sweep": lambda brain, now: (sweep(brain, now), 0),
 }
@@ -116,3 +129,9 @@ REVIEWS: dict[str, Callable[[Changes], int]] = {
     "summaries": refresh_summaries,
 }
 AFTER: dict[str, Phase] = {"plan": lambda brain, now: (plan_the_day(brain, now), 0)}
+
+
+def _read_again(brain: Brain, source: Source, now: datetime) -> bool:
+    before = {fact.id for fact in brain.memory.facts_of(source.id)}
+    reread(brain, source, now)
+    return before != {fact.id for fact in brain.memory.facts_of(source.id)}

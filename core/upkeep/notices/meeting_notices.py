@@ -5,9 +5,9 @@ from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 
+from core.answer.answer import as_reply
 from core.answer.briefs.brief import brief_on
 from core.answer.inquiry import Inquiry, inquire
-from core.answer.plain_text import as_reply
 from core.answer.routes import ask
 from core.answer.writers.attribution import undated_title
 from core.capture.meetings.agenda import Event, events_on

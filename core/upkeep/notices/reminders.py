@@ -5,10 +5,10 @@ from datetime import UTC, date, datetime, time, timedelta
 from functools import partial
 from zoneinfo import ZoneInfo
 
+from core.answer.answer import as_reply
 from core.answer.citations import Citations
 from core.answer.inquiry import Inquiry
 from core.answer.kinds.promise_lists import Promise, as_they_stand, due_by
-from core.answer.plain_text import as_reply
 from core.brain import Brain
 from core.language.dates.clock import FIRST_WORKING_HOUR, Clock, clock_in, delay_in
 from core.language.requests.segments import Phrasing

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from core.ports.documents import Reader
 from core.ports.feeds import Feed
-from infra.feeds.google.api import Api
 from infra.feeds.google.calendar import GoogleCalendar
 from infra.feeds.google.contacts import GoogleContacts
 from infra.feeds.google.gmail import Gmail
+from infra.feeds.google.google_client import Api
 from infra.feeds.google.grant import Grant
 
 

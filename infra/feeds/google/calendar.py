@@ -11,11 +11,10 @@ from pydantic import AwareDatetime
 
 from core.ports.feeds import Listing
 from core.values import Frozen
-from infra.feeds.calendar import nearest
-from infra.feeds.google.api import Api, Gone
+from infra.feeds.google.google_client import Api, Gone
+from infra.feeds.subscription import nearest
 from infra.readers import calendars
-from infra.readers.calendar_zones import zone_names
-from infra.readers.recurrence import HORIZON
+from infra.readers.calendar_parts import HORIZON, zone_names
 
 RENEWAL = timedelta(days=30)  # after which all is listed again, for the events that have come into range
 _EVENTS = "calendar/v3/calendars/primary/events"

@@ -8,8 +8,8 @@ from typing import Any
 
 from core.ports.documents import Document
 from core.ports.feeds import Batch, Changes
-from infra.feeds.google.api import Api, Gone
-from infra.readers.cards import Card, full_name, spelled_day
+from infra.feeds.google.google_client import Api, Gone
+from infra.readers.address_books import Card, full_name, spelled_day
 from infra.readers.upload import clean
 
 _CONNECTIONS = "v1/people/me/connections"

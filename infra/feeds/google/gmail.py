@@ -15,7 +15,7 @@ from core.errors import BadInput, Unreadable
 from core.ports.documents import Document, Load, Reader
 from core.ports.feeds import Batch, Changes
 from core.values import Frozen
-from infra.feeds.google.api import Api, Gone
+from infra.feeds.google.google_client import Api, Gone
 
 HISTORY, OVERLAP = timedelta(days=365), timedelta(days=1)
 PAGE, AT_ONCE = 100, 4  # mails in a batch, and those that are fetched side by side

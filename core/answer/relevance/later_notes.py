@@ -1,0 +1,141 @@
+"""The latest word: later notes on the same matter as one that answers.
+
+"Clinic rang, moved to the 31st" has few of a question's words, so it is looked for from the note it updates.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from core.answer.evidence import Note, candidates_from, gather, notes_from, read_as
+from core.answer.filler import frames_a_mail
+from core.answer.inquiry import Inquiry
+from core.answer.relevance.chances import SURE, Signals
+from core.answer.relevance.expected_values import offers
+from core.answer.relevance.misfits import ANOTHER_SORT
+from core.answer.relevance.scores import Scored
+from core.answer.relevance.subjects import Topic
+from core.language.questions.question import Wanted
+from core.language.requests.enquiries import is_a_question
+from core.language.words.lexicon import says
+from core.language.words.terms import terms
+from core.language.words.tokens import is_han
+
+MAY_UPDATE = 0.3  # a low chance, since a missed update is a wrong answer
+REPLIES = 5
+QUERY = 300  # characters of the earlier note that are searched by
+
+
+def updates_of(inquiry: Inquiry, best: Scored, others: Sequence[Scored]) -> list[Scored]:
+    """The notes that may update the best one, the likeliest first."""
+    return [one for one in later_notes(inquiry, best, others) if one.chance >= _least_chance(one.signals)]
+
+
+def _least_chance(signals: Signals) -> float:
+    """Less will do where a note tells of a change, or has a new value along with the question's words."""
+    return MAY_UPDATE if signals["change"] or (signals["new_value"] and not signals["behind"]) else SURE
+
+
+def later_notes(inquiry: Inquiry, best: Scored, others: Sequence[Scored]) -> list[Scored]:
+    """Later messages that may be on the best note's matter, each with the chance that it updates it."""
+    earlier, question = best.note, inquiry.question
+    if best.key.turn or not earlier.source.dated or question.says("earlier", "first_time"):
+        return []
+    pages = list(inquiry.brain.memory.pages(best.key.about - {inquiry.asker}).values())
+    found = notes_from(gather(inquiry, pages, f"{question.text} {best.text[:QUERY]}").candidates)
+    scored = {one.note.source.id: one for one in reversed(others)}
+    pool = {
+        one.source.id: one
+        for one in [*_replies(inquiry, earlier), *(one.note for one in others), *reversed(found)]
+    }
+    holding = Counter(term for one in pool.values() for term in _wording(one))
+    asked = Topic(inquiry, [*question.topic(), *(word for word in question.words if word.name)])
+    later, topic = [], Topic(inquiry, question.topic())
+    for note in filter(lambda one: _may_update(one, earlier), pool.values()):
+        shared = _wording(note) & _wording(earlier)
+        news = [one for one in note.sentences if not frames_a_mail(one.fact, one.source)]
+        if not news:
+            continue
+        one = Scored(note, sorted(news, key=lambda one: -len(shared & set(terms(one.wording)))))
+        answering = scored.get(note.source.id)
+        one.signals = _of_the_pair(inquiry, earlier, note) | {
+            "shared": math.log1p(sum(1 / (holding[term] or 1) for term in shared)),
+            "known": asked.known_share_in(note.terms),
+            "behind": max(0, asked.known_share_in(earlier.terms) - asked.known_share_in(note.terms)),
+            "answers": answering.chance if answering else 0.0,
+        }
+        if not one.signals["change"] and _is_on_another_matter(inquiry, topic, note, answering):
+            continue
+        one.weigh("update")
+        if note.source.kind == "file":
+            # The weights know short notes. A mail tells of many things, so one sentence must be on this one.
+            sentence = Note(one.own[:1])
+            is_on_it = len(_wording(sentence) & set(terms(best.key.wording))) > 1
+            is_a_reply = note.source.form == "mail" and note.source.page == earlier.source.page
+            if not (is_on_it or topic.share_in(sentence.terms) >= 0.5):
+                continue
+            one.chance = max(one.chance, SURE * (is_a_reply and is_on_it and one.signals["new_value"]))
+        later.append(one)
+    return sorted(later, key=lambda one: -one.chance)
+
+
+def _is_on_another_matter(inquiry: Inquiry, topic: Topic, note: Note, answering: Scored | None) -> bool:
+    """Whether it is on another sort of the thing, or only names somebody else and not what they are."""
+    if answering and answering.misfit == ANOTHER_SORT:
+        return True
+    return inquiry.question.wants == "person" and bool(topic.keywords) and not topic.share_in(note.terms)
+
+
+def reply_to(inquiry: Inquiry, asking: Scored) -> list[Scored]:
+    """A reply in a mail's thread that may have the answer, though it has few of the question's words."""
+    mail, wants = asking.note.source, inquiry.question.wants
+    asks = any(is_a_question(one.wording) for one in asking.own)
+    later = (one for one in _replies(inquiry, asking.note) if one.source.said > mail.said)
+    for note in sorted(later, key=lambda one: one.source.said, reverse=bool(wants)):
+        news = [one for one in note.sentences if not frames_a_mail(one.fact, one.source)]
+        fitting = [one for one in news if offers(wants, one.wording, asking.note.terms, inquiry.today)]
+        if fitting and (wants or (asks and note.source.author != mail.author)):
+            return [Scored(note, fitting)]
+    return []
+
+
+def _replies(inquiry: Inquiry, mail: Note) -> list[Note]:
+    """The newest mails of a mail's thread."""
+    memory, is_a_mail = inquiry.brain.memory, mail.source.form == "mail"
+    thread = sorted(memory.sources_of(mail.source.page) if is_a_mail else [], key=lambda one: one.said)
+    sources = {one.id: one for one in thread[-REPLIES:]}
+    return notes_from(candidates_from(inquiry, memory.facts_of(*sources), sources)) if sources else []
+
+
+def _may_update(note: Note, earlier: Note) -> bool:
+    source, is_later = note.source, note.source.said > earlier.source.said
+    is_only_planned = source.form == "event"  # a calendar's entry has revisions of its own
+    return is_later and source.dated and not (note.first.turn or source.kind == "web" or is_only_planned)
+
+
+def _wording(note: Note) -> set[str]:
+    """A note's terms, less figures and single Chinese characters, which say little of its matter."""
+    return {term for term in note.terms if term.isalpha() and (len(term) > 1 or not is_han(term))}
+
+
+def _of_the_pair(inquiry: Inquiry, earlier: Note, later: Note) -> Signals:
+    question, text, hit = inquiry.question, read_as(later.sentences), later.first.hit
+    theirs, others = earlier.about - {inquiry.asker}, later.about - {inquiry.asker}
+    people = {id for id, page in inquiry.brain.memory.pages(theirs | others).items() if page.type == "person"}
+    kinds = [question.wants] if question.wants else _kinds_in(inquiry, earlier)
+    return {
+        "same_people": float(bool(theirs & others)),
+        "other_people": float(bool(theirs & people and others & people and not theirs & others)),
+        "change": float(says(text, "change", "reschedule", "cancel", "correct")),
+        "new_value": float(any(offers(kind, text, earlier.terms, inquiry.today) for kind in kinds)),
+        "meaning": hit.meaning if hit and inquiry.is_legible else 0.0,
+        "rank": math.log1p(later.first.rank),
+        "legible": float(inquiry.is_legible),
+        "is_past": float(question.is_past),
+    }
+
+
+def _kinds_in(inquiry: Inquiry, note: Note) -> Iterator[Wanted]:
+    for kind in ("time", "number"):
+        if offers(kind, read_as(note.sentences), (), inquiry.today):
+            yield kind
