@@ -60,9 +60,7 @@ def _holdings(brain: Brain) -> set[tuple[str, str, bool]]:
 
 def _say(brain: Brain, id: str, text: str) -> Reply:
     origin = Address(channel="terminal", room="terminal")
-    return router.say(
-        brain, NOW, message=Message(id=id, text=text, at=NOW, speaker=Speaker(id="owner"), origin=origin)
-    )
+    return router.say(brain, Message(id=id, text=text, at=NOW, speaker=Speaker(id="owner"), origin=origin))
 
 
 if __name__ == "__main__":

@@ -51,5 +51,9 @@ class Brain:
         said = page.title if page and page.title != UNNAMED_OWNER else ""
         return self.owner_name or said, *(page.aliases if page else ())
 
+    def reading_once(self) -> "Brain":
+        """The same brain, which reads nothing twice. It is for one message or one question."""
+        return replace(self, memory=self.memory.reading_once())
+
     def without_language_model(self) -> "Brain":
         return replace(self, model=None, quick_model=None)

@@ -24,6 +24,7 @@ from botocore.exceptions import (
 from botocore.loaders import Loader
 
 from core.errors import BadInput, FarleyError, Unavailable
+from infra.threads import AT_ONCE
 
 _BUSY = ("Throttl", "ThroughputExceeded", "LimitExceeded", "SlowDown", "Timeout", "InProgress", "OverLimit")
 _MISSING = ("ResourceNotFound", "NoSuchBucket", "NonExistentQueue", "QueueDoesNotExist")
@@ -32,7 +33,9 @@ _REFUSED = ("AccessDenied", "Token", "Signature", "UnrecognizedClient", "Invalid
 
 def client(service: Any, *, hurried: bool = False, endpoint: str | None = None) -> Any:
     """A webhook is hurried: its caller waits a few seconds, where botocore would wait a minute."""
-    config = Config(connect_timeout=1, read_timeout=2, retries={"total_max_attempts": 2}) if hurried else None
+    config = Config(max_pool_connections=2 * AT_ONCE)
+    if hurried:
+        config = config.merge(Config(connect_timeout=1, read_timeout=2, retries={"total_max_attempts": 2}))
     logging.getLogger("botocore").setLevel(logging.WARNING)  # it can log whole requests
     session = botocore.session.get_session()
     session.register_component("data_loader", _loader())

@@ -70,7 +70,8 @@ class Farley:
         memory = Memory(
             WakingStore(self.store, self._awake) if waking else self.store, self.blobs, id or owners
         )
-        zone, order = chosen_zone(memory) or settings.zone, settings.date_order
+        _, chosen = memory.both(memory.open, partial(chosen_zone, memory))
+        zone, order = chosen or settings.zone, settings.date_order
         return Brain(
             memory=memory,
             index=self.index,

@@ -5,7 +5,7 @@
 
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from heapq import nlargest
 from itertools import groupby
 
@@ -128,18 +128,37 @@ def gather(inquiry: Inquiry, pages: Sequence[Page], query: str = "") -> Evidence
     """Collects sentences from the search, the pages' timelines and the previous answer's notes."""
     memory, asked = inquiry.brain.memory, inquiry.question.text
     behind_pronouns = [page.title for page in pages if set(terms(page.title)).isdisjoint(terms(asked))]
-    found = retrieve_widely(inquiry.brain, " ".join([query or asked, *behind_pronouns]), inquiry.now, HITS)
+    query = " ".join([query or asked, *behind_pronouns])
+    memory.expect(Fact, inquiry.shown[:PAGES])
+    found, mentions = memory.both(
+        partial(retrieve_widely, inquiry.brain, query, inquiry.now, HITS),
+        partial(_mentions, memory, pages[:PAGES]),
+    )
     sources = {hit.source.id: hit.source for hit in found.hits}
-    stored = memory.facts_of(*sources)
+    shown = {fact.source for fact in memory.get_many(Fact, inquiry.shown[:PAGES]).values()}
+    stored, *others = memory.together(
+        partial(memory.facts_of, *sources),
+        partial(memory.each, partial(_comments_on, memory), [hit for hit in found.hits if hit.page.url]),
+        partial(in_whole_notes, memory, mentions, skipped=sources),
+        partial(memory.each, lambda source: memory.facts_of(source)[:MENTIONS], shown),
+    )
     facts = [fact for hit in found.hits for fact in _sentences_of(hit, stored, windows_of(hit))]
-    facts += [fact for hit in found.hits for fact in _comments_on(memory, hit)]
-    people = [*pages[:PAGES], *(one for page in pages[:PAGES] for one in staff_of(memory, page))]
-    mentions = [fact for page in people[: 2 * PAGES] for fact in memory.timeline(page, MENTIONS)]
-    facts += in_whole_notes(memory, mentions, skipped=sources)
-    for source in {fact.source for fact in memory.get_many(Fact, inquiry.shown[:PAGES]).values()}:
-        facts += memory.facts_of(source)[:MENTIONS]
+    facts += [fact for own in others for fact in own]
+    memory.expect(Page, (id for fact in facts for id in fact.about))
     sources |= memory.get_many(Source, {fact.source for fact in facts} - sources.keys())
     return Evidence(candidates_from(inquiry, facts, sources, found.hits), found.degraded)
+
+
+def _mentions(memory: Memory, pages: Sequence[Page]) -> list[Fact]:
+    """The newest facts on these pages, and on the staff of those that are companies."""
+    timeline = partial(memory.timeline, limit=MENTIONS)
+
+    def of_the_staff() -> list[Fact]:
+        return memory.each(timeline, memory.each(partial(staff_of, memory), pages)[: 2 * PAGES - len(pages)])
+
+    own, theirs = memory.both(partial(memory.each, timeline, pages), of_the_staff)
+    memory.expect(Source, (fact.source for fact in (*own, *theirs)))
+    return own + theirs
 
 
 def staff_of(memory: Memory, page: Page) -> list[Page]:
@@ -155,6 +174,7 @@ def in_whole_notes(
     """Adds the other sentences of the newest short sources that these facts come from."""
     ids = dict.fromkeys(fact.source for fact in sorted(facts, key=lambda fact: fact.said, reverse=True))
     sources = memory.get_many(Source, [id for id in ids if id not in skipped]).values()
+    memory.expect(Page, [*(one.page for one in sources), *(id for fact in facts for id in fact.about)])
     short = [one.id for one in sources if len(one.text) <= SHORT and not one.found_at][:most]
     return [*facts, *(memory.facts_of(*short) if short else ())]
 
@@ -251,7 +271,7 @@ def _sentences_of(hit: Hit, stored: Sequence[Fact], windows: Sequence[Span]) -> 
 
 
 def _comments_on(memory: Memory, hit: Hit) -> Iterator[Fact]:
-    for source in memory.sources_of(hit.page.id, COMMENTS) if hit.page.url else ():
+    for source in memory.sources_of(hit.page.id, COMMENTS):
         if source.id != hit.source.id and source.kind in ("note", "forward"):
             yield from memory.facts_of(source.id)
 

@@ -6,7 +6,7 @@ from itertools import combinations
 from core.answer.answer import Answer
 from core.answer.inquiry import Inquiry
 from core.answer.misspellings import nearest_names
-from core.answer.statements import statement
+from core.answer.statements import statements_of
 from core.language.voice import Voice, clipped
 from core.memory.records import Fact, Page
 from core.memory.repository import Memory
@@ -18,7 +18,7 @@ OPTIONS = 5  # namesakes that a question offers
 
 def disagreements(inquiry: Inquiry, facts: Sequence[Fact]) -> list[Gap]:
     """Warns of up to two pairs of sentences that clash, unless the later one announces a change."""
-    statements = sorted((statement(inquiry, fact) for fact in facts), key=lambda one: one.fact.said)
+    statements = sorted(statements_of(inquiry, facts), key=lambda one: one.fact.said)
     pairs = [(old, new) for old, new in combinations(statements, 2) if old.clashes_with(new)]
     return [
         contradiction(inquiry.voice, old.fact, new.fact) for old, new in pairs if not new.announces_change

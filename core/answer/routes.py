@@ -70,8 +70,7 @@ def after_a_failure(
 
 def by_rules(inquiry: Inquiry) -> Answer:
     """Puts misspelt and described names right, and then takes the first route that answers."""
-    brain = replace(inquiry.brain, memory=inquiry.brain.memory.for_one_question())
-    return _by_names(respelled(replace(inquiry, brain=brain)), DESCRIPTIONS)
+    return _by_names(respelled(replace(inquiry, brain=inquiry.brain.reading_once())), DESCRIPTIONS)
 
 
 def _by_names(inquiry: Inquiry, most: int) -> Answer:

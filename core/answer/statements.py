@@ -1,8 +1,9 @@
 """A sentence taken apart into what it is about and the values that it gives, so that two can be compared."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import dropwhile, pairwise
 
 from core.answer.inquiry import Inquiry
@@ -90,6 +91,10 @@ class Statement:
 
 def _neither_holds(one: set[str], other: set[str]) -> bool:
     return bool(one - other and other - one)
+
+
+def statements_of(inquiry: Inquiry, facts: Sequence[Fact]) -> list[Statement]:
+    return inquiry.brain.memory.together(*(partial(statement, inquiry, fact) for fact in facts))
 
 
 def statement(inquiry: Inquiry, fact: Fact) -> Statement:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from core.brain import Brain
@@ -72,11 +73,17 @@ def promises_before(
 ) -> list[Fact]:
     """Returns the promises that a source can update: earlier open ones, and those it updated before."""
     updated = memory.get_many(Fact, [fact.target for fact in source_facts]).values()
-    theirs = (one for page in named[:PARTIES] for one in memory.open_promises(page, COMPARED))
-    newest = memory.open_promises(limit=COMPARED)
+    *lists, newest = memory.together(
+        *(partial(memory.open_promises, page, COMPARED) for page in [*named[:PARTIES], None])
+    )
+    theirs = (one for own in lists for one in own)
     wordings = [span.of(source.text) for span in sentences(source.visible)[:COMPARED]]
-    alike = (one for text in wordings if len(newest) == COMPARED for one in memory.open_like(text, COMPARED))
+    alike = memory.each(
+        partial(memory.open_like, limit=COMPARED), wordings if len(newest) == COMPARED else ()
+    )
     promises = {one.id: one for one in [*updated, *theirs, *newest, *alike]}.values()
+    memory.expect(Source, (one.source for one in promises))
+    memory.expect(Page, (id for one in promises for id in (one.subject, one.object)))
     return [
         one for one in promises if one.source != source.id and one.said <= source.said and not one.hidden_by
     ]

@@ -25,7 +25,7 @@ from core.language.requests.intent_rules import classify
 from core.language.requests.intents import Intent
 from core.language.words.lexicon import says
 from core.language.words.terms import keys_of, read_deed, terms
-from core.memory.records import NOBODY, OWNER, PROMISE, Fact, Page, Source, Summary
+from core.memory.records import NOBODY, OWNER, PROMISE, Fact, Page, Review, Source, Summary
 from core.memory.repository import Memory
 from core.values import Span
 
@@ -71,6 +71,7 @@ def understand_by_model(brain: Brain, source: Source, parts: Sequence[Opinion] =
     """
     memory, parts = brain.memory, parts or ask_the_model(brain, source)
     # A model takes its time, and meanwhile some of the words may have been forgotten.
+    memory.refresh()
     current, home = memory.get(Source, source.id), memory.get(Page, source.page)
     if not (parts and current and home and is_for_the_model(current)):
         return
@@ -194,10 +195,10 @@ def _store_facts(brain: Brain, reading: Reading) -> None:
     memory, source, facts = brain.memory, reading.source, reading.facts
     stale = _stale(reading)
     unveiled = [] if source.private else unseen(brain, {id for fact in facts for id in fact.about})
-    memory.add_missing(Fact, facts)
+    stored = {fact.id for fact in reading.earlier}
+    memory.add_new(*(fact for fact in facts if fact.id not in stored), *Review.of(source.id))
     for id in unveiled:  # to an agent it is new
         list_as_changed(brain, id)
-    memory.flag_for_review(source.id)
     for fact in stale:
         memory.delete(Fact, fact.id)
     on_promises = (fact for fact in [*facts, *stale] if fact.target or fact.predicate == PROMISE)
@@ -217,8 +218,11 @@ def _stale(reading: Reading) -> list[Fact]:
 
 def _mind_repairs(brain: Brain, reading: Reading) -> None:
     """Catches up with a repair that came during the reading, and so couldn't hide the new facts."""
-    latest = brain.memory.get(Source, reading.source.id)
-    if latest and latest.hidden != reading.source.hidden:
+    memory, source = brain.memory, reading.source
+    if source.kind in ("note", "forward"):  # its receipt will list its facts
+        memory.read_ahead(partial(memory.get, Source, source.id), partial(memory.facts_of, source.id))
+    latest = memory.get(Source, source.id)
+    if latest and latest.hidden != source.hidden:
         understand(brain, latest, look_ahead=False)
 
 
@@ -235,8 +239,9 @@ def _revisit_later_notes(brain: Brain, source: Source, promises: list[Fact]) -> 
     """
     memory = brain.memory
     parties = memory.pages({id for fact in promises for id in (fact.subject, fact.object)} - {OWNER}).values()
-    near = [fact for page in parties for fact in memory.timeline(page, LATER)]
-    near += memory.between(source.said.date(), date.max, LATER)
+    timelines = (partial(memory.timeline, page, LATER) for page in parties)
+    newest = partial(memory.between, source.said.date(), date.max, LATER)
+    near = [fact for found in memory.together(*timelines, newest) for fact in found]
     keys = {
         key for promise in promises for key in read_deed(promise.value).thing[-1:] or keys_of(promise.value)
     }

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 
 from core.brain import Brain
 from core.capture.links import article_id, canonical, links_in
@@ -75,9 +76,10 @@ def save(brain: Brain, source: Source, hidden_links: tuple[str, ...] = (), repea
         change = brain.memory.change().add(Receipt(id=source.id))
         page = comments_on.id if comments_on else source.page
         if not page:
-            page, same = standing_id(
-                brain, source.said.date(), source.author, fold(" ".join(source.visible.split()))
-            )
+            words = fold(" ".join(source.visible.split()))
+            standing = partial(standing_id, brain, source.said.date(), source.author, words)
+            brain.memory.read_ahead(standing, partial(_note_page, brain, "", source))
+            page, same = standing()
             if (
                 same
                 and not repeats

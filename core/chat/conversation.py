@@ -12,10 +12,10 @@ from core.chat.access.admission import welcome
 from core.chat.access.invitations import manage_access
 from core.chat.dialogue.bundles import add_caption, announced
 from core.chat.dialogue.heard import Heard, hear
-from core.chat.dialogue.router import handle
+from core.chat.dialogue.router import handle, ready_for
 from core.chat.focus import Focus, Step, focus_at, last_step, refocus, words_of
 from core.chat.lines import line
-from core.chat.messages.bursts import extend_burst, join_burst
+from core.chat.messages.bursts import burst_name, extend_burst, join_burst
 from core.chat.messages.overheard import queue_overheard, switch_listening
 from core.chat.messages.threads import Follower, Keeper, asks_to_keep
 from core.chat.messages.traces import leave_trace, traces_of
@@ -24,7 +24,7 @@ from core.chat.phone import speech
 from core.chat.phone.calls import PHONE
 from core.language.voice import voice_for
 from core.memory.directory import Directory
-from core.memory.records import Receipt, Source, derived_id
+from core.memory.records import Receipt, Source, State, derived_id
 from core.replies import Reply
 from core.signals import MAX_PARTS, Errand, Job, Message, encode
 
@@ -79,7 +79,7 @@ class Conversation:
         access = manage_access(self.directory, self.open_brain, message)
         if not self.directory.admits(message.origin.channel, message.speaker.id):
             return  # somebody else used the code first
-        brain = self.open_brain(self.directory.brain_for(message))
+        brain = self._ready_brain(message)
         if brain.memory.get(Receipt, answered(brain, message).id):
             return
         self.outbox.channel(message.origin.channel).acknowledge(message)
@@ -97,7 +97,14 @@ class Conversation:
         for number, attachment in enumerate(message.attachments):
             part = message.but(id=f"{message.id}:{number}", text="", links=(), attachments=(attachment,))
             self.outbox.jobs.send(encode(Errand(message=part)), group=part.id, key=part.id)
-        brain.memory.add_missing(Receipt, [answered(brain, message)])
+        brain.memory.add_new(answered(brain, message))
+
+    def _ready_brain(self, message: Message) -> Brain:
+        brain = self.open_brain(self.directory.brain_for(message)).reading_once()
+        brain.memory.expect(Receipt, [answered(brain, message).id])
+        brain.memory.expect(Source, [derived_id(brain.id, message.id)])
+        brain.memory.expect(State, [burst_name(message)])
+        return ready_for(brain, message)
 
     def reply(self, brain: Brain, message: Message) -> Reply:
         """Acts on typed words or a button's press."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
+from functools import partial
 
 from core.brain import Brain
 from core.language.statements.events import MET
@@ -61,8 +62,11 @@ def relations_of(brain: Brain, page: Page, limit: int = EDGES) -> list[Tenure]:
     """
     predicates = brain.schema.predicates.items()
     related = [name for name, one in predicates if one.object and name not in (MET, PROMISE)]
-    own = [one for name in related for one in relations_from(brain, page, name)]
-    return own + [one for name in related for one in relations_to(brain, page, name, limit)]
+    own, others = brain.memory.both(
+        partial(brain.memory.each, partial(relations_from, brain, page), related),
+        partial(brain.memory.each, partial(relations_to, brain, page, limit=limit), related),
+    )
+    return own + others
 
 
 def relations_from(brain: Brain, page: Page, predicate: str) -> list[Tenure]:
@@ -77,12 +81,8 @@ def relations_to(brain: Brain, page: Page, predicate: str, limit: int = EDGES) -
     by_id = brain.memory.pages(fact.subject for fact in facts)
     subjects = {subject.id: subject for subject in by_id.values()}.values()
     if brain.schema.predicates[predicate].single:  # a job elsewhere may have ended this one
-        return [
-            one
-            for subject in subjects
-            for one in relations_from(brain, subject, predicate)
-            if one.object.id == page.id
-        ]
+        theirs = brain.memory.each(partial(relations_from, brain, predicate=predicate), subjects)
+        return [one for one in theirs if one.object.id == page.id]
     targets = dict.fromkeys(page.ids, page)
     return [
         one
@@ -186,9 +186,7 @@ def outdated(brain: Brain, facts: Iterable[Fact], today: date) -> set[str]:
     ]
     subjects = brain.memory.pages(fact.subject for fact in stating)
     keys = {(fact.subject, fact.predicate) for fact in stating if fact.subject in subjects}
-    tenures = [
-        one for subject, predicate in keys for one in relations_from(brain, subjects[subject], predicate)
-    ]
+    tenures = brain.memory.each(lambda key: relations_from(brain, subjects[key[0]], key[1]), keys)
     return {fact.id for fact in stating} - {
         fact.id for one in tenures if not one.ended_by(today) for fact in one.facts
     }

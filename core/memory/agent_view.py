@@ -40,9 +40,9 @@ class PublicMemory(Memory):
     def beside(self, brain: str) -> Memory:
         return PublicMemory(self.whole.beside(brain))
 
-    def for_one_question(self) -> Memory:
+    def reading_once(self) -> Memory:
         other = copy(self)
-        other._whole = self.whole.for_one_question()
+        other._whole = self.whole.reading_once()
         other._store = other._whole._store
         return other
 

@@ -50,9 +50,14 @@ class Lapse(Frozen):
     cause: str = ""
 
 
+def heartbeat_name(loop: Work) -> str:
+    """The name of the state that holds a loop's Pulse."""
+    return f"heartbeat-{loop}"
+
+
 def pulse(memory: Memory, loop: Work) -> Pulse:
     """Reads the record of a loop's latest run."""
-    return memory.state(Pulse, f"heartbeat-{loop}")
+    return memory.state(Pulse, heartbeat_name(loop))
 
 
 def beat(memory: Memory, loop: Work, results: list[PhaseResult], now: datetime) -> None:
@@ -65,7 +70,7 @@ def beat(memory: Memory, loop: Work, results: list[PhaseResult], now: datetime) 
         worked=old.worked if any(result.error for result in results) else now,
         jobs={result.phase: _beat(result, old.jobs.get(result.phase), now) for result in results},
     )
-    memory.set_state(f"heartbeat-{loop}", new)
+    memory.set_state(heartbeat_name(loop), new)
 
 
 def _beat(result: PhaseResult, last: Beat | None, now: datetime) -> Beat:

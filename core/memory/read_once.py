@@ -1,33 +1,95 @@
-"""A Store that asks for nothing twice. It is for one question, since it never sees what others write."""
+"""A Store that asks for nothing twice. It serves one message, since it misses what others write meanwhile.
 
-from collections.abc import Sequence
+Code that writes words or facts often reads again afterwards, to see what others did before that commit.
+So such a commit drops what was read before it, but for the items that are only ever changed under a guard
+and never checked that way. If one of those is out of date, its guard fails, and that drops everything.
+"""
 
-from core.ports.storage import Item, Store, Write
+from collections.abc import Callable, Iterable, Sequence
+from threading import Lock
+from typing import NamedTuple
+
+from core.memory import keys
+from core.memory.records import Fact, Page, Source, State
+from core.ports.storage import Item, Store, T, Write
+
+CONTENT = (keys.records(Source), keys.records(Fact), keys.records(Page))
+LASTING = (keys.CLOCK, keys.handle(""), keys.records(Page), keys.records(State))
+
+
+class Scan(NamedTuple):
+    prefix: str
+    after: str
+    limit: int | None
+    reverse: bool
 
 
 class ReadOnce:
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._items: dict[tuple[str, str], Item | None] = {}
-        self._scans: dict[tuple[object, ...], list[Item]] = {}
+    """Remembers the reads of one partition. Threads may share it."""
+
+    def __init__(self, store: Store, partition: str) -> None:
+        self._store, self._partition, self._lock = store, partition, Lock()
+        # A commit replaces these two, so that a read which overlaps it fills only the old ones.
+        self._items: dict[str, Item | None] = {}
+        self._scans: dict[Scan, list[Item]] = {}
+        self._expected: set[str] = set()
+
+    def expect(self, wanted: Iterable[str]) -> None:
+        """Has these items come along with the next `get` that must wait anyway."""
+        with self._lock:
+            self._expected.update(wanted)
+
+    def drop(self) -> None:
+        with self._lock:
+            self._items, self._scans = {}, {}
 
     def get(self, partition: str, keys: Sequence[str]) -> dict[str, Item]:
-        if unread := [key for key in keys if (partition, key) not in self._items]:
+        if partition != self._partition:
+            return self._store.get(partition, keys)
+        items = self._items
+        if any(key not in items for key in keys):
+            with self._lock:
+                wanted, self._expected = {*keys, *self._expected}, set()
+            unread = sorted(key for key in wanted if key not in items)
             found = self._store.get(partition, unread)
-            self._items |= {(partition, key): found.get(key) for key in unread}
-        return {key: item for key in keys if (item := self._items[partition, key])}
+            items.update({key: found.get(key) for key in unread})
+        return {key: item for key in keys if (item := items[key])}
 
     def scan(
         self, partition: str, prefix: str, *, after: str = "", limit: int | None = None, reverse: bool = False
     ) -> list[Item]:
-        if (request := (partition, prefix, after, limit, reverse)) not in self._scans:
-            found = self._store.scan(partition, prefix, after=after, limit=limit, reverse=reverse)
-            self._scans[request] = found
-        return list(self._scans[request])
+        scans = self._scans if partition == self._partition else {}
+        if (scan := Scan(prefix, after, limit, reverse)) not in scans:
+            scans[scan] = self._store.scan(partition, prefix, after=after, limit=limit, reverse=reverse)
+        return list(scans[scan])
 
     def commit(self, partition: str, writes: Sequence[Write]) -> None:
-        self._items, self._scans = {}, {}
-        self._store.commit(partition, writes)
+        try:
+            self._store.commit(partition, writes)
+        except BaseException:
+            self.drop()
+            raise
+        if partition == self._partition:
+            self._take_in(writes)
+
+    def together(self, calls: Sequence[Callable[[], T]]) -> list[T]:
+        return self._store.together(calls)
 
     def scrub(self) -> None:
         self._store.scrub()
+
+    def _take_in(self, writes: Sequence[Write]) -> None:
+        written = {
+            one.key: None if one.value is None else Item(one.key, one.value, (one.expect or 0) + 1)
+            for one in writes
+        }
+        with self._lock:
+            items, scans = self._items.copy(), self._scans.copy()
+            if any(key.startswith(CONTENT) for key in written):
+                items, scans = {key: item for key, item in items.items() if key.startswith(LASTING)}, {}
+            self._items = items | written
+            self._scans = {
+                scan: found
+                for scan, found in scans.items()
+                if not any(key.startswith(scan.prefix) for key in written)
+            }

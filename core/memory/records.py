@@ -5,7 +5,7 @@ import secrets
 from bisect import bisect_right
 from collections.abc import Sequence
 from datetime import date
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from pydantic import AwareDatetime, ConfigDict, Field
 
@@ -279,6 +279,11 @@ class Review(Record):
     """A source whose facts have changed since a job last ran. Each change leaves one for each job."""
 
     source: str
+
+    @staticmethod
+    def of(source: str) -> list["Review"]:
+        """Each has its own id, so a job that clears the ones it has read can't lose a newer one."""
+        return [Review(id=f"{job}-{new_id()}", source=source) for job in get_args(Reviewer)]
 
 
 class Summary(Record):

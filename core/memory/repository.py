@@ -7,8 +7,8 @@ from copy import copy
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
 from heapq import nlargest
-from itertools import count, islice, takewhile
-from typing import TypeVar, get_args
+from itertools import count, groupby, islice, takewhile
+from typing import TypeVar, cast
 
 from pydantic import BaseModel
 
@@ -20,6 +20,7 @@ from core.memory.migrations import FORMAT, OLD_MARKS, REREADING, Progress, refus
 from core.memory.named_pages import Namesakes
 from core.memory.read_once import ReadOnce
 from core.memory.records import (
+    OWNER,
     Fact,
     Finding,
     Page,
@@ -31,9 +32,8 @@ from core.memory.records import (
     Stamped,
     State,
     Summary,
-    new_id,
 )
-from core.ports.storage import ABSENT, MAX_WRITES, Blobs, Item, Json, Store, Write
+from core.ports.storage import ABSENT, MAX_WRITES, Blobs, Item, Json, Store, T, Write
 
 R = TypeVar("R", bound=Record)
 S = TypeVar("S", bound=Stamped)
@@ -43,22 +43,27 @@ BATCH = 500
 OVERHEAD = 3  # writes for a record besides its pointers: itself, its stamp and the clock
 
 M = TypeVar("M", bound=BaseModel)
+A = TypeVar("A")
 
 
 class Memory:
     """Reads one brain's records, and starts the changes that write them."""
 
     _quiet = False
+    _decoded: dict[str, tuple[Item, Record]] | None = None  # by key, where it reads once
 
     def __init__(self, store: Store, blobs: Blobs, brain: str) -> None:
         self._store, self._blobs, self.brain = store, blobs, brain
-        if marker := store.get(brain, [keys.FORMAT]).get(keys.FORMAT):
+
+    def open(self) -> None:
+        """Marks a new brain with the format, upgrades an older one and refuses a newer one."""
+        if marker := self._store.get(self.brain, [keys.FORMAT]).get(keys.FORMAT):
             refuse_newer(marker.value["format"])
             if marker.value["format"] < FORMAT:
                 self._upgrade(marker)
         else:
             with suppress(Conflict):
-                store.commit(brain, [Write(keys.FORMAT, {"format": FORMAT}, ABSENT)])
+                self._store.commit(self.brain, [Write(keys.FORMAT, {"format": FORMAT}, ABSENT)])
 
     def _upgrade(self, marker: Item) -> None:
         """Writes the pointers that format 1 lacked. Records upgrade as they are read."""
@@ -88,12 +93,6 @@ class Memory:
         other.brain = brain
         return other
 
-    def for_one_question(self) -> "Memory":
-        """Gives a copy that caches every read. It misses what others write, so use it for one question."""
-        other = copy(self)
-        other._store = ReadOnce(self._store)
-        return other
-
     def quietly(self) -> "Memory":
         """The same brain, where editing a page doesn't list it as changed."""
         other = copy(self)
@@ -102,6 +101,45 @@ class Memory:
 
     def register(self) -> Register:
         return Register(self._store)
+
+    # Waiting less for a Store that is across a network
+
+    def reading_once(self) -> "Memory":
+        """Gives a Memory that reads nothing twice, for one message or one question: see read_once.py."""
+        if isinstance(self._store, ReadOnce):
+            return self
+        other = copy(self)
+        other._store, other._decoded = ReadOnce(self._store, self.brain), {}
+        other._store.expect([keys.CLOCK, keys.record(Page, OWNER)])
+        return other
+
+    def refresh(self) -> None:
+        """Drops what has been read, so that the next reads see what others have written since."""
+        if isinstance(self._store, ReadOnce):
+            self._store.drop()
+
+    def expect(self, kind: type[Record], ids: Iterable[str]) -> None:
+        """Where it reads once, has these records come along with the next ones that are read."""
+        if isinstance(self._store, ReadOnce):
+            self._store.expect(keys.record(kind, id) for id in ids if id)
+
+    def read_ahead(self, *reads: Callable[[], object]) -> None:
+        """Where it reads once, makes these reads side by side now, so that they need no wait later."""
+        if isinstance(self._store, ReadOnce):
+            self._store.together(reads)
+
+    def together(self, *calls: Callable[[], T]) -> list[T]:
+        """Makes calls that don't depend on each other side by side."""
+        return self._store.together(calls)
+
+    def both(self, first: Callable[[], A], second: Callable[[], T]) -> tuple[A, T]:
+        """As `together`, for two calls that give different kinds of thing."""
+        return cast(tuple[A, T], tuple(self.together(first, second)))
+
+    def each(self, read: Callable[[A], Iterable[T]], things: Iterable[A]) -> list[T]:
+        """Joins what `read` gives for each of the things, reading side by side."""
+        found = self._store.together([partial(_listed, read, one) for one in things])
+        return [one for own in found for one in own]
 
     # Any record
 
@@ -146,16 +184,27 @@ class Memory:
 
         def attempt() -> None:
             present = self.get_many(kind, [record.id for record in records])
-            change = self.change()
-            for record in {record.id: record for record in records if record.id not in present}.values():
-                labels = 1 + len(record.handles) if isinstance(record, Page) else 0
-                if len(change) + len(keys.pointers(record)) + labels + OVERHEAD > MAX_WRITES:
-                    change.commit()
-                    change = self.change()
-                change.add(record)
-            change.commit()
+            self._add([record for record in records if record.id not in present])
 
         retrying(attempt)
+
+    def add_new(self, *records: Record) -> None:
+        """As `add_missing`, for records that are seldom stored yet. It only looks if one of them is."""
+        try:
+            self._add(records)
+        except Conflict:
+            for kind, own in groupby(records, type):
+                self.add_missing(kind, list(own))
+
+    def _add(self, records: Sequence[Record]) -> None:
+        change = self.change()
+        for record in {record.id: record for record in records}.values():
+            labels = 1 + len(record.handles) if isinstance(record, Page) else 0
+            if len(change) + len(keys.pointers(record)) + labels + OVERHEAD > MAX_WRITES:
+                change.commit()
+                change = self.change()
+            change.add(record)
+        change.commit()
 
     def has_any(self, kind: type[Record]) -> bool:
         return bool(self._store.scan(self.brain, keys.records(kind), limit=1))
@@ -181,11 +230,19 @@ class Memory:
         return kind.model_validate(stored.value if (stored := self.get(State, name)) else {})
 
     def set_state(self, name: str, state: BaseModel) -> None:
-        value = state.model_dump(mode="json", exclude_defaults=True)
+        self._edit_state(name, lambda _: state)
 
+    def update_state(self, kind: type[M], name: str, edit: Callable[[M], M]) -> None:
+        """Applies the edit to the state as it stands, even if others are writing it too."""
+        self._edit_state(name, lambda value: edit(kind.model_validate(value)))
+
+    def _edit_state(self, name: str, edit: Callable[[Json], BaseModel]) -> None:
         def attempt() -> None:
-            old, new = self.get(State, name), State(id=name, value=value)
-            if not old or old.value != value:
+            old = self.get(State, name)
+            new = State(
+                id=name, value=edit(old.value if old else {}).model_dump(mode="json", exclude_defaults=True)
+            )
+            if not old or old.value != new.value:
                 (self.change().replace(old, new) if old else self.change().add(new)).commit()
 
         retrying(attempt)
@@ -232,10 +289,16 @@ class Memory:
 
     def named(self, handles: Iterable[str]) -> Mapping[str, list[Page]]:
         """The live pages that go by each folded name, oldest first."""
+        return Namesakes(self._holders_of(handles), partial(self.get_many, Page))
+
+    def expect_named(self, handles: Iterable[str]) -> None:
+        """Looks these names up now, and has the pages that are alone in theirs come with the next read."""
+        self.expect(Page, (ids[0] for ids in self._holders_of(handles).values() if len(ids) == 1))
+
+    def _holders_of(self, handles: Iterable[str]) -> dict[str, list[str]]:
         wanted = {keys.handle(handle): handle for handle in handles}
         items = self._store.get(self.brain, list(wanted)) if wanted else {}
-        ids = {wanted[key]: item.value["pages"][-NAMESAKES:] for key, item in items.items()}
-        return Namesakes(ids, partial(self.get_many, Page))
+        return {wanted[key]: item.value["pages"][-NAMESAKES:] for key, item in items.items()}
 
     def names_from(self, opening: str, limit: int) -> list[str]:
         """The folded names that begin with these letters."""
@@ -305,10 +368,14 @@ class Memory:
 
         It skips the calendar's future entries, which would otherwise be all that is newest.
         """
-        scans = (
-            self._store.scan(self.brain, key, after=f"{key}{day}~") for key in map(keys.timeline, page.ids)
-        )
-        return [fact for fact in self.timeline(page, limit + sum(map(len, scans))) if fact.day <= day][:limit]
+
+        def ahead(prefix: str) -> list[Item]:
+            return self._store.scan(self.brain, prefix, after=f"{prefix}{day}~")
+
+        prefixes = [keys.timeline(id) for id in page.ids]
+        self.read_ahead(partial(self.each, ahead, prefixes), partial(self._pointers, prefixes, limit))
+        facts = self.timeline(page, limit + len(self.each(ahead, prefixes)))
+        return [fact for fact in facts if fact.day <= day][:limit]
 
     def loose(self, handles: Iterable[str], limit: int | None = None) -> list[Fact]:
         """Facts that used one of these names before it had a page."""
@@ -344,8 +411,8 @@ class Memory:
     def open_like(self, text: str, limit: int) -> list[Fact]:
         """The open promises, of any age, that share the most with the text. Rare words count for more."""
         weights: dict[str, float] = defaultdict(float)
-        for prefix in keys.open_worded(text)[: 2 * keys.STEMS]:
-            items = self._store.scan(self.brain, prefix)
+        prefixes = keys.open_worded(text)[: 2 * keys.STEMS]
+        for items in self.together(*(partial(self._store.scan, self.brain, prefix) for prefix in prefixes)):
             for item in items:
                 weights[keys.id_in(item.key)] += 1 / len(items)
         return self._still_open(nlargest(limit, weights, key=weights.__getitem__))
@@ -396,14 +463,6 @@ class Memory:
 
     # What the scheduled jobs work from
 
-    def flag_for_review(self, source: str) -> None:
-        """Flags a source for each scheduled job to look at again.
-
-        Each flag has its own id, so a job that clears the ones it has read can't lose a newer one.
-        """
-        flags = (Review(id=f"{job}-{new_id()}", source=source) for job in get_args(Reviewer))
-        self.change().add(*flags).commit()
-
     def to_review(self, job: Reviewer, limit: int = MAX_WRITES) -> list[Review]:
         items = self._store.scan(self.brain, keys.record(Review, f"{job}-"), limit=limit)
         return [self._decode(Review, item) for item in items]
@@ -436,8 +495,14 @@ class Memory:
         return facts[:limit]
 
     def _follow(self, kind: type[R], prefixes: list[str], limit: int | None = None) -> list[R]:
-        scans = (self._store.scan(self.brain, prefix, limit=limit, reverse=True) for prefix in prefixes)
-        return list(self.get_many(kind, (keys.id_in(item.key) for items in scans for item in items)).values())
+        return list(
+            self.get_many(kind, (keys.id_in(one.key) for one in self._pointers(prefixes, limit))).values()
+        )
+
+    def _pointers(self, prefixes: list[str], limit: int | None) -> list[Item]:
+        return self.each(
+            lambda prefix: self._store.scan(self.brain, prefix, limit=limit, reverse=True), prefixes
+        )
 
     def _walk(self, prefix: str, after: str = "") -> Iterator[Item]:
         return (item for items in self._batches(prefix, after, size=BATCH) for item in items)
@@ -459,7 +524,16 @@ class Memory:
         return [places[item.key] for item in pointers if item.key in places]
 
     def _decode(self, kind: type[R], item: Item) -> R:
+        if self._decoded and (known := self._decoded.get(item.key)) and known[0] is item:
+            return cast(R, known[1])
         value = upgraded(kind.__name__, item.value)
         if kind is Source and value.get("blob"):
             value["text"] = self._blobs.get(self.brain, value["blob"]).decode()
-        return kind.model_validate(value | {"version": item.version})
+        record = kind.model_validate(value | {"version": item.version})
+        if self._decoded is not None:
+            self._decoded[item.key] = item, record
+        return record
+
+
+def _listed(read: Callable[[A], Iterable[T]], thing: A) -> list[T]:
+    return list(read(thing))

@@ -4,8 +4,7 @@ A write to a brain first wakes it, which makes all its work due and holds it so 
 its work off only if it began after that hold, and so has seen the write.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from math import ceil
@@ -14,14 +13,14 @@ from typing import get_args
 from pydantic import AwareDatetime
 
 from core.memory.change import retrying
-from core.ports.storage import ABSENT, Item, Store, Write
+from core.ports.storage import ABSENT, Item, Store, T, Write
 from core.signals import Work
 from core.values import Frozen
 
 PARTITION, PREFIX = "directory", "timetable/"
 WORKS: tuple[Work, ...] = get_args(Work)
 HOLD = timedelta(minutes=20)  # longer than a job may run
-PAGE, AT_ONCE = 1000, 10
+PAGE = 1000
 
 _NOW = datetime.fromtimestamp(0, UTC)
 _COMPLETE = f"{PREFIX}complete"  # marks that the brains from before the timetable are in it
@@ -93,8 +92,7 @@ class Timetable:
 
         entered = self._store.get(PARTITION, [_key(brain) for brain in holders])
         missing = [partial(enter, brain) for brain in holders if _key(brain) not in entered]
-        with ThreadPoolExecutor(AT_ONCE) as pool:
-            list(pool.map(retrying, missing))
+        self._store.together([partial(retrying, attempt) for attempt in missing])
         self._store.commit(PARTITION, [Write(_COMPLETE, {})])
 
     def _item(self, brain: str) -> Item | None:
@@ -125,6 +123,9 @@ class WakingStore:
             Timetable(self._store).wake(partition, now)
             self._awake[partition] = now + HOLD / 2
         self._store.commit(partition, writes)
+
+    def together(self, calls: Sequence[Callable[[], T]]) -> list[T]:
+        return self._store.together(calls)
 
     def scrub(self) -> None:
         self._store.scrub()

@@ -1,9 +1,9 @@
 """The Store, which is the truth, and the blobs that hold what is too large for it."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar
 from urllib.parse import quote
 
 from core.errors import BadInput, TooLarge
@@ -17,6 +17,7 @@ MAX_COMMIT_BYTES = 4_000_000
 ABSENT = 0
 
 Json = Mapping[str, Any]
+T = TypeVar("T")
 
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
@@ -56,6 +57,12 @@ class Store(Protocol):
 
     def commit(self, partition: str, writes: Sequence[Write]) -> None:
         """All of the writes or none. Raises Conflict when a guard fails."""
+
+    def together(self, calls: Sequence[Callable[[], T]]) -> list[T]:
+        """The results of calls that use this Store and don't depend on each other, in the order given.
+
+        Where a request has to cross a network, they run side by side.
+        """
 
     def scrub(self) -> None:
         """Leaves no trace of deleted and overwritten values, as far as the back end allows."""

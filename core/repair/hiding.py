@@ -21,7 +21,7 @@ GRACE = timedelta(days=7)
 WITNESSES = 200  # a page's newest facts, which may bear out its other names
 LAST_QUESTIONS = "last-questions"  # the one place outside sources and facts that holds a person's words
 
-BATCH = 50
+EXPIRED = 50  # sources that are looked for at a time
 
 
 def hide(brain: Brain, repair: Repair) -> None:
@@ -133,7 +133,7 @@ def expire_due(brain: Brain, now: datetime) -> None:
 
     It runs before anything is answered. With nothing due it costs one look-up, and no import.
     """
-    while due := brain.memory.expired(now, BATCH):
+    while due := brain.memory.expired(now, EXPIRED):
         from core.repair.forgetting import whole
         from core.repair.retraction import retract
 

@@ -48,9 +48,7 @@ def tell(
     farley: Farley, text: str, at: datetime, forwarded_from: str | None = None, private: bool = False
 ) -> Reply:
     forward = None if forwarded_from is None else Forward(author=forwarded_from)
-    return router.say(
-        farley.brain(), at, message=terminal_message(text, at).but(forward=forward, private=private)
-    )
+    return router.say(farley.brain(), terminal_message(text, at).but(forward=forward, private=private))
 
 
 def say_once(farley: Farley, text: str, file: Path | None, at: datetime) -> Reply:
@@ -63,7 +61,7 @@ def say_once(farley: Farley, text: str, file: Path | None, at: datetime) -> Repl
         raise BadInput(summary(report))
     if not has_words:
         return Reply(intent="remember", text=summary(report))
-    reply = router.say(brain, at, message=caption)
+    reply = router.say(brain, caption)
     if reply.intent == "remember":  # "that" now means the file and its words together
         files = [id for one in report.imported for id in one.sources]
         arrived(brain, caption, [*files, derived_id(brain.id, caption.id)], is_new=False)

@@ -3,14 +3,16 @@
 import json
 import random
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from botocore.exceptions import ClientError
 
 from core.errors import Conflict, Unavailable
-from core.ports.storage import ABSENT, MAX_KEY_BYTES, Item, Write, encode_commit
+from core.ports.storage import ABSENT, MAX_KEY_BYTES, Item, T, Write, encode_commit
 from infra.aws import calling
+from infra.threads import side_by_side
 
 if TYPE_CHECKING:
     from mypy_boto3_dynamodb import DynamoDBClient
@@ -31,10 +33,9 @@ class DynamoStore:
         wanted = [
             _key(partition, key) for key in dict.fromkeys(keys) if 0 < len(key.encode()) <= MAX_KEY_BYTES
         ]
-        found: dict[str, Item] = {}
-        for start in range(0, len(wanted), KEYS_PER_REQUEST):
-            found |= {item.key: item for item in self._get_batch(wanted[start : start + KEYS_PER_REQUEST])}
-        return found
+        batches = (wanted[at : at + KEYS_PER_REQUEST] for at in range(0, len(wanted), KEYS_PER_REQUEST))
+        found = side_by_side([partial(self._get_batch, batch) for batch in batches])
+        return {item.key: item for items in found for item in items}
 
     def scan(
         self, partition: str, prefix: str, *, after: str = "", limit: int | None = None, reverse: bool = False
@@ -83,6 +84,9 @@ class DynamoStore:
                 if reasons & _THROTTLED:
                     raise self._throttled() from None
                 raise
+
+    def together(self, calls: Sequence[Callable[[], T]]) -> list[T]:
+        return side_by_side(calls)
 
     def scrub(self) -> None:
         """DynamoDB keeps no old values, except in backups, which expire by themselves."""

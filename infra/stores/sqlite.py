@@ -1,12 +1,12 @@
 """The Store in a SQLite file."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from pydantic_core import from_json
 
 from core.errors import Conflict
-from core.ports.storage import ABSENT, Item, Write, encode_commit
+from core.ports.storage import ABSENT, Item, T, Write, encode_commit
 from infra.sqlite_file import Database
 
 KEYS_PER_QUERY = 500
@@ -67,6 +67,9 @@ class SqliteStore:
             connection.executemany(_PUT, puts)
             if deletes:
                 connection.executemany("DELETE FROM items WHERE pk = ? AND sk = ?", deletes)
+
+    def together(self, calls: Sequence[Callable[[], T]]) -> list[T]:
+        return [call() for call in calls]
 
     def scrub(self) -> None:
         self._database.scrub()

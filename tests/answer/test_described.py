@@ -86,7 +86,7 @@ def test_in_a_room_each_has_their_own_landlord(bot):
     def say(name, text):
         speaker, room = Speaker(id=name, name=name), Address(channel="slack", room="general")
         message = Message(id=new_id(), text=text, at=bot.now, speaker=speaker, origin=room, shared=True)
-        return router.say(bot.brain, bot.now, message=message)
+        return router.say(bot.brain, message)
 
     say("Ilse Brandvold", "My landlord is Osric Vane.")
     say("Ilse Brandvold", "Osric's number is 07700 900456")

@@ -106,7 +106,7 @@ def test_in_a_room_it_is_the_speakers_page_that_takes_the_name(newcomer):
     def say(text):
         speaker, room = Speaker(id="U1", name="Katarzyna Nowak"), Address(channel="slack", room="C1")
         message = Message(id=new_id(), text=text, at=newcomer.now, speaker=speaker, origin=room, shared=True)
-        return router.say(newcomer.brain, newcomer.now, message=message)
+        return router.say(newcomer.brain, message)
 
     say("Call me Kasia")
 

@@ -253,7 +253,7 @@ def test_a_choice_that_is_delivered_twice_counts_once(plain_bot, request_):
     told(plain_bot, "The front door code is 4411.", "The garage door code is 9023.", request_)
     choice = terminal_message("yes, all of them" if "Perm" in request_ else "the garage one", plain_bot.now)
 
-    first, second = (router.say(plain_bot.brain, plain_bot.now, message=choice).text for _ in range(2))
+    first, second = (router.say(plain_bot.brain, choice).text for _ in range(2))
 
     assert (first, "9023" in second) == (second, True)
     assert "The front door code is 4411." in held(plain_bot)

@@ -45,6 +45,7 @@ class WordEmbedder:
 class Shelf:
     def __init__(self, folder, index=None, embedder=None):
         memory = Memory(SqliteStore(folder / "store.db"), FolderBlobs(folder / "blobs"), "brain")
+        memory.open()
         index = index or LocalIndex(folder / "index.db")
         self.brain = Brain(memory, index, None, None, ZoneInfo("UTC"), "Robin Vale", embedder=embedder)
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 
 from core.answer.answer import Answer
 from core.answer.citations import SOURCE_LINE, Citations, distinct
@@ -16,6 +17,7 @@ from core.answer.kinds.web_answers import web_sections
 from core.answer.writers.attribution import dated_line, length_of, undated_title, unlabelled_speaker
 from core.brain import Brain
 from core.facts.truth import Tenure, outdated, relations_from, relations_to, summarised
+from core.facts.web_findings import attached_to
 from core.language.speakers.turns import turn_at, turns
 from core.language.statements.events import MET
 from core.language.statements.minutes import ATTENDED
@@ -24,7 +26,7 @@ from core.language.text.outline import key_of_field, outline
 from core.language.voice import Voice, clipped
 from core.language.words.lexicon import says
 from core.memory.heartbeats import OVERDUE, pulse
-from core.memory.records import PROMISE, Fact, Page, Source
+from core.memory.records import PROMISE, Fact, Page, Source, Summary
 from core.replies import Gap
 from core.values import When
 
@@ -55,10 +57,15 @@ def brief(inquiry: Inquiry) -> Answer:
 def brief_on(inquiry: Inquiry, subjects: Sequence[Page]) -> Answer:
     """Writes a brief on these pages, which share the room between them."""
     voice, citations = inquiry.voice, Citations(inquiry.brain.memory, inquiry.voice)
-    parts = [_Brief(inquiry, citations, page, ROOM // min(len(subjects), SUBJECTS)) for page in subjects]
-    lines = [line for part in parts for line in [*part.lines(), ""]]
+    room = ROOM // min(len(subjects), SUBJECTS)
+    parts = inquiry.brain.memory.together(
+        *(partial(_Brief, inquiry, citations, page, room) for page in subjects)
+    )
+    lines, gaps = inquiry.brain.memory.both(
+        lambda: [line for part in parts for line in [*part.lines(), ""]],
+        lambda: inquiry.brain.memory.each(_Brief.gaps, parts),
+    )
     strangers = [name.text for name in inquiry.unknown if name.guess == "person"]
-    gaps = [gap for part in parts for gap in part.gaps()]
     gaps += [Gap(kind="missing", text=voice("no_page", name=name)) for name in strangers]
     if warning := _upkeep_warning(inquiry.brain, inquiry.now, voice):
         gaps.append(Gap(kind="stale", text=warning))
@@ -89,15 +96,24 @@ class _Brief:
     def __init__(self, inquiry: Inquiry, citations: Citations, page: Page, room: int) -> None:
         self.inquiry, self.citations, self.page, self.room = inquiry, citations, page, room
         self.brain, self.memory, self.voice = inquiry.brain, inquiry.brain.memory, inquiry.voice
-        self.facts = self.memory.timeline_until(page, inquiry.today, MENTIONS)
-        self.promises = open_with(self.memory, [page])
+        self.memory.expect(Summary, [page.id])
+        self.memory.read_ahead(
+            self.newest_facts,
+            self.relations,
+            partial(open_with, self.memory, [page]),
+            partial(self.memory.outgoing, page, "is", 2),
+        )
+        self.facts, self.promises = self.newest_facts(), open_with(self.memory, [page])
         self.tenures = [one for one in self.relations() if one.holds(When(inquiry.today))]
         self.described = [fact for fact in self.memory.outgoing(page, "is", 2) if fact.phase == "holds"]
 
+    def newest_facts(self) -> list[Fact]:
+        return self.memory.timeline_until(self.page, self.inquiry.today, MENTIONS)
+
     def relations(self) -> list[Tenure]:
         if self.page.type == "person":
-            return [one for predicate in WHO for one in relations_from(self.brain, self.page, predicate)]
-        return [one for predicate in STAFF for one in relations_to(self.brain, self.page, predicate, 8)]
+            return self.memory.each(partial(relations_from, self.brain, self.page), WHO)
+        return self.memory.each(partial(relations_to, self.brain, self.page, limit=8), STAFF)
 
     def who(self) -> list[Fact]:
         promotions = (fact for one in self.tenures for fact in self.promotions(one))
@@ -105,8 +121,8 @@ class _Brief:
 
     def lines(self) -> list[str]:
         voice, citations = self.voice, self.citations
+        entries, _ = self.memory.both(self.entries, self.read_ahead)
         lines, contact = [self.headline()], last_contact(self.inquiry, self.page)
-        entries = self.entries()
         last = next((one for one in entries if contact and one.source.id == contact.source), None)
         dated = [one for one in entries if one.source.dated]
         first = dated[-1] if dated[1:] and len(self.facts) < MENTIONS and dated[-1] is not last else None
@@ -134,6 +150,17 @@ class _Brief:
             lines += ["", voice("worth_remembering"), *lasting]
         most = FROM_THE_WEB if self.room == ROOM else 1
         return lines + web_sections(self.brain, citations, self.page, self.inquiry.today, most)
+
+    def read_ahead(self) -> None:
+        """Reads side by side what the sections other than the entries will need."""
+        self.memory.expect(Source, (fact.source for fact in self.who()))
+        employers = [one.object for one in self.tenures if one.predicate == "works_at"]
+        self.memory.read_ahead(
+            partial(last_contact, self.inquiry, self.page),
+            partial(relations_from, self.brain, self.page, FAMILY),
+            partial(summarised, self.memory, self.page),
+            *(partial(attached_to, self.memory, page) for page in [self.page, *employers]),
+        )
 
     def headline(self) -> str:
         """Who they are in one line; for a company, its people."""
@@ -176,9 +203,9 @@ class _Brief:
     def entries(self) -> list[Entry]:
         """Its notes, newest first. What is about a company's people is also about the company."""
         staff = staff_of(self.memory, self.page)
-        theirs = [
-            fact for one in staff for fact in self.memory.timeline_until(one, self.inquiry.today, COMPARED)
-        ]
+        theirs = self.memory.each(
+            partial(self.memory.timeline_until, day=self.inquiry.today, limit=COMPARED), staff
+        )
         return _entries_on(self.inquiry, [self.page, *staff], [*self.facts, *theirs])
 
     def entry(self, entry: Entry, line: str = "entry") -> str:

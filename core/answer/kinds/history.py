@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
+from functools import partial
 
 from core.answer.answer import Answer
 from core.answer.citations import SOURCE_LINE, Citations, distinct
@@ -35,9 +36,13 @@ Entry = tuple[date, Fact]
 def last_contact(inquiry: Inquiry, page: Page) -> Fact | None:
     """The latest meeting, call or message with them. Hearing about somebody isn't contact."""
     memory, me = inquiry.brain.memory, inquiry.asker
-    met = [fact for fact in memory.incoming(page, MET, CONTACTS) if fact.subject == me]
-    met += [fact for fact in memory.outgoing(page, MET, CONTACTS) if fact.object == me]
-    recent = memory.timeline_until(page, inquiry.today, CONTACTS)
+    theirs, own, recent = memory.together(
+        partial(memory.incoming, page, MET, CONTACTS),
+        partial(memory.outgoing, page, MET, CONTACTS),
+        partial(memory.timeline_until, page, inquiry.today, CONTACTS),
+    )
+    met = [*(fact for fact in theirs if fact.subject == me), *(fact for fact in own if fact.object == me)]
+    memory.expect(Source, (fact.source for fact in met))
     sources = memory.get_many(Source, [fact.source for fact in recent])
     wrote = {
         id

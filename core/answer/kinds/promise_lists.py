@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from functools import partial
 from itertools import pairwise
 from typing import Literal
 
@@ -80,6 +81,8 @@ def as_they_stand(memory: Memory, facts: Sequence[Fact]) -> list[Promise]:
     """Gives the promises among the facts with their updates applied, the soonest due first."""
     facts = [fact for fact in facts if fact.predicate == PROMISE and not fact.hidden_by]
     pages = memory.pages(id for fact in facts for id in (fact.subject, fact.object))
+    memory.expect(Source, (fact.source for fact in facts[:LISTED]))
+    memory.read_ahead(*(partial(memory.updates_of, fact.id) for fact in facts if fact.updated))
     promises = [_standing(memory, fact, pages) for fact in facts if fact.subject in pages]
     return sorted(
         promises, key=lambda promise: (promise.due or date.max, promise.fact.said, promise.fact.span)

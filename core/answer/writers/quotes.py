@@ -11,7 +11,7 @@ from core.answer.kinds.promise_lists import as_they_stand
 from core.answer.relevance.chances import SURE
 from core.answer.relevance.later_notes import reply_to, updates_of
 from core.answer.relevance.scores import Scored
-from core.answer.statements import statement
+from core.answer.statements import statement, statements_of
 from core.answer.writers.attribution import dated_line, excerpt, length_of, lines_of, whole_list
 from core.facts.truth import outdated
 from core.language.words.terms import terms
@@ -153,7 +153,7 @@ def _write(
 
 def _doubts(inquiry: Inquiry, shown: Sequence[Scored], named: Named, asked: frozenset[str]) -> list[Gap]:
     """Warns if the notes disagree with no word of a change, are hearsay, or are about namesakes."""
-    voice, said = inquiry.voice, [statement(inquiry, one.key.fact) for one in shown]
+    voice, said = inquiry.voice, statements_of(inquiry, [one.key.fact for one in shown])
     newest, gaps = max(said, key=lambda one: one.fact.said), []
     is_retold = shown[0].key.turn and inquiry.question.is_past  # two camping trips are no contradiction
     if not (is_retold or newest.announces_change) and any(newest.clashes_with(one, asked) for one in said):

@@ -5,6 +5,7 @@ Only fingerprints are stored: of each cited reply for good, and of the newest li
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from core.brain import Brain
 from core.folding import words
@@ -13,7 +14,7 @@ from core.memory.records import Receipt, blank, derived_id
 from core.replies import Reply
 from core.values import Frozen, Span
 
-STATE = "lines-said"
+LINES_SAID = "lines-said"
 KEPT = 400  # lines
 LONGEST = 20_000  # characters of a message that is searched for them
 SENTENCES = 8  # in one line of a reply
@@ -32,16 +33,18 @@ def note_reply(brain: Brain, reply: Reply) -> None:
     lines = [line for line in (*reply.text.split("\n"), *(gap.text for gap in reply.gaps)) if line.strip()]
     # Later lines of a receipt, such as "Done: buy milk.", are what a person might well write.
     lines = lines[:1] if reply.intent == "remember" and not reply.gaps else lines
-    known, new = memory.state(_Said, STATE).lines, list(map(_line_print, lines))
-    if not set(new) <= set(known):
-        memory.set_state(STATE, _Said(lines=[*(one for one in known if one not in new), *new][-KEPT:]))
-    if reply.sources:  # people copy the whole of a reply, or its first paragraph
-        copies = (
-            {reply.text, reply.text.partition("\n\n")[0]}
-            if "[" in reply.text.partition("\n\n")[0]
-            else {reply.text}
-        )
-        memory.add_missing(Receipt, [Receipt(id=_fingerprint(brain, text)) for text in copies])
+    new, opening = list(map(_line_print, lines)), reply.text.partition("\n\n")[0]
+    # People copy the whole of a reply, or its first paragraph.
+    copies = {reply.text, *([opening] if "[" in opening else [])} if reply.sources else set()
+
+    def with_new(said: _Said) -> _Said:
+        older = (one for one in said.lines if one not in new)
+        return said if set(new) <= set(said.lines) else _Said(lines=[*older, *new][-KEPT:])
+
+    memory.together(
+        partial(memory.update_state, _Said, LINES_SAID, with_new),
+        partial(memory.add_new, *(Receipt(id=_fingerprint(brain, text)) for text in copies)),
+    )
 
 
 def without_own_words(brain: Brain, text: str) -> str:
@@ -51,7 +54,7 @@ def without_own_words(brain: Brain, text: str) -> str:
     """
     if "[" in text and brain.memory.get(Receipt, _fingerprint(brain, text)):
         return ""
-    known = set(brain.memory.state(_Said, STATE).lines) if len(text) <= LONGEST else set()
+    known = set(brain.memory.state(_Said, LINES_SAID).lines) if len(text) <= LONGEST else set()
     found = list(_lines_in(text, known))
     if len(found) < 3 and not any(_is_telling(span.of(text)) for span in found):
         return text

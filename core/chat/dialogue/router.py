@@ -2,12 +2,8 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import replace
-from datetime import datetime
 from functools import partial
 
-from pydantic import BaseModel
-
-from core.agents.operations.definition import operation
 from core.answer.answer import Answer, as_reply
 from core.answer.routes import after_a_failure, ask
 from core.brain import Brain
@@ -15,9 +11,9 @@ from core.capture.steps import ALL_STEPS
 from core.chat.dialogue import bot_requests, overviews
 from core.chat.dialogue.consent import answer_to_offer, answer_to_which
 from core.chat.dialogue.correction_requests import correct
-from core.chat.dialogue.echoes import note_reply
+from core.chat.dialogue.echoes import LINES_SAID, note_reply
 from core.chat.dialogue.forget_requests import forget
-from core.chat.dialogue.heard import MAX_MESSAGE, Heard, hear, interpreted
+from core.chat.dialogue.heard import MAX_MESSAGE, Heard, hear, interpreted, storable
 from core.chat.dialogue.identities import alias_tags, answer_to_same, merge_pages, rename_page, split_pages
 from core.chat.dialogue.lookup_requests import look_up
 from core.chat.dialogue.notice_answers import answer_to_question
@@ -26,13 +22,15 @@ from core.chat.dialogue.privacy_requests import make_private, make_public, with_
 from core.chat.dialogue.receipts import note, with_its_news_kept
 from core.chat.dialogue.short_questions import completed, keep, previous_question
 from core.chat.dialogue.task_requests import answer_to_reminder, ask_which, edit_list, keep_the_one_shown
-from core.chat.dialogue.turn import Turn, in_order, load_thread, save_thread
+from core.chat.dialogue.turn import Turn, in_order, load_thread, save_thread, thread_name
 from core.chat.dialogue.undo_requests import undo
+from core.language.grammar.lexer import MESSAGE, Tokenised
 from core.language.requests.instructions import ticks_off
 from core.language.requests.intents import Kind
 from core.language.requests.segments import COMMAND, Phrasing, segments
-from core.memory.records import Step
-from core.repair.hiding import expire_due
+from core.memory.heartbeats import heartbeat_name
+from core.memory.records import Page, Receipt, State, Step, derived_id
+from core.repair.hiding import EXPIRED, LAST_QUESTIONS, expire_due
 from core.replies import Reply
 from core.signals import Message
 
@@ -49,6 +47,7 @@ def handle(brain: Brain, heard: Heard, steps: Collection[Step] = ALL_STEPS) -> R
     if heard.had_echo and not message.text:
         return Reply(intent="chat", text=voice("echo"))
     thread = load_thread(brain, message)
+    brain.memory.expect(Page, thread.about)
     is_private = message.private or thread.keeps_private(message)
     message = message.but(at=in_order(message.at, thread), private=is_private)
     turn = Turn(brain, message, heard.intent, voice, thread, steps, may_answer=heard.role == "message")
@@ -62,8 +61,9 @@ def handle(brain: Brain, heard: Heard, steps: Collection[Step] = ALL_STEPS) -> R
     if is_private or heard.intent.private:
         thread.marked_private = message.at
     thread.spoke = message.at
-    save_thread(brain, message, thread)
-    note_reply(brain, reply)
+    brain.memory.together(
+        *turn.closing, partial(save_thread, brain, message, thread), partial(note_reply, brain, reply)
+    )
     reply = reply.but(explanation=list(turn.trace.lines()))
     return reply.led_by(f"{voice('echo_left_out')}\n") if heard.had_echo else reply
 
@@ -130,7 +130,7 @@ def _ask(turn: Turn) -> Reply:
     answer = after_a_failure(inquiry, turn.model_failure) if turn.model_failure else ask(inquiry)
     reply = with_its_news_kept(turn, inquiry, as_reply(answer))
     if reply.intent != "remember":
-        keep(turn, inquiry, answer.found)
+        turn.closing.append(partial(keep, turn, inquiry, answer.found))
         turn.thread.about = _still_talked_of(turn, answer)
         turn.thread.listed = list(answer.listed) or turn.thread.listed
         turn.thread.shown = [fact.id for fact in answer.facts if fact.id][:20]
@@ -229,11 +229,18 @@ _ROUTES: dict[Kind, Callable[[Turn], Reply | None]] = {
 }
 
 
-class Said(BaseModel):
-    message: Message
+def ready_for(brain: Brain, message: Message) -> Brain:
+    """The brain for handling one message, with what nearly every message needs read in one wait."""
+    brain = brain.reading_once()
+    memory = brain.memory
+    memory.expect(State, [thread_name(message), LINES_SAID, LAST_QUESTIONS, heartbeat_name("night")])
+    memory.expect(Receipt, [derived_id(brain.id, message.id)])
+    names = Tokenised(storable(message.text[:MESSAGE])).possible_handles()
+    memory.read_ahead(partial(memory.expect_named, names), partial(memory.expired, message.at, EXPIRED))
+    return brain
 
 
-@operation(Said, writes=True)
-def say(brain: Brain, request: Said, now: datetime) -> Reply:
+def say(brain: Brain, message: Message) -> Reply:
     """Handles one message in plain words, and finishes all the work that it brings."""
-    return handle(brain, hear(brain, request.message))
+    brain = ready_for(brain, message)
+    return handle(brain, hear(brain, message))

@@ -96,14 +96,18 @@ def keep(turn: Turn, inquiry: Inquiry, found: bool) -> None:
     """Stores the question as this conversation's latest, for a follow-up to build on."""
     memory, question = turn.brain.memory, inquiry.question
     named = next((word for word in question.words if word.name in inquiry.named), None)
-    before, text = memory.state(_LastQuestions, LAST_QUESTIONS).root, question.text.rstrip(" ?？")
-    kept = {name: last for name, last in before.items() if name != turn.conversation}
-    # A question with no answer may repeat the very words that were erased.
-    if not named and question.leans_back:  # "and when is that due?" is an aside
-        if not (found and turn.conversation in before):
-            return
-        kept[turn.conversation] = before[turn.conversation].but(aside=text)
-    elif found or (named and not memory.has_any(Tombstone)):
-        start, end = named.span if named else (len(text), len(text))
-        kept[turn.conversation] = _Question(before=text[:start], name=text[start:end], after=text[end:])
-    memory.set_state(LAST_QUESTIONS, _LastQuestions(dict(list(kept.items())[-KEPT:])))
+    text, key = question.text.rstrip(" ?？"), turn.conversation
+
+    def with_this_one(before: _LastQuestions) -> _LastQuestions:
+        kept = {name: last for name, last in before.root.items() if name != key}
+        # A question with no answer may repeat the very words that were erased.
+        if not named and question.leans_back:  # "and when is that due?" is an aside
+            if not (found and key in before.root):
+                return before
+            kept[key] = before.root[key].but(aside=text)
+        elif found or (named and not memory.has_any(Tombstone)):
+            start, end = named.span if named else (len(text), len(text))
+            kept[key] = _Question(before=text[:start], name=text[start:end], after=text[end:])
+        return _LastQuestions(dict(list(kept.items())[-KEPT:]))
+
+    memory.update_state(_LastQuestions, LAST_QUESTIONS, with_this_one)

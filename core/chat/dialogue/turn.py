@@ -3,7 +3,7 @@
 What it remembers is ids and times. It holds no words, so forgetting has nothing to chase here.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Literal
@@ -96,6 +96,7 @@ class Turn:
     opinion: Opinion | None = None  # a language model's reading of the message
     model_failure: str = ""  # why there is none, if it failed
     kept: str = ""  # the source that holds the message's words, once they are saved
+    closing: list[Callable[[], None]] = field(default_factory=list)  # bookkeeping, done at once at the end
 
     @property
     def body(self) -> str:
@@ -105,7 +106,7 @@ class Turn:
     @property
     def conversation(self) -> str:
         """The name under which this speaker's conversation in this room is stored."""
-        return _name(self.message)
+        return thread_name(self.message)
 
     @property
     def last_note(self) -> Source | None:
@@ -160,13 +161,13 @@ def offer_id(message: Message) -> str:
     return derived_id(message.id, "offer")
 
 
-def _name(message: Message) -> str:
+def thread_name(message: Message) -> str:
     return f"thread-{derived_id(message.origin.channel, message.origin.room, message.speaker.id)}"
 
 
 def load_thread(brain: Brain, message: Message) -> Thread:
     """Loads the speaker's conversation, dropping what "she" or "yes" would mean after a long pause."""
-    thread = brain.memory.state(Thread, _name(message))
+    thread = brain.memory.state(Thread, thread_name(message))
     if thread.at and abs(message.at - thread.at) > ATTENTION:
         thread.about, thread.shown, thread.asked, thread.reminded = [], [], "", ""
         thread.offer, thread.next_is_private, thread.listed = None, False, []
@@ -174,7 +175,7 @@ def load_thread(brain: Brain, message: Message) -> Thread:
 
 
 def save_thread(brain: Brain, message: Message, thread: Thread) -> None:
-    brain.memory.set_state(_name(message), thread.model_copy(update={"at": message.at}))
+    brain.memory.set_state(thread_name(message), thread.model_copy(update={"at": message.at}))
 
 
 def in_order(at: datetime, thread: Thread) -> datetime:

@@ -19,7 +19,7 @@ class Burst(BaseModel):
 
 def join_burst(brain: Brain, message: Message) -> Message | None:
     """Saves a message on the previous one's page if it continues that. Returns it as saved, or None."""
-    burst = brain.memory.state(Burst, _name(message))
+    burst = brain.memory.state(Burst, burst_name(message))
     follows = (
         message.forward is not None and burst.at is not None and abs(message.at - burst.at) <= ONE_BREATH
     )
@@ -37,8 +37,8 @@ def join_burst(brain: Brain, message: Message) -> Message | None:
 def extend_burst(brain: Brain, message: Message, source: Source) -> None:
     """Records the message's page and time, so that the next message can join it."""
     burst = Burst(page=source.page, album=message.album, at=message.at)
-    brain.memory.set_state(_name(message), burst)
+    brain.memory.set_state(burst_name(message), burst)
 
 
-def _name(message: Message) -> str:
+def burst_name(message: Message) -> str:
     return f"burst-{derived_id(message.origin.channel, message.origin.room, message.speaker.id)}"

@@ -41,14 +41,51 @@ class Setting:
     is_a_message: bool = False  # typed or forwarded to the bot, and not a document or a transcript
 
 
-class Lexer:
-    """Reads one text into sentences of words. All mentions of the same name share one Name."""
+class Tokenised:
+    """One text cut into sentences of tokens, before anything is known of its names."""
 
-    def __init__(self, text: str, setting: Setting) -> None:
-        self.setting, self.language, self.is_message = setting, language_of(text), len(text.strip()) < MESSAGE
+    def __init__(self, text: str) -> None:
+        self.language, self.is_message = language_of(text), len(text.strip()) < MESSAGE
         self.text, self.links = labels_only(text)
         lines = ((span, self.language.tokens(self.text, span)) for span in sentences(text))
         self.lines = [(span, kept) for span, tokens in lines if (kept := self.cleaned(tokens))]
+
+    def cleaned(self, tokens: Sequence[Token]) -> list[Token]:
+        """Drops marks of emphasis, and makes the "ex" of "ex-Google" a word of its own."""
+        kept: list[Token] = []
+        for token in (token for token in tokens if token.norm not in EMPHASIS):
+            prefix, _, rest = token.norm.partition("-")
+            if rest and "ex" in self.language.classes(prefix):
+                (start, end), cut = token.span, len(prefix) + 1
+                kept.append(Token(prefix, Span(start, start + len(prefix)), prefix))
+                token = Token(token.text[cut:], Span(start + cut, end), rest)
+            is_former = kept and "former" in self.language.classes(kept[-1].norm)
+            if is_former and (company := employer_in(token.norm)):  # "ex-Googler" reads as "Google alum"
+                (start, end), cut = token.span, len(company)
+                kept[-1] = Token(token.text[:cut], Span(start, start + cut), company)
+                token = Token(token.text[cut:], Span(start + cut, end), "alum")
+            kept.append(token)
+        return kept
+
+    def possible_handles(self) -> set[str]:
+        """Gives each run of words that could be a known name, so that one request looks them all up."""
+        found = {handle(link.label) for link in self.links.values()}
+        for _, tokens in self.lines:
+            for i, first in enumerate(tokens):
+                if first.norm[0].isalnum() and (self.is_message or not first.text.islower()):
+                    runs = [(key, tokens[end - 1]) for end, key in spellings(tokens, i)]
+                    found.update(key for key, last in runs if self.is_message or not last.text.islower())
+                    found.update(company_stem(key) for key, last in runs[1:3] if last.text.istitle())
+                    found.add(first.norm.removesuffix("s"))
+        return found - {""}
+
+
+class Lexer(Tokenised):
+    """Reads one text into sentences of words. All mentions of the same name share one Name."""
+
+    def __init__(self, text: str, setting: Setting) -> None:
+        super().__init__(text)
+        self.setting = setting
         self.known = setting.look_up(self.possible_handles())
         inner = (
             token for _, tokens in self.lines for before, token in pairwise(tokens) if before.norm.isalnum()
@@ -79,35 +116,6 @@ class Lexer:
         if len(labels) > 2:
             for label in {joined(label): label for label in labels}.values():
                 self.words(label)
-
-    def cleaned(self, tokens: Sequence[Token]) -> list[Token]:
-        """Drops marks of emphasis, and makes the "ex" of "ex-Google" a word of its own."""
-        kept: list[Token] = []
-        for token in (token for token in tokens if token.norm not in EMPHASIS):
-            prefix, _, rest = token.norm.partition("-")
-            if rest and "ex" in self.language.classes(prefix):
-                (start, end), cut = token.span, len(prefix) + 1
-                kept.append(Token(prefix, Span(start, start + len(prefix)), prefix))
-                token = Token(token.text[cut:], Span(start + cut, end), rest)
-            is_former = kept and "former" in self.language.classes(kept[-1].norm)
-            if is_former and (company := employer_in(token.norm)):  # "ex-Googler" reads as "Google alum"
-                (start, end), cut = token.span, len(company)
-                kept[-1] = Token(token.text[:cut], Span(start, start + cut), company)
-                token = Token(token.text[cut:], Span(start + cut, end), "alum")
-            kept.append(token)
-        return kept
-
-    def possible_handles(self) -> set[str]:
-        """Gives each run of words that could be a known name, so that one request looks them all up."""
-        found = {handle(link.label) for link in self.links.values()}
-        for _, tokens in self.lines:
-            for i, first in enumerate(tokens):
-                if first.norm[0].isalnum() and (self.is_message or not first.text.islower()):
-                    runs = [(key, tokens[end - 1]) for end, key in spellings(tokens, i)]
-                    found.update(key for key, last in runs if self.is_message or not last.text.islower())
-                    found.update(company_stem(key) for key, last in runs[1:3] if last.text.istitle())
-                    found.add(first.norm.removesuffix("s"))
-        return found - {""}
 
     def with_apostrophes(self, tokens: Sequence[Token]) -> list[Token]:
         """Restores the apostrophes that hurried typing drops: "ill send", "kenjis birthday"."""
