@@ -2,6 +2,7 @@
 
 import os
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from core.errors import Unavailable
+from core.memory.records import derived_id
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
@@ -54,7 +56,8 @@ class Lazy(Generic[T]):
             return str(error)
         return (
             f"The model {self._name} couldn't be loaded ({type(error).__name__}). "
-            "Its files may be damaged: delete them from the Hugging Face cache to download them again."
+            "Its files may be damaged: delete them from the Hugging Face cache, and ~/.cache/farley, "
+            "to have them made again."
         )
 
 
@@ -118,3 +121,22 @@ def _download(name: str, alternatives: Sequence[str]) -> Path:
                 "Check its name and the network, or name a folder that holds it."
             ) from error
     raise Unavailable(f"The model hub has no {' or '.join(alternatives)} for {name}. Check the model's name.")
+
+
+def converted(kind: str, inputs: Sequence[object], convert: Callable[[Path], None]) -> Path:
+    """The folder that `convert` fills with a model in another format. It runs once for these inputs."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "farley"
+    if not (folder := cache / f"{kind}-{derived_id(*inputs)}").is_dir():
+        try:
+            cache.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=cache) as scratch:
+                (draft := Path(scratch, "model")).mkdir()
+                convert(draft)
+                with suppress(OSError):  # another process finished first
+                    draft.rename(folder)
+        except OSError as error:
+            raise Unavailable(
+                f"A model couldn't be prepared in {cache} ({error.strerror}). "
+                "Make room there, or set XDG_CACHE_HOME to a folder that Farley can write to."
+            ) from error
+    return folder

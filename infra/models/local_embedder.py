@@ -1,24 +1,22 @@
 """Embeddings from a small model on this machine: the mean of its tokens' vectors."""
 
-import json
-import os
+import hashlib
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from core.ports.models import Embedded, Vectors
 from infra.models.loading import Lazy, clipped, is_here, load_tokenizer, model_files
+from infra.models.runtime import THREADS, Runner, runner
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
 
-Encoder = Callable[[list[int]], Vectors]
-
 LONGEST = 512  # tokens
 NOT_LATIN = re.compile(r"[^\W\d\x00-\u036f\u1e00-\u1eff]")
-THREADS = 4
+FEW = 4  # texts, which aren't worth starting threads for
 WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx", "model.safetensors")
 
 
@@ -50,18 +48,18 @@ class LocalEmbedder:
     def embed_tokens(self, texts: Sequence[str], *, query: bool = False) -> list[Embedded]:
         # One at a time: a quantised model scales by the whole batch, so a vector would depend on its company.
         embed = partial(self._embed, self._prefixes[query])
-        if len(texts) < THREADS:
+        if len(texts) < FEW:
             return list(map(embed, texts))
         from concurrent.futures import ThreadPoolExecutor
 
         self._model.get()  # a download stays where Ctrl-C can stop it
-        with ThreadPoolExecutor(min(THREADS, os.cpu_count() or 1)) as threads:
+        with ThreadPoolExecutor(THREADS) as threads:
             return list(threads.map(embed, texts))
 
     def _embed(self, prefix: str, text: str) -> Embedded:
         tokenizer, encode, foreign = self._model.get()
         encoding = tokenizer.encode(prefix + clipped(text, LONGEST))
-        states, skip = encode(encoding.ids), len(prefix)
+        states, skip = encode(encoding), len(prefix)
         own = {n: (max(a - skip, 0), b - skip) for n, (a, b) in enumerate(encoding.offsets) if b > skip}
         legible = 1.0
         if foreign and (unread := len(foreign.findall(text))):
@@ -76,47 +74,19 @@ def _unit(rows: Vectors) -> Vectors:
 
 
 def _fingerprint(weights: Path) -> str:
-    import hashlib
-
+    """Tells one file of weights from another, without reading all of it."""
     size = weights.stat().st_size
     with weights.open("rb") as file:
         file.seek(size // 2)
         return f"{size}-{hashlib.sha256(file.read(4096)).hexdigest()[:12]}"
 
 
-def _load(name: str) -> tuple["Tokenizer", Encoder, re.Pattern[str] | None]:
+def _load(name: str) -> tuple["Tokenizer", Runner, re.Pattern[str] | None]:
     """The pattern finds letters that the model can't read."""
     words, config, weights = model_files(name, ["tokenizer.json"], ["config.json"], WEIGHTS)
     # First, because it lets other threads run while the runtime reads it.
-    encode = _onnx(weights) if weights.suffix == ".onnx" else _bert(weights, config)
+    encode = runner(weights, config)
     tokenizer = load_tokenizer(words, LONGEST)
     # To an English model all Chinese texts look alike, which would drown out the keywords.
     english_only = "[UNK]" in tokenizer.encode("谢谢").tokens and tokenizer.token_to_id("because") is not None
     return tokenizer, encode, NOT_LATIN if english_only else None
-
-
-def _bert(weights: Path, config: Path) -> Encoder:
-    from infra.models.bert import Bert
-
-    bert = Bert(weights, json.loads(config.read_text("utf-8")))
-    return lambda ids: bert.encode([ids], [[0] * len(ids)])[0]
-
-
-def _onnx(weights: Path) -> Encoder:
-    import numpy as np
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # texts are short, and a busy machine punishes threads that spin
-    options.log_severity_level = 3
-    session = onnxruntime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])
-    inputs = [one.name for one in session.get_inputs()]
-
-    def encode(ids: list[int]) -> Vectors:
-        row = np.array([ids], np.int64)
-        feed = {"input_ids": row, "attention_mask": np.ones_like(row), "token_type_ids": np.zeros_like(row)}
-        states: Vectors = session.run(None, {name: feed[name] for name in inputs})[0][0]
-        return states
-
-    return encode

@@ -5,11 +5,8 @@ OpenAI's published weights are put in CTranslate2's format here, as its own conv
 
 import io
 import json
-import os
 import shutil
-import tempfile
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +16,7 @@ from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
 from core.errors import Unreadable
-from core.memory.records import derived_id
-from infra.models.loading import Lazy, model_files
+from infra.models.loading import Lazy, converted, model_files
 from infra.speech.audio import prompt_from
 
 _NEEDED = ("config.json", "generation_config.json", "tokenizer.json", "model.safetensors")
@@ -59,15 +55,9 @@ def _converted(name: str) -> Path:
     """The model's folder. It is converted once, and one that already has the format is used as it is."""
     if (Path(name).expanduser() / "model.bin").is_file():
         return Path(name).expanduser()
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "farley"
-    if not (folder := cache / f"whisper-{derived_id(name)}").is_dir():
-        cache.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=cache) as scratch:
-            (draft := Path(scratch, "model")).mkdir()
-            _convert(draft, *model_files(name, *([file] for file in _NEEDED)))
-            with suppress(OSError):  # another process finished first
-                draft.rename(folder)
-    return folder
+    return converted(
+        "whisper", [name], lambda folder: _convert(folder, *model_files(name, *([one] for one in _NEEDED)))
+    )
 
 
 def _convert(folder: Path, *files: Path) -> None:

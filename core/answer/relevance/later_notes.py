@@ -20,6 +20,7 @@ from core.language.requests.enquiries import is_a_question
 from core.language.words.lexicon import says
 from core.language.words.terms import terms
 from core.language.words.tokens import is_han
+from core.memory.records import Page
 
 MAY_UPDATE = 0.3  # a low chance, since a missed update is a wrong answer
 REPLIES = 5
@@ -51,6 +52,8 @@ def later_notes(inquiry: Inquiry, best: Scored, others: Sequence[Scored]) -> lis
     holding = Counter(term for one in pool.values() for term in _wording(one))
     asked = Topic(inquiry, [*question.topic(), *(word for word in question.words if word.name)])
     later, topic = [], Topic(inquiry, question.topic())
+    kinds = [question.wants] if question.wants else list(_kinds_in(inquiry, earlier))
+    inquiry.brain.memory.expect(Page, (id for note in pool.values() for id in note.about))
     for note in filter(lambda one: _may_update(one, earlier), pool.values()):
         shared = _wording(note) & _wording(earlier)
         news = [one for one in note.sentences if not frames_a_mail(one.fact, one.source)]
@@ -58,7 +61,7 @@ def later_notes(inquiry: Inquiry, best: Scored, others: Sequence[Scored]) -> lis
             continue
         one = Scored(note, sorted(news, key=lambda one: -len(shared & set(terms(one.wording)))))
         answering = scored.get(note.source.id)
-        one.signals = _of_the_pair(inquiry, earlier, note) | {
+        one.signals = _of_the_pair(inquiry, earlier, note, kinds) | {
             "shared": math.log1p(sum(1 / (holding[term] or 1) for term in shared)),
             "known": asked.known_share_in(note.terms),
             "behind": max(0, asked.known_share_in(earlier.terms) - asked.known_share_in(note.terms)),
@@ -118,11 +121,11 @@ def _wording(note: Note) -> set[str]:
     return {term for term in note.terms if term.isalpha() and (len(term) > 1 or not is_han(term))}
 
 
-def _of_the_pair(inquiry: Inquiry, earlier: Note, later: Note) -> Signals:
+def _of_the_pair(inquiry: Inquiry, earlier: Note, later: Note, kinds: Sequence[Wanted]) -> Signals:
+    """The signals of a later note. `kinds` are those of the values that it might change."""
     question, text, hit = inquiry.question, read_as(later.sentences), later.first.hit
     theirs, others = earlier.about - {inquiry.asker}, later.about - {inquiry.asker}
     people = {id for id, page in inquiry.brain.memory.pages(theirs | others).items() if page.type == "person"}
-    kinds = [question.wants] if question.wants else _kinds_in(inquiry, earlier)
     return {
         "same_people": float(bool(theirs & others)),
         "other_people": float(bool(theirs & people and others & people and not theirs & others)),
