@@ -1,6 +1,7 @@
 """Running the steps that a saved source still needs. A step that fails stays pending."""
 
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple, get_args
@@ -15,7 +16,7 @@ from core.capture.spending import MILLION, OverBudget, tokens_of
 from core.errors import BadInput, Conflict, TooLarge, Unavailable
 from core.memory.change import retrying
 from core.memory.records import Page, Source, Step, Task, new_id
-from core.search.indexing import index_meaning, index_words
+from core.search.indexing import begin_meaning, index_meaning, index_words
 from core.signals import Job, encode
 
 ALL_STEPS: tuple[Step, ...] = get_args(Step)
@@ -54,13 +55,16 @@ def run_steps(
     for id, task in tasks.items():
         if "fetch" in steps and "fetch" in task.steps:
             _fetch(brain, task, progress[id])
+
+    def due(step: Step) -> list[str]:
+        ready = (id for id in tasks if "fetch" not in progress[id].pending)
+        return [id for id in ready if step in steps and step in progress[id].pending]
+
     for step, run in _RUNNERS.items():
-        due = [
-            id
-            for id in tasks
-            if step in steps and step in progress[id].pending and "fetch" not in progress[id].pending
-        ]
-        for group in [due] if step in ("words", "meaning") else [[id] for id in due]:
+        if step == "facts" and due("facts"):
+            with suppress(Unavailable):  # the step itself will say so
+                begin_meaning(brain, _entries(brain, due("meaning")))
+        for group in [due(step)] if step in ("words", "meaning") else [[id] for id in due(step)]:
             try:
                 run(brain, _entries(brain, group))
             except Unavailable as error:

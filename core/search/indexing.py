@@ -17,6 +17,7 @@ from core.values import Frozen
 Entries = Sequence[tuple[Page, Source]]
 
 EMBED_BATCH = 96
+BEGUN = 300  # passages whose token vectors may wait in memory
 REBUILD_BATCH = 100
 
 LAYOUT = 1  # raise it when terms or passages change, and every index is rebuilt
@@ -33,6 +34,13 @@ def index_meaning(brain: Brain, entries: Entries) -> None:
     """Embeds the passages that aren't embedded yet. Raises Unavailable when the embedder does."""
     _coverage(brain)
     _put_meanings(brain, entries)
+
+
+def begin_meaning(brain: Brain, entries: Entries) -> None:
+    """Has a local embedder start on what `index_meaning` will ask of it, while other work goes on."""
+    if isinstance(brain.embedder, TokenEmbedder):
+        passages = (one for section in _sections(entries) for one in section.content.passages)
+        brain.embedder.begin([one.text for one in passages if one.embed][:BEGUN])
 
 
 def unindex(brain: Brain, source_ids: Sequence[str]) -> None:

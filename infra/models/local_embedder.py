@@ -3,7 +3,8 @@
 import hashlib
 import re
 from collections.abc import Sequence
-from functools import partial
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 LONGEST = 512  # tokens
 NOT_LATIN = re.compile(r"[^\W\d\x00-\u036f\u1e00-\u1eff]")
-FEW = 4  # texts, which aren't worth starting threads for
+FEW = 4  # texts, which aren't worth handing to other threads
 WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx", "model.safetensors")
 
 
@@ -26,8 +27,10 @@ class LocalEmbedder:
         self._model = Lazy(name, _load)
         # The E5 family was trained with these words in front of every text.
         self._prefixes = ("passage: ", "query: ") if re.search(r"\be5\b", Path(name).name) else ("", "")
+        self._threads, self._aside = ThreadPoolExecutor(THREADS), ThreadPoolExecutor(1)
+        self._begun: dict[tuple[str, str], Future[Embedded]] = {}
 
-    @property
+    @cached_property
     def space(self) -> str:
         """A folder's model can be swapped for another under the same name, so its content counts too."""
         folder = Path(self._name).expanduser()
@@ -45,16 +48,24 @@ class LocalEmbedder:
         rows = [one.vector for one in self.embed_tokens(texts, query=query)]
         return np.stack(rows) if rows else np.empty((0, 0), np.float32)
 
+    def begin(self, texts: Sequence[str], *, query: bool = False) -> None:
+        prefix = self._prefixes[query]
+        for unwanted in self._begun.copy().values():
+            unwanted.cancel()
+        if is_here(self._name):  # a download stays where Ctrl-C can stop it
+            self._begun = {(prefix, text): self._aside.submit(self._embed, prefix, text) for text in texts}
+
     def embed_tokens(self, texts: Sequence[str], *, query: bool = False) -> list[Embedded]:
         # One at a time: a quantised model scales by the whole batch, so a vector would depend on its company.
-        embed = partial(self._embed, self._prefixes[query])
+        embed = partial(self._finished, self._prefixes[query])
         if len(texts) < FEW:
             return list(map(embed, texts))
-        from concurrent.futures import ThreadPoolExecutor
+        self._model.get()
+        return list(self._threads.map(embed, texts))
 
-        self._model.get()  # a download stays where Ctrl-C can stop it
-        with ThreadPoolExecutor(THREADS) as threads:
-            return list(threads.map(embed, texts))
+    def _finished(self, prefix: str, text: str) -> Embedded:
+        begun = self._begun.pop((prefix, text), None)
+        return begun.result() if begun and not begun.cancel() else self._embed(prefix, text)
 
     def _embed(self, prefix: str, text: str) -> Embedded:
         tokenizer, encode, foreign = self._model.get()
