@@ -4,6 +4,7 @@ import argparse
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Callable
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
@@ -11,20 +12,28 @@ from statistics import median
 from typing import Any, cast
 
 from bench.bare import Bare
-from bench.counting import Counted
+from bench.counting import Counted, Distant
 from bench.generator import FULL, NOW, Population, fill, text_of
 from bench.processes import Processes
 from bench.timing import percentile, report, timings
 from core.agents.operations.entities import entity
 from core.agents.operations.searches import search
 from core.capture.imports.importer import File, import_files
+from core.chat.conversation import Conversation
+from core.chat.outbox import Outbox
+from core.errors import NotFound
+from core.memory.directory import Directory
 from core.memory.records import Source, new_id
+from core.ports.channel import Channel
+from core.replies import Reply
+from core.signals import Address, Attachment, Message, Speaker
 from handlers.cli.chat import tell
 from infra.settings import load_settings
 from infra.wiring import Farley
 
 SEED = 1
 IMPORTED, ASKED, CARDS = 500, 100, 300
+ROUND_TRIP = 0.005  # seconds
 
 
 def main() -> None:
@@ -35,6 +44,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(options.keep or Path(scratch, "home"), options.pages)
         bench.count_requests()
+        bench.count_waits()
         bench.time_reading(Path(scratch))
         processes = Processes(bench.home)
         processes.time_cold_starts(bench.questions[0], f"Draft a mail to {bench.names[0]}")
@@ -67,20 +77,39 @@ class Bench:
         """A note that was said before is only recognised, so each has a word of its own."""
         return [f"{note} Reference {new_id()}." for note in self.notes[:count]]
 
+    def messages(self) -> dict[str, list[str]]:
+        questions = [one for one in self.questions[:40] if one[0] in "Ww"]
+        return {"note": self.fresh_notes(20), "question": questions, "brief": self.briefs[:40]}
+
     def count_requests(self) -> None:
         farley, tally = self.open(), Counter[str]()
         farley.store = cast(Any, Counted(farley.store, "store", tally))
         farley.index = cast(Any, Counted(farley.index, "index", tally))
-        kinds = {"note": self.fresh_notes(20), "question": self.questions[:40], "brief": self.briefs[:40]}
-        for kind, messages in kinds.items():
+        for kind, messages in self.messages().items():
             tallies = []
-            for message in [one for one in messages if kind != "question" or one[0] in "Ww"]:
+            for message in messages:
                 tally.clear()
                 self.say(message, farley)
                 tallies.append(tally.copy())
             for name in sorted(set().union(*tallies)):
                 mean, most = (f([one[name] for one in tallies]) for f in (sum, max))
                 report(f"{kind}: {name}, mean (most {most})", mean / len(tallies))
+
+    def count_waits(self) -> None:
+        """With a round trip added to each request to the Store. A chat also looks up and files its room."""
+        farley = self.open()
+        farley.store = store = cast(Any, Distant(farley.store, ROUND_TRIP))
+        places: dict[str, Callable[[str], None]]
+        places = {"terminal": partial(self.say, farley=farley), "chat": chat_with(farley)}
+        for place, say in places.items():
+            for kind, messages in self.messages().items():
+                waits, taken = [], []
+                for message in messages:
+                    before = store.waits
+                    taken += timings(say, [message])
+                    waits.append(store.waits - before)
+                report(f"{kind}, {place}: waits, median (most {max(waits)})", median(waits))
+                report(f"{kind}, {place}: with the round trips, median, ms", median(taken))
 
     def time_reading(self, scratch: Path) -> None:
         brain = self.farley.brain()
@@ -114,6 +143,33 @@ class Bench:
         )
         report("Import until searchable by keyword, pages/s", IMPORTED / (searchable[0] - start), bare_saved)
         report("Import until understood, pages/s", IMPORTED / (time.perf_counter() - start), bare_embedded)
+
+
+class Unread(Channel):
+    """A chat that takes each reply at once."""
+
+    def send(self, to: Address, reply: Reply) -> list[str]:
+        return [new_id()]
+
+    def download(self, attachment: Attachment) -> bytes:
+        raise NotFound("This chat has no files.")
+
+    def check(self) -> str:
+        return "nobody"
+
+
+def chat_with(farley: Farley) -> Callable[[str], None]:
+    """Gives the function that handles the owner's words as the queue's consumer does."""
+    directory = Directory(farley.store, {"telegram": ["1"]})
+    conversation = Conversation(
+        directory, farley.brain, Outbox(directory, {"telegram": Unread()}, farley.jobs)
+    )
+
+    def say(text: str) -> None:
+        origin = Address(channel="telegram", room="1", message=(id := new_id()))
+        conversation.receive(Message(id=id, text=text, at=NOW, speaker=Speaker(id="1"), origin=origin))
+
+    return say
 
 
 if __name__ == "__main__":

@@ -211,14 +211,17 @@ class Register:
         items = self._store.scan(PARTITION, _BRAINS)
         return {item.key.removeprefix(_BRAINS): item.value["brain"] for item in items}
 
+    def brain_of(self, holder: str) -> str | None:
+        item = self._store.get(PARTITION, [_BRAINS + holder]).get(_BRAINS + holder)
+        return item.value["brain"] if item else None
+
     def is_owners(self, brain: str) -> bool:
-        return self.holders().get(OWNER) == brain
+        return self.brain_of(OWNER) == brain
 
     def assign(self, holder: str, brain: str) -> None:
-        key, timetable = _BRAINS + holder, Timetable(self._store)
-        held = self.holders()
-        old = held.pop(holder, brain)
-        leaving = [] if old in (brain, *held.values()) else timetable.leaving(old)
+        key, timetable, old = _BRAINS + holder, Timetable(self._store), self.brain_of(holder) or brain
+        is_left = old != brain and list(self.holders().values()).count(old) == 1
+        leaving = timetable.leaving(old) if is_left else []
         entering = timetable.entering(brain, _person(holder))
         self._store.commit(PARTITION, [Write(key, {"format": FORMAT, "brain": brain}), *leaving, *entering])
 

@@ -59,6 +59,9 @@ class Timetable:
 
         retrying(attempt)
 
+    def wake_all(self, brains: Iterable[str], now: datetime, works: Sequence[Work]) -> None:
+        self._store.together([partial(self.wake, brain, now, works) for brain in brains])
+
     def put_off(self, brain: str, work: Work, until: datetime, began: datetime) -> None:
         """Does nothing if the brain may have been written to since the job `began`."""
 

@@ -14,8 +14,8 @@ from core.facts.visibility import discreet
 from core.folding import fold
 from core.language.text.labels import hashtags, tags_from
 from core.memory.change import retrying
-from core.memory.records import OWNER, Fact, Hidden, Page, Repair, Source, State, Tombstone, derived_id
-from core.values import Span
+from core.memory.records import OWNER, Fact, Hidden, Page, Repair, Source, Tombstone, derived_id
+from core.values import Frozen, Span
 
 GRACE = timedelta(days=7)
 WITNESSES = 200  # a page's newest facts, which may bear out its other names
@@ -27,7 +27,7 @@ EXPIRED = 50  # sources that are looked for at a time
 def hide(brain: Brain, repair: Repair) -> None:
     """Takes the repair's spans out of every answer. Running it again finishes an interrupted run."""
     memory = brain.memory
-    memory.delete(State, LAST_QUESTIONS)
+    memory.set_state(LAST_QUESTIONS, Frozen())  # not deleted, or a guard on its old version could hold again
     by_source: dict[str, list[Span]] = defaultdict(list)
     for id, span in repair.spans:
         by_source[id].append(span)

@@ -81,7 +81,9 @@ class Api:
         if status == 429 or (status >= 400 and (is_spent or "retry-after" in headers)):
             raise RateLimited(f"{self._service} is over its limit (HTTP {status}).", _pause(headers))
         if status in (401, 403):
-            raise NotServed(f"{self._service} refused the request (HTTP {status}). Check its key.")
+            raise NotServed(
+                f"{self._service} refused the request (HTTP {status}). Check its key, or try later."
+            )
         if status >= 300:
             raise NotServed(f"{self._service} failed (HTTP {status}). If it lasts, check its address.")
 

@@ -2,9 +2,11 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 
 import pytest
 
+from core.deadlines import seconds_left, within
 from core.errors import Conflict, TooLarge
 from core.ports.storage import ABSENT, MAX_ITEM_BYTES, MAX_KEY_BYTES, MAX_WRITES, Item, Write
 from infra.stores.dynamodb import DynamoStore
@@ -135,3 +137,22 @@ def test_the_limits_cannot_be_passed(store, writes):
     with pytest.raises(TooLarge):
         store.commit("brain", writes)
     assert scanned(store, "") == []
+
+
+def test_calls_made_together_give_their_results_in_order_however_deeply_they_nest(store):
+    put(store, *(f"{outer}/{inner}" for outer in "abc" for inner in "xy"))
+
+    def under(outer):
+        return store.together([partial(scanned, store, f"{outer}/{inner}") for inner in "yx"])
+
+    assert store.together([partial(under, outer) for outer in "cab"]) == [
+        [[f"{outer}/y"], [f"{outer}/x"]] for outer in "cab"
+    ]
+    assert store.together([]) == []
+
+
+def test_calls_made_together_keep_the_deadline_and_pass_on_a_failure(store):
+    with within(60):
+        assert all(store.together([seconds_left, seconds_left]))
+    with pytest.raises(Conflict):
+        store.together([seconds_left, partial(store.commit, "brain", [Write("a", {}, 7)])])

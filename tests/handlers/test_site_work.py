@@ -153,7 +153,7 @@ def test_mail_is_browsed_by_date_and_sender(browser, monkeypatch):
         "",
         **{f"{n}.eml": mail(n, who) for n, who in [(2, "Ana Ruiz"), (9, "Ben Cole"), (5, "Eva Moss")]},
     )
-    monkeypatch.setattr(browsing, "STEP", 2)
+    monkeypatch.setattr(browsing, "PAGES_LISTED", 2)
     first = browser.open("/pages").follow("Mail")
     assert first.text.index("9 Mar 2026 · Ben Cole") < first.text.index("5 Mar 2026 · Eva Moss")
     assert "Ana Ruiz" in first.follow("Next").text

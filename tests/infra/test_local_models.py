@@ -23,6 +23,11 @@ def embedder():
     return LocalEmbedder()
 
 
+@pytest.fixture
+def scratch_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+
 def tiny_bert(folder, seed=0, **config):
     folder.mkdir(exist_ok=True)
     tokenizer = Tokenizer(models.WordLevel({"?": 0, "dog": 1, "cat": 2, "query": 3}, "?"))
@@ -93,21 +98,21 @@ def test_the_reranker_tells_an_answer_from_its_neighbours_in_any_batch():
     assert 0 <= reranker.relevance("why? " * 2000, ["because " * 2000])[0] <= 1
 
 
-def test_a_folder_of_safetensors_is_a_model_and_its_weights_name_its_space(tmp_path):
+def test_a_folder_of_safetensors_is_a_model_and_its_weights_name_its_space(tmp_path, scratch_cache):
     embedder = LocalEmbedder(tiny_bert(tmp_path / "tiny"))
     assert embedder.embed(["dog cat"]).shape == (1, 8)
     before = embedder.space
     assert LocalEmbedder(tiny_bert(tmp_path / "tiny", seed=1)).space != before
 
 
-def test_an_e5_model_gets_its_prefixes_and_spans_leave_them_out(tmp_path):
+def test_an_e5_model_gets_its_prefixes_and_spans_leave_them_out(tmp_path, scratch_cache):
     embedder = LocalEmbedder(tiny_bert(tmp_path / "e5-tiny"))
     asked, stored = embedder.embed_tokens(["dog cat"], query=True)[0], embedder.embed_tokens(["dog cat"])[0]
     assert asked.spans == stored.spans == [(0, 3), (4, 7)]
     assert not np.allclose(asked.vector, stored.vector)
 
 
-def test_an_unusable_folder_is_explained(tmp_path):
+def test_an_unusable_folder_is_explained(tmp_path, scratch_cache):
     with pytest.raises(Unavailable, match=r"has no tokenizer\.json"):
         LocalEmbedder(str(tmp_path)).embed(["dog"])
     with pytest.raises(Unavailable, match="Choose a BERT"):
@@ -161,3 +166,35 @@ def test_a_failed_download_is_tried_again_only_after_a_while(monkeypatch, patien
         with pytest.raises(Unavailable, match="No network"):
             embedder.embed(["dog"])
     assert len(asked) == tries
+
+
+def test_a_text_that_was_begun_gets_the_same_vectors(embedder):
+    texts = [f"note number {n}" for n in range(12)]
+    plain = embedder.embed(texts)
+    embedder.begin(["something else"])
+    embedder.begin(texts)
+    assert np.array_equal(embedder.embed(texts), plain)
+
+
+@pytest.mark.parametrize(
+    ("name", "in_full_precision"),
+    [
+        ("cross-encoder/ms-marco-MiniLM-L6-v2", [7.07, -9.1, -11.24]),
+        ("cross-encoder/qnli-electra-base", [6.32, -7.62, -7.4]),
+    ],
+)
+def test_a_reranker_in_8_bits_keeps_its_log_odds(name, in_full_precision):
+    texts = [
+        "The lease on the workshop ends on 30 June.",
+        "The lease on the workshop costs 900 a month.",
+        "The soup needs more salt.",
+    ]
+    chances = LocalReranker(name).relevance("When does the lease end?", texts)
+    assert [np.log(one / (1 - one)) for one in chances] == pytest.approx(in_full_precision, abs=0.25)
+
+
+def test_a_cache_that_cannot_be_written_is_explained(tmp_path, monkeypatch):
+    (tmp_path / "cache").write_text("a file")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    with pytest.raises(Unavailable, match="XDG_CACHE_HOME"):
+        LocalEmbedder(tiny_bert(tmp_path / "tiny")).embed(["dog"])

@@ -88,7 +88,7 @@ def _target(brain: Brain, manifest: Manifest, snapshot: Snapshot) -> Brain:
         return brain
     register, memory = brain.memory.register(), brain.memory
     holders = [holder for holder, id in manifest.holders.items() if id == snapshot.id]
-    present = (memory.beside(id) for holder, id in register.holders().items() if holder in holders)
+    present = (memory.beside(id) for id in map(register.brain_of, sorted(holders)) if id)
     used = next((one for one in present if one.has_any(Source) or one.has_any(Tombstone)), None)
     target = used or memory.beside(snapshot.id)
     for holder in holders:

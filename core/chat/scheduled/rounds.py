@@ -3,7 +3,7 @@
 There is a tick every few minutes, a round every hour, and the night.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 from functools import cached_property, partial
@@ -20,12 +20,12 @@ from core.chat.scheduled.resting import rest
 from core.errors import Conflict
 from core.language.voice import voice_for
 from core.memory.directory import OWNER
-from core.memory.heartbeats import beat
+from core.memory.heartbeats import PhaseResult, beat
 from core.memory.records import Receipt, derived_id
 from core.ports.feeds import Feed
 from core.replies import Reply
 from core.search.indexing import catch_up
-from core.signals import Upkeep
+from core.signals import Upkeep, Work
 from core.upkeep.attempts import Counts, Job, attempt
 from core.upkeep.enrichment.backlog import enrich
 from core.upkeep.health import diagnose
@@ -57,26 +57,30 @@ class Rounds:
         """
         brain, now, work = self.open_brain(upkeep.brain), upkeep.now(), upkeep.work
         announcer = Announcer(self.conversation.outbox, brain, upkeep.holder, now)
-        directory = self.conversation.directory
-        if work != "tick":  # it may find something to announce
-            directory.timetable.wake(brain.id, now, ["tick"])
-        if work == "night":
-            results = run_night(brain, now, seconds=REVIEWING)
+        timetable = self.conversation.directory.timetable
+        if work == "tick":
+            results = _looped(brain, work, _tick(announcer), now)
         else:
-            jobs = (
-                _tick(announcer) if work == "tick" else self._hourly(metered(brain, now), upkeep.holder, now)
-            )
-            beat(brain.memory, work, results := [attempt(name, job) for name, job in jobs.items()], now)
-        if work != "tick":  # again, since it may have outlasted the hold
-            directory.timetable.wake(brain.id, upkeep.now(), ["tick"])
+            timetable.wake(brain.id, now, ["tick"])  # it may find something to announce
+            results = self._slow_work(brain, upkeep, now)
+            timetable.wake(brain.id, upkeep.now(), ["tick"])  # again, since it may have outlasted the hold
         if upkeep.holder == OWNER:
-            if any(one.done and one.phase == "index" for one in results):  # all brains share the index
-                for other in directory.brains():
-                    directory.timetable.wake(other, now, ["enrich"])
-            # Every loop watches the others, since any of them may be the one that has stopped.
-            attempt("alerts", partial(announcer.announce, "alerts"))
+            self._watch(announcer, results)
         elif not announcer.in_flight:
-            rest(directory.timetable, announcer.inquiry, work, results)
+            rest(timetable, announcer.inquiry, work, results)
+
+    def _slow_work(self, brain: Brain, upkeep: Upkeep, now: datetime) -> list[PhaseResult]:
+        if upkeep.work == "night":
+            return run_night(brain, now, seconds=REVIEWING)
+        return _looped(brain, upkeep.work, self._hourly(metered(brain, now), upkeep.holder, now), now)
+
+    def _watch(self, announcer: "Announcer", results: Sequence[PhaseResult]) -> None:
+        """What the owner's brain does for all of them."""
+        directory = self.conversation.directory
+        if any(one.done and one.phase == "index" for one in results):  # all brains share the index
+            directory.timetable.wake_all(directory.brains(), announcer.now, ["enrich"])
+        # Every loop watches the others, since any of them may be the one that has stopped.
+        attempt("alerts", partial(announcer.announce, "alerts"))
 
     def _hourly(self, brain: Brain, holder: str, now: datetime) -> dict[str, Job]:
         jobs: dict[str, Job] = {}
@@ -154,6 +158,12 @@ class Announcer:
         return replace(
             inquire(self.brain, "", self.now), voice=voice_for(" ".join(fact.quote for fact in facts))
         )
+
+
+def _looped(brain: Brain, work: Work, jobs: Mapping[str, Job], now: datetime) -> list[PhaseResult]:
+    """Runs each job, whether or not another fails, and leaves the loop's heartbeat."""
+    beat(brain.memory, work, results := [attempt(name, job) for name, job in jobs.items()], now)
+    return results
 
 
 def _tick(announcer: Announcer) -> dict[str, Job]:

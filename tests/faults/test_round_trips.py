@@ -1,0 +1,108 @@
+"""A message reads nothing twice and reads side by side, and neither changes what it does."""
+
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bench.counting import Distant
+from core.chat.dialogue import router
+from core.chat.dialogue.heard import hear
+from core.errors import Conflict
+from core.memory.read_once import ReadOnce
+from core.memory.records import State
+from core.ports.storage import ABSENT, Write
+from core.signals import Speaker
+from handlers.cli.files import terminal_message
+from infra.stores.sqlite import SqliteStore
+from tests.support.bot import Bot
+
+NOTES = [
+    "Met Alice Wang, who runs engineering at Acme. I'll send her a quote by Friday.",
+    "Bruno Keller works at Acme. He wants a discount of 10%.",
+    *(
+        f"Alice Wang said that the pilot in {town} is going well."
+        for town in ("Leeds", "Porto", "Graz", "Lyon")
+    ),
+    "Sent Alice the quote.",
+]
+QUESTIONS = [
+    "What should I know before meeting Alice?",
+    "Brief me on Acme",
+    "What discount does Bruno want?",
+    "How is the pilot in Porto going?",
+    "Who works at Acme?",
+]
+KEYS = st.sampled_from([kind + id for kind in ("source/", "page/", "state/", "facts/") for id in "ab"])
+STEPS = st.tuples(st.sampled_from(["get", "expect", "scan", "put", "delete", "clash"]), KEYS)
+
+
+def across_a_network(**settings):
+    bot = Bot(embedding_model="off", rerank_model="off", **settings)
+    bot.farley.store = Distant(bot.farley.store, 0)
+    return bot
+
+
+def test_replies_are_the_same_side_by_side_as_one_after_another(plain_bot, tmp_path):
+    distant = across_a_network(home=tmp_path / "distant")
+
+    for message in [*NOTES, *QUESTIONS]:
+        assert distant.say(message).text == plain_bot.say(message).text
+
+
+@pytest.mark.parametrize("message", ["Alice Wang thinks that the tender should wait.", *QUESTIONS])
+def test_a_message_waits_for_few_round_trips(message):
+    bot = across_a_network()
+    for note in NOTES:
+        bot.say(note)
+    before = bot.farley.store.waits
+
+    bot.say(message)
+
+    assert bot.farley.store.waits - before <= 22
+
+
+@settings(derandomize=True, max_examples=60, deadline=None, database=None)
+@given(st.lists(STEPS, max_size=30))
+def test_a_lone_writer_reads_what_the_store_holds(tmp_path_factory, steps):
+    store = SqliteStore(tmp_path_factory.mktemp("store") / "store.db")
+    once = ReadOnce(store, "brain")
+    for number, (step, key) in enumerate(steps):
+        stored = store.get("brain", [key])
+        version = stored[key].version if stored else ABSENT
+        if step == "get":
+            assert once.get("brain", [key]) == stored
+        elif step == "scan":
+            assert once.scan("brain", key[:-1]) == store.scan("brain", key[:-1])
+        elif step == "expect":
+            once.expect([key])
+        else:
+            write = Write(key, None if step == "delete" else {"n": number}, version + (step == "clash"))
+            with suppress(Conflict):
+                once.commit("brain", [write])
+
+
+def test_a_message_that_began_before_a_forgetting_brings_no_question_back(plain_bot):
+    plain_bot.say("The safe code is 4471. Alice Wang works at Acme.")
+    assert plain_bot.say("Is the safe code 4471?").found
+    slow = terminal_message("Where does Alice work?", plain_bot.now).but(speaker=Speaker(id="another"))
+    brain = router.ready_for(plain_bot.brain, slow)
+
+    plain_bot.say("forget the safe code")
+    assert router.handle(brain, hear(brain, slow)).found
+
+    assert "4471" not in str(list(plain_bot.brain.memory.every(State)))
+
+
+def test_a_page_that_changed_after_a_message_read_it_keeps_both_changes(plain_bot):
+    plain_bot.say("Robert Lindqvist works at Acme.")
+    slow = terminal_message("Robert Lindqvist goes by Bob.", plain_bot.now)
+    brain = router.ready_for(plain_bot.brain, slow)
+    brain.memory.named(["robert lindqvist"])
+
+    plain_bot.say("Robert Lindqvist goes by Lindy.")
+    router.handle(brain, hear(brain, slow))
+
+    [page] = plain_bot.brain.memory.named(["robert lindqvist"])["robert lindqvist"]
+    assert {"Bob", "Lindy"} <= set(page.aliases)
