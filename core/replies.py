@@ -86,6 +86,7 @@ class Reply(Frozen):
     pending: list[str] = []  # steps that are still to be done for what was just saved
     unfinished: list[str] = Field(default=[], exclude=True)  # the sources that those steps are for
     looking_up: str = Field(default="", exclude=True)  # the page whose look-up is still to be done
+    undoing: bool = Field(default=False, exclude=True)  # the rest of an undo is still to be done
     buttons: list[Button] = Field(default=[], exclude=True)  # for the chats that can show them
     links: list[Link] = Field(default=[], exclude=True)  # likewise; in the order of the text
     marks: list[Mark] = Field(default=[], exclude=True)  # in the order of the text

@@ -117,6 +117,13 @@ class LookupJob(SlowWork):
     page: str
 
 
+class UndoJob(Frozen):
+    """Asks for the next share of a large undo. The brain itself records which that is."""
+
+    kind: Literal["undo"] = "undo"
+    brain: str
+
+
 class Errand(Frozen):
     """Asks for a message's one attachment to be fetched and read, or for an overheard one to be judged."""
 
@@ -152,7 +159,7 @@ class Upkeep(Frozen):
         return self.at + max(datetime.now(UTC) - self.queued, timedelta()) if self.queued else self.at
 
 
-Signal = Message | Job | LookupJob | Errand | Parcel | Upkeep
+Signal = Message | Job | LookupJob | UndoJob | Errand | Parcel | Upkeep
 # Built on first use: a webhook only encodes, and its cold start counts.
 _SIGNAL: TypeAdapter[Signal] = TypeAdapter(
     Annotated[Signal, Field(discriminator="kind")], config=ConfigDict(defer_build=True)

@@ -20,7 +20,8 @@ from core.errors import BadInput, FarleyError, NewerFormat, Unavailable, report
 from core.language.voice import voice
 from core.memory.records import Source, Task
 from core.ports.queue import MAX_ATTEMPTS, Delivery, Queue
-from core.signals import Errand, Job, LookupJob, Message, Parcel, Signal, Upkeep, decode
+from core.repair.undo import continue_undoing, queue_next_share
+from core.signals import Errand, Job, LookupJob, Message, Parcel, Signal, UndoJob, Upkeep, decode
 
 Outcome = Literal["done", "retrying", "set aside"]
 
@@ -74,6 +75,8 @@ class Consumer:
                 self._finish(signal, attempt)
             case LookupJob():
                 self._look_up(signal)
+            case UndoJob():
+                self._undo(signal)
             case Upkeep():
                 self.rounds.run(signal)
 
@@ -81,6 +84,12 @@ class Consumer:
         brain = metered(self.conversation.open_brain(job.brain), datetime.now(UTC))
         if found := promised_look_up(brain, job.page, voice(job.language)):
             self.conversation.outbox.follow_up(job, found.text)
+
+    def _undo(self, job: UndoJob) -> None:
+        """Does one share and queues the next, so that no job is long and others get their turn."""
+        brain = metered(self.conversation.open_brain(job.brain), datetime.now(UTC))
+        if continue_undoing(brain):
+            queue_next_share(brain, self.conversation.outbox.jobs)
 
     def _finish(self, job: Job, attempt: int) -> None:
         brain = metered(self.conversation.open_brain(job.brain), datetime.now(UTC))

@@ -27,6 +27,7 @@ from core.memory.directory import Directory, Entry
 from core.memory.records import new_id
 from core.ports.channel import Channel
 from core.ports.queue import Queue
+from core.repair.undo import queue_next_share
 from core.replies import Reply
 from core.signals import Address, Job, LookupJob, Message, SlowWork, Speaker, encode
 from core.upkeep.notices.notice import Notice
@@ -130,6 +131,8 @@ class Outbox:
         self.queue([Job(**dict(report), source=id) for id in reply.unfinished], message)
         if reply.looking_up:
             self.queue([LookupJob(**dict(report), page=reply.looking_up)], message)
+        if reply.undoing:
+            queue_next_share(brain, self.jobs)
 
     def tell(self, message: Message, text: str) -> None:
         """Sends plain words that refer to no note, and so need no buttons or focus."""

@@ -203,7 +203,7 @@ def pointers(of: Record) -> dict[str, Json]:
         case Fact():
             prefixes = _fact_prefixes(of) | _guards(of)
             prefixes |= set(_promise_prefixes(of)[: POINTERS - len(prefixes)])
-        case Repair() if of.state == "done" and of.hides:
+        case Repair() if of.state in ("done", "undoing") and of.hides:
             prefixes = {f"{ERASABLE}{_instant(of.at)}/"}
         case Summary():
             prefixes = set(map(occasion, of.occasions))

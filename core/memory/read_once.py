@@ -1,8 +1,8 @@
 """A Store that asks for nothing twice. It serves one message, since it misses what others write meanwhile.
 
-Code that writes words or facts often reads again afterwards, to see what others did before that commit.
-So such a commit drops what was read before it, but for the items that are only ever changed under a guard
-and never checked that way. If one of those is out of date, its guard fails, and that drops everything.
+Code often reads again after a commit, to see what others did before it. So a commit of anything but
+bookkeeping drops what was read, except the items that are only changed under a guard. If one of those is
+out of date, its guard fails, and that drops everything.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -10,10 +10,10 @@ from threading import Lock
 from typing import NamedTuple
 
 from core.memory import keys
-from core.memory.records import Fact, Page, Source, State
+from core.memory.records import Page, Receipt, Review, State, Task
 from core.ports.storage import Item, Store, T, Write
 
-CONTENT = (keys.records(Source), keys.records(Fact), keys.records(Page))
+BOOKKEEPING = (keys.records(Receipt), keys.records(Review), keys.records(State), keys.records(Task))
 LASTING = (keys.CLOCK, keys.handle(""), keys.records(Page), keys.records(State))
 
 
@@ -85,7 +85,7 @@ class ReadOnce:
         }
         with self._lock:
             items, scans = self._items.copy(), self._scans.copy()
-            if any(key.startswith(CONTENT) for key in written):
+            if not all(key.startswith(BOOKKEEPING) for key in written):
                 items, scans = {key: item for key, item in items.items() if key.startswith(LASTING)}, {}
             self._items = items | written
             self._scans = {

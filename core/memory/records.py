@@ -248,11 +248,16 @@ class Repair(Record):
     reassigned: tuple[str, ...] = ()  # sources that were made private, or gave a name to another page
     question: str = ""  # the finding or the unclear fact that it settled
     choice: str = ""  # the answer that was given to that
-    state: Literal["done", "undone", "erased"] = "done"
+    # "undoing": it is taken back, and some of what it hid has yet to return.
+    state: Literal["done", "undoing", "undone", "erased"] = "done"
 
     @property
     def hides(self) -> bool:
         return self.kind in ("forget", "correct", "expire")
+
+    @property
+    def is_taken_back(self) -> bool:
+        return self.state in ("undoing", "undone")
 
 
 class Tombstone(Record):

@@ -7,13 +7,19 @@ from core.capture.transcriptions import discard_all
 from core.folding import fold
 from core.memory.records import Dossier, Fact, Lookup, Page, Repair, Source, State, Summary, Task, blank
 from core.repair.hiding import LAST_QUESTIONS
+from core.repair.undo import finish_undoing
 from core.search.indexing import unindex
 
 
 def erase(brain: Brain, repairs: Iterable[Repair]) -> None:
-    """Deletes for good what the repairs have hidden, and scrubs the store and the index."""
+    """Deletes for good what the repairs have hidden, and scrubs the store and the index.
+
+    One that has been taken back since it was read is spared.
+    """
+    finish_undoing(brain)  # it may pass words to these repairs, or still need a page that they hide
     for repair in repairs:
-        _erase(brain, repair)
+        if repair.state == "erased" or not (brain.memory.get(Repair, repair.id) or repair).is_taken_back:
+            _erase(brain, repair)
     brain.memory.delete(State, LAST_QUESTIONS)
     discard_all(brain.memory)
     brain.memory.scrub()

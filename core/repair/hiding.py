@@ -1,7 +1,9 @@
 """Hiding what a repair removes. Bringing it back is in undo.py, and erasing it in erasure.py."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
+from itertools import islice
 
 from core.brain import Brain
 from core.capture.clues import unfounded
@@ -9,11 +11,12 @@ from core.capture.promise_updates import refresh_promise
 from core.capture.saving import queue_steps
 from core.capture.steps import QUICK_STEPS, run_steps
 from core.capture.tombstones import tombstones_for
-from core.facts.pages import titled_by, with_aliases
+from core.facts.pages import handles_for, titled_by, with_aliases
 from core.facts.visibility import discreet
 from core.folding import fold
 from core.language.text.labels import hashtags, tags_from
-from core.memory.change import retrying
+from core.memory.agent_view import nameless_slug
+from core.memory.batches import update_all
 from core.memory.records import OWNER, Fact, Hidden, Page, Repair, Source, Tombstone, derived_id
 from core.values import Frozen, Span
 
@@ -21,6 +24,9 @@ GRACE = timedelta(days=7)
 WITNESSES = 200  # a page's newest facts, which may bear out its other names
 LAST_QUESTIONS = "last-questions"  # the one place outside sources and facts that holds a person's words
 
+UNTITLED = "Note"
+
+BATCH = 50
 EXPIRED = 50  # sources that are looked for at a time
 
 
@@ -28,21 +34,20 @@ def hide(brain: Brain, repair: Repair) -> None:
     """Takes the repair's spans out of every answer. Running it again finishes an interrupted run."""
     memory = brain.memory
     memory.set_state(LAST_QUESTIONS, Frozen())  # not deleted, or a guard on its old version could hold again
-    by_source: dict[str, list[Span]] = defaultdict(list)
+    marks: dict[str, list[Hidden]] = defaultdict(list)
     for id, span in repair.spans:
-        by_source[id].append(span)
-    for id, spans in by_source.items():
-        marks = [Hidden(span, repair.id) for span in spans]
-        if not (source := rehidden(brain, id, marks)):
-            continue
+        marks[id].append(Hidden(span, repair.id))
+    for ids in _in_batches(marks):
+        sources = list(rehidden(brain, {id: marks[id] for id in ids}).values())
         if not repair.page_only:  # deleting a file says nothing against its words
-            memory.add_missing(Tombstone, tombstones_for(brain, source, repair.id))
-        for fact in memory.facts_of(id):
-            if not fact.hidden_by and any(span.overlaps(fact.span) for span in spans):
-                set_hidden(brain, fact, repair.id)
-        relabel(brain, source, repair.id)
+            stones = [stone for source in sources for stone in tombstones_for(brain, source, repair.id)]
+            memory.add_missing(Tombstone, stones)
+        covered = (one for one in memory.facts_of(*ids) if covering(marks[one.source], one))
+        set_hidden(brain, {fact.id: repair.id for fact in covered}, was="")
+        relabel(brain, sources, repair.id)
     # A correction is read before pages are pruned, since it may be all that is left to name them.
-    run_steps(brain, list(dict.fromkeys([*by_source, *filter(None, [repair.added])])), QUICK_STEPS)
+    for ids in _in_batches(dict.fromkeys([*marks, *filter(None, [repair.added])])):
+        run_steps(brain, ids, QUICK_STEPS)
     gone = memory.hidden_by(repair.id, Fact)
     named = {repair.page, *(id for fact in gone for id in (*fact.about, fact.object))}
     _hide_unfounded(brain, named, repair.id)
@@ -53,52 +58,82 @@ def hide(brain: Brain, repair: Repair) -> None:
         _prune(pruning, page, gone, repair)
 
 
+def _in_batches(ids: Iterable[str]) -> Iterator[list[str]]:
+    rest = iter(ids)
+    while batch := list(islice(rest, BATCH)):
+        yield batch
+
+
 def _hide_unfounded(brain: Brain, pages: set[str], repair: str) -> None:
     """Hides the web sources that a look-up recognised by words now hidden, lest they give those away."""
     sources = unfounded(brain, brain.memory.pages(pages).values())
-    for source in sources:
-        rehidden(brain, source.id, [Hidden(Span(0, len(source.text)), repair)])
+    rehidden(brain, {source.id: [Hidden(Span(0, len(source.text)), repair)] for source in sources})
     run_steps(brain, [source.id for source in sources], QUICK_STEPS)
 
 
-def rehidden(brain: Brain, id: str, marks: list[Hidden], without: str = "") -> Source | None:
-    """Changes what a source hides, and in the same commit queues the steps that make the rest follow."""
+def rehidden(brain: Brain, marks: Mapping[str, Sequence[Hidden]], without: str = "") -> dict[str, Source]:
+    """Changes what each source hides, and in the same commit queues the steps that make the rest follow."""
 
-    def attempt() -> Source | None:
-        if not (old := brain.memory.get(Source, id)):
-            return None
-        new = old.but(
-            hidden=tuple(one for one in dict.fromkeys([*old.hidden, *marks]) if one.repair != without)
-        )
-        queue_steps(brain, brain.memory.change().replace(old, new), id, QUICK_STEPS).commit()
-        return new
+    def edit(old: Source) -> Source:
+        hidden = dict.fromkeys([*old.hidden, *marks[old.id]])
+        return old.but(hidden=tuple(one for one in hidden if one.repair != without))
 
-    return retrying(attempt)
+    return update_all(
+        brain.memory, Source, marks, edit, lambda change, old: queue_steps(brain, change, old.id, QUICK_STEPS)
+    )
 
 
-def set_hidden(brain: Brain, fact: Fact, repair: str) -> None:
-    """Marks a fact as hidden by the repair, or as shown for "", and refreshes any promise it updates."""
-    brain.memory.update(Fact, fact.id, lambda old: old.but(hidden_by=repair))
-    if fact.target:
-        refresh_promise(brain.memory, fact.target)
+def covering(marks: Iterable[Hidden], fact: Fact) -> str:
+    """Gives the first repair that hides any of a fact's words, among its source's marks."""
+    return next((mark.repair for mark in marks if mark.span.overlaps(fact.span)), "")
 
 
-def relabel(brain: Brain, source: Source, repair: str) -> None:
-    """Remakes a note's title, slug and tags from its visible words, and hides it if none are left."""
-    live = [one for one in brain.memory.sources_of(source.page) if one.live]
+def set_hidden(brain: Brain, repairs: Mapping[str, str], was: str) -> None:
+    """Passes each fact that the repair `was` hides to its new repair, and refreshes any promise it updates.
+
+    On either side, "" means that the fact is shown.
+    """
+
+    def edit(old: Fact) -> Fact:
+        return old.but(hidden_by=repairs[old.id]) if old.hidden_by == was else old
+
+    for promise in {fact.target for fact in update_all(brain.memory, Fact, repairs, edit).values()} - {""}:
+        refresh_promise(brain.memory, promise)
+
+
+def relabel(brain: Brain, sources: Sequence[Source], repair: str) -> None:
+    """Remakes the title, slug and tags of the sources' pages from the visible words.
+
+    A note with none left is hidden.
+    """
+    changed = {source.id for source in sources}
 
     def edit(page: Page) -> Page:
-        if page.titled_by and (page.type == "note" or page.title not in " ".join(source.visible.split())):
-            page = titled_by(brain, page, live[0] if live else source)
-        gone = set(tags_from(hashtags(source.text))) - set(tags_from(hashtags(source.visible)))
-        page = page.but(
-            topics=(),
-            tags=tuple(tag for tag in tags_from([*page.tags, *hashtags(source.visible)]) if tag not in gone),
-        )
+        own = brain.memory.sources_of(page.id)  # after the page, so that a rival repair isn't overwritten
+        live = [one for one in own if one.live]
+        for source in (one for one in own if one.id in changed):
+            page = _labelled(brain, page, source, live)
         is_entity = bool(page.handles) and not page.titled_by
         return page if live or is_entity or page.hidden_by or page.id == OWNER else page.but(hidden_by=repair)
 
-    discreet(brain, source.private).memory.update(Page, source.page, edit)
+    public = {source.page for source in sources if not source.private}
+    for private in (False, True):
+        pages = [source.page for source in sources if (source.page not in public) == private]
+        update_all(discreet(brain, private).memory, Page, pages, edit)
+
+
+def _labelled(brain: Brain, page: Page, source: Source, live: Sequence[Source]) -> Page:
+    if page.titled_by and (page.type == "note" or page.title not in " ".join(source.visible.split())):
+        # With no words to go by, a day's forgotten notes would all compete for one slug.
+        page = titled_by(brain, page, live[0]) if live else _untitled(page, source)
+    gone = set(tags_from(hashtags(source.text))) - set(tags_from(hashtags(source.visible)))
+    tags = tags_from([*page.tags, *hashtags(source.visible)])
+    return page.but(topics=(), tags=tuple(tag for tag in tags if tag not in gone))
+
+
+def _untitled(page: Page, source: Source) -> Page:
+    handles = handles_for(UNTITLED, page.type)
+    return page.but(title=UNTITLED, slug=nameless_slug(page), titled_by=source.id, handles=handles)
 
 
 def _prune(brain: Brain, page: Page, gone: list[Fact], repair: Repair) -> None:
@@ -120,7 +155,8 @@ def drop_aliases(brain: Brain, page: Page, gone: list[Fact], left: list[Fact], r
         return
 
     def keeping_them(old: Repair) -> Repair:
-        return old.but(aliases=old.aliases | {page.id: (*old.aliases.get(page.id, ()), *dropped)})
+        names = tuple(dict.fromkeys([*old.aliases.get(page.id, ()), *dropped]))
+        return old.but(aliases=old.aliases | {page.id: names})
 
     brain.memory.update(Repair, repair, keeping_them)
     brain.memory.update(

@@ -12,7 +12,7 @@ from core.repair.correction import renaming_of
 from core.repair.forgetting import Place, Target, everything_on, minding_labels, whole, with_earlier_revisions
 from core.repair.hiding import GRACE, hide
 from core.repair.merges import put_back
-from core.repair.undo import restore
+from core.repair.undo import finish_undoing, restore, start_undoing
 
 _GONE = "That is already forgotten."
 
@@ -35,7 +35,7 @@ def repair_for(brain: Brain, id: str) -> tuple[str, Repair | None]:
     """The id of the repair that retracts this, and the repair if it stands."""
     for generation in count():
         repair = brain.memory.get(Repair, name := derived_id(brain.id, "retracted", id, generation))
-        if not repair or repair.state != "undone":
+        if not (repair and repair.is_taken_back):
             return name, repair
     raise AssertionError
 
@@ -53,6 +53,7 @@ def retract(brain: Brain, repair: Repair) -> Repair:
 
 
 def forget_facts(brain: Brain, ids: Iterable[str], now: datetime) -> Repair:
+    finish_undoing(brain)
     given = brain.memory.get_many(Fact, ids).values()
     if not (facts := [fact for fact in given if not fact.hidden_by]):
         return _earlier(brain, [fact.hidden_by for fact in given])
@@ -60,6 +61,7 @@ def forget_facts(brain: Brain, ids: Iterable[str], now: datetime) -> Repair:
 
 
 def forget_source(brain: Brain, id: str, now: datetime) -> Repair:
+    finish_undoing(brain)
     if not ((source := brain.memory.get(Source, id)) and source.live):
         return _earlier(brain, [one.repair for one in source.hidden] if source else [])
     return _forget(brain, Target((whole(source),)), now)
@@ -67,6 +69,7 @@ def forget_source(brain: Brain, id: str, now: datetime) -> Repair:
 
 def forget_page(brain: Brain, id: str, now: datetime) -> Repair:
     """Forgets a page and its words. With a person or a company goes every sentence about them."""
+    finish_undoing(brain)
     if not (page := brain.memory.page(id)):
         return _earlier(brain, [one.hidden_by for one in brain.memory.get_many(Page, [id]).values()])
     if page.id == OWNER:
@@ -94,7 +97,7 @@ def bring_back(brain: Brain, id: str, now: datetime) -> Repair:
     repair = brain.memory.get(Repair, id)
     if repair and _is_undoable(repair, now):
         reverse(brain, repair, now)
-    elif not repair or repair.state != "undone":
+    elif not (repair and repair.is_taken_back):
         raise NotFound(f"That can't be brought back. Forgotten words are erased after {GRACE.days} days.")
     return repair
 
@@ -110,20 +113,30 @@ def _forget(brain: Brain, target: Target, now: datetime) -> Repair:
 
 
 def reverse(brain: Brain, repair: Repair, now: datetime) -> None:
-    """Undoes any repair. Words that it put in place of others are forgotten."""
+    """Undoes any repair. Words that it put in place of others are forgotten.
+
+    Of many hidden words only the first share comes back here: see `is_unfinished`.
+    """
+    finish_undoing(brain)
     # First, since a repair that is undone is not taken up again.
     if added := brain.memory.get(Source, repair.added):
         name = derived_id(repair.id, "taken back")
         retract(brain, Repair(id=name, kind="forget", at=now, spans=(whole(added),)))
-    (restore if repair.hides else put_back)(brain, repair)
+    (start_undoing if repair.hides else put_back)(brain, repair)
     if repair.question:
         brain.memory.update(Finding, repair.question, lambda old: old.but(settled=False))
     if (renaming := brain.memory.get(Repair, renaming_of(repair))) and renaming.state == "done":
         put_back(brain, renaming)
 
 
+def is_unfinished(brain: Brain, repair: Repair) -> bool:
+    """Whether undoing the repair has left work for a job."""
+    return (brain.memory.get(Repair, repair.id) or repair).state == "undoing"
+
+
 def discard(brain: Brain, page: Page, now: datetime) -> str:
     """Hides a page and its own words, and gives the repair's id. What other notes say of it stays."""
+    finish_undoing(brain)
     sources = [source for id in page.ids for source in brain.memory.sources_of(id)]
     id = derived_id(page.id, "discarded", page.version, now)
     repair = Repair(
@@ -137,6 +150,6 @@ def discard(brain: Brain, page: Page, now: datetime) -> str:
 def restore_page(brain: Brain, id: str) -> bool:
     """Brings back a discarded page, given the repair's id. Gives False if it is erased or unknown."""
     repair = brain.memory.get(Repair, id)
-    if repair and repair.state == "done":
+    if repair and repair.state in ("done", "undoing"):
         restore(brain, repair)
     return repair is not None and repair.state != "erased"

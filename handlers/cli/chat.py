@@ -12,8 +12,9 @@ from pydantic import Field, ValidationError
 from core.agents.operations.definition import Words
 from core.chat.dialogue import router
 from core.chat.dialogue.bundles import announced, arrived
-from core.errors import BadInput, FarleyError
+from core.errors import BadInput, FarleyError, Unavailable
 from core.memory.records import derived_id
+from core.repair.undo import finish_undoing
 from core.replies import Reply
 from core.signals import Forward
 from handlers.cli.files import import_paths, terminal_message
@@ -80,6 +81,20 @@ def converse(farley: Farley, at: str | None, out: Output) -> None:
         except FarleyError as error:
             reply = Refusal(intent="chat", text=str(error), error=str(error))
         out.show(reply, f"{reply.text}\n")
+        finish_after(farley, reply)
+
+
+def finish_after(farley: Farley, reply: Reply) -> None:
+    """Does the rest of a large undo once its reply is shown, since nothing may be working the queue."""
+    if not reply.undoing:
+        return
+    click.echo("Bringing back the rest. If this is stopped, `farley dream` finishes it.", err=True)
+    try:
+        finish_undoing(farley.brain())
+    except Unavailable as error:
+        click.echo(f"It has stopped. {error}", err=True)
+    else:
+        click.echo("That is done.", err=True)
 
 
 def _parsed(typed: str) -> Line:

@@ -81,7 +81,7 @@ def say(words: tuple[str, ...], file: Path | None, explain: bool, at: str | None
 
     With - as TEXT, it is read from standard input.
     """
-    from handlers.cli.chat import explained, say_once
+    from handlers.cli.chat import explained, finish_after, say_once
 
     if options := [word for word in words if word.startswith("--") and " " not in word]:
         raise click.NoSuchOption(options[0])
@@ -93,6 +93,7 @@ def say(words: tuple[str, ...], file: Path | None, explain: bool, at: str | None
     farley = open_farley()
     reply = say_once(farley, sys.stdin.read() if text == "-" else text, file, now(farley, at))
     out.show(*(explained(reply) if explain else (reply, reply.text)))
+    finish_after(farley, reply)
 
 
 @main.command()

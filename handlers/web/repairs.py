@@ -12,6 +12,7 @@ from core.language.names.handles import MAX_NAME, handle
 from core.memory.records import OWNER, Page, Repair, Source, new_id
 from core.repair import jobs, merges, retraction
 from core.repair.hiding import GRACE
+from core.repair.undo import queue_next_share
 from handlers.web.rendering import redirect
 from handlers.web.visiting import Visitor
 
@@ -113,9 +114,12 @@ def undo(visitor: Visitor) -> Response:
         retraction.forget_source(visitor.brain, note, visitor.now)
         return redirect(visitor.back("/"), did="undone")
     repair = retraction.bring_back(visitor.brain, visitor.field("repair"), visitor.now)
+    if is_unfinished := retraction.is_unfinished(visitor.brain, repair):
+        queue_next_share(visitor.brain, visitor.brain.queues()["jobs"])
     source = _first_source(visitor, repair)
     pages = (repair.page, *(page.id for page in repair.before), source.page if source else "")
-    return redirect(visitor.back(visitor.path_of(*pages, otherwise="/forgotten")), did="undone")
+    back = visitor.back(visitor.path_of(*pages, otherwise="/forgotten"))
+    return redirect(back, did="undoing" if is_unfinished else "undone")
 
 
 def forgotten(visitor: Visitor) -> Response:

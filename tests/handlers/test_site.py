@@ -9,6 +9,7 @@ from core.answer.briefs.dossier import WINDOW
 from core.errors import BadInput
 from core.memory.heartbeats import PhaseResult, beat
 from core.memory.records import Finding, Repair, Source
+from core.repair import undo_plan
 from core.repair.hiding import GRACE
 from handlers.web.browsing import MAX_NODES
 from handlers.web.server import serve_site
@@ -157,6 +158,16 @@ def test_a_person_is_forgotten_and_brought_back_within_the_week(served, browser)
     assert "works at Acme" in back.section("Now")
     assert "erased after 7 days" in forgot.press("Undo").text
     assert browser.open(ALICE).status == 404
+
+
+def test_bringing_back_many_notes_says_so_and_leaves_the_rest_to_a_job(served, browser, monkeypatch):
+    monkeypatch.setattr(undo_plan, "SHARE", 2)
+    back = browser.open(ALICE).press("Forget this person").press("Undo")
+    served.drain()
+
+    assert "the rest are on their way" in back.text
+    assert "Halden" not in back.text
+    assert "Halden" in browser.open(ALICE).section("Timeline")
 
 
 def test_bringing_back_what_an_agent_corrected_takes_its_replacement_away(served, browser):

@@ -14,6 +14,7 @@ from core.language.requests.privacy_marks import privacy_marks
 from core.memory.records import AGENT, Repair, Source, derived_id
 from core.repair.forgetting import Place
 from core.repair.retraction import place_of, repair_for, retract, stands
+from core.repair.undo import finish_undoing
 
 Id = Annotated[Name, Field(min_length=1, description="A fact's id, from remember, recall or timeline.")]
 
@@ -35,6 +36,7 @@ class Forgotten(BaseModel):
 @operation(Forgetting, writes=True)
 def forget(brain: Brain, request: Forgetting, now: datetime) -> Forgotten:
     """Takes one fact out of every answer. Its owner can undo that for a week; then it is erased."""
+    finish_undoing(whole(brain))
     place, (name, earlier) = place_of(brain.memory, request.id), repair_for(brain, request.id)
     if not (place or earlier):
         raise _unknown()
@@ -60,6 +62,7 @@ def correct(brain: Brain, request: Correction, now: datetime) -> Corrected:
 
     What was true and has changed is no mistake: remember the news, and the old fact stays as history.
     """
+    finish_undoing(whole(brain))
     memory, place = brain.memory, place_of(brain.memory, request.id)
     if not place or not (old := memory.get(Source, place[0])):
         raise _unknown()

@@ -34,6 +34,7 @@ from core.repair.forgetting import (
     with_earlier_revisions,
 )
 from core.repair.hiding import hide
+from core.repair.undo import finish_undoing
 from core.replies import Reply
 
 CAUGHT_UP = 200  # pending sources that are looked at before a search
@@ -82,7 +83,7 @@ def forget_as_offered(turn: Turn, pending: Offer, option: Option) -> Reply:
 
     If the request was saved as a note in case it was a chore, that goes too.
     """
-    brain = turn.brain
+    finish_undoing(brain := turn.brain)
     repairs = [one for one in brain.memory.get_many(Repair, option.repairs).values() if one.state == "done"]
     repair = _repair(turn, option, requests_in(turn, pending, entirely=bool(option.page)))
     if pending.kind == "forget":

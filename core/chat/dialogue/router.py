@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
+from typing import get_args
 
 from core.answer.answer import Answer, as_reply
 from core.answer.routes import after_a_failure, ask
@@ -26,11 +27,12 @@ from core.chat.dialogue.turn import Turn, in_order, load_thread, save_thread, th
 from core.chat.dialogue.undo_requests import undo
 from core.language.grammar.lexer import MESSAGE, Tokenised
 from core.language.requests.instructions import ticks_off
-from core.language.requests.intents import Kind
+from core.language.requests.intents import Kind, Repairing
 from core.language.requests.segments import COMMAND, Phrasing, segments
 from core.memory.heartbeats import heartbeat_name
 from core.memory.records import Page, Receipt, State, Step, derived_id
 from core.repair.hiding import EXPIRED, LAST_QUESTIONS, expire_due
+from core.repair.undo import finish_undoing
 from core.replies import Reply
 from core.signals import Message
 
@@ -44,6 +46,8 @@ def handle(brain: Brain, heard: Heard, steps: Collection[Step] = ALL_STEPS) -> R
     if len(message.text) > MAX_MESSAGE:
         return Reply(intent="chat", text=voice("too_long", count=len(message.text), limit=MAX_MESSAGE))
     expire_due(brain, message.at)
+    if heard.intent.kind in (*get_args(Repairing), "hide_note", "show_note"):
+        finish_undoing(brain)  # or the request would miss the words that are still on their way back
     if heard.had_echo and not message.text:
         return Reply(intent="chat", text=voice("echo"))
     thread = load_thread(brain, message)
@@ -241,6 +245,6 @@ def ready_for(brain: Brain, message: Message) -> Brain:
 
 
 def say(brain: Brain, message: Message) -> Reply:
-    """Handles one message in plain words, and finishes all the work that it brings."""
+    """Handles one message in plain words, and finishes its work, but for the rest of a large undo."""
     brain = ready_for(brain, message)
     return handle(brain, hear(brain, message))

@@ -8,7 +8,7 @@ from core.folding import words
 from core.memory.records import Receipt, Repair, Source, derived_id
 from core.repair.forgetting import whole, whole_note
 from core.repair.hiding import GRACE, hide
-from core.repair.retraction import reverse, undoable
+from core.repair.retraction import is_unfinished, reverse, undoable
 from core.replies import Reply
 from core.values import Span
 
@@ -93,15 +93,16 @@ def _reverse(turn: Turn, repair: Repair) -> Reply:
     sources = memory.get_many(Source, [id for id, _ in places])
     back = [(id, span) for id, span in places if id in sources and span.of(sources[id].visible).strip()]
     lines = [voice(f"undid_{repair.kind}", what=listed(turn, back))] if back or not places else []
-    lines += (
-        [voice("still_forgotten")] if any(_is_hidden(sources.get(id), span) for id, span in places) else []
-    )
+    if any(_stays_hidden(sources.get(id), span, repair) for id, span in places):
+        lines.append(voice("still_forgotten"))
+    if undoing := is_unfinished(turn.brain, repair):
+        lines.append(voice("rest_on_its_way"))
     lines += [voice("no_longer", what=added)] if added else []
-    return Reply(intent="undo", text="\n".join(lines))
+    return Reply(intent="undo", text="\n".join(lines), undoing=undoing)
 
 
-def _is_hidden(source: Source | None, span: Span) -> bool:
-    return source is None or any(one.span.overlaps(span) for one in source.hidden)
+def _stays_hidden(source: Source | None, span: Span, undone: Repair) -> bool:
+    return source is None or any(one.span.overlaps(span) for one in source.hidden if one.repair != undone.id)
 
 
 def _take_back(turn: Turn, source_id: str) -> Reply:

@@ -19,11 +19,13 @@ from core.repair.hiding import hide
 from core.upkeep.archive.format import WORKINGS, Snapshot
 from core.values import Span
 
-_PROGRESS = ("done", "undone", "erased")
+_PROGRESS = ("done", "undoing", "undone", "erased")
+_HIDDEN: tuple[type[Record], ...] = (Page, Source, Fact)
 
 
 def join(brain: Brain, snapshot: Snapshot) -> int:
     """Merges an exported brain into a live one. Returns how many sources were new to it."""
+    undo.finish_undoing(brain)
     return _Join(brain, snapshot).run()
 
 
@@ -60,10 +62,20 @@ class _Join:
             self.take_all(kind)
         self.forgetting.apply()
         self.finish(self.our_news)
+        self.finish(self.half_undone())
         return added
 
+    def half_undone(self) -> list[Repair]:
+        """Finds the undoings that were under way at some point while the export was being written."""
+        return [
+            repair
+            for repair in self.memory.get_many(Repair, self.theirs).values()
+            if repair.state == "undoing"
+            or (repair.state == "undone" and any(self.memory.hidden_by(repair.id, one) for one in _HIDDEN))
+        ]
+
     def take_repairs(self) -> None:
-        undone = {one.id for one in [*self.ours.values(), *self.theirs.values()] if one.state == "undone"}
+        undone = {one.id for one in [*self.ours.values(), *self.theirs.values()] if one.is_taken_back}
         stones = [stone for stone in self.snapshot.all(Tombstone) if stone.repair not in undone]
         self.memory.add_missing(Tombstone, stones)
         if self.memory.has_any(Source):
@@ -77,7 +89,7 @@ class _Join:
 
     def finish(self, repairs: list[Repair]) -> None:
         for repair in repairs:
-            if repair.state == "undone" and hides_words(repair.but(state="done")):
+            if repair.is_taken_back and hides_words(repair.but(state="done")):
                 undo.restore(self.brain, repair)
         if erased := [repair for repair in repairs if repair.state == "erased"]:
             erasure.erase(self.brain, erased)
@@ -225,4 +237,4 @@ class Forgetting:
 
 def hides_words(repair: Repair) -> bool:
     """Whether a repair is a forgetting or a correction that hasn't been undone."""
-    return repair.kind in ("forget", "correct") and repair.state != "undone"
+    return repair.kind in ("forget", "correct") and not repair.is_taken_back

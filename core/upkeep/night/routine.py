@@ -13,10 +13,11 @@ from core.capture.steps import catch_up_tasks
 from core.errors import Unavailable
 from core.memory.heartbeats import PhaseResult, beat
 from core.memory.migrations import REREADING, Progress
-from core.memory.records import Review, Source, Task
+from core.memory.records import Repair, Review, Source, Task
 from core.repair.erasure import erase
 from core.repair.hiding import GRACE, expire_due, hide
 from core.repair.merges import claim_namesake
+from core.repair.undo import finish_undoing
 from core.search.indexing import catch_up
 from core.upkeep.attempts import Counts, attempt
 from core.upkeep.night.batch import Changes
@@ -74,9 +75,10 @@ def _counted(review: Callable[[Changes], int], changes: Changes) -> Counts:
 
 def _erase_forgotten(brain: Brain, now: datetime) -> Counts:
     expire_due(brain, now)
-    due = [repair for repair in brain.memory.erasable() if now - repair.at >= GRACE]
+    due = [one for one in brain.memory.erasable() if one.state == "done" and now - one.at >= GRACE]
     for repair in due:
-        hide(brain, repair)  # in case it was interrupted
+        if not (brain.memory.get(Repair, repair.id) or repair).is_taken_back:  # at the last moment
+            hide(brain, repair)  # in case it was interrupted
     if due:
         erase(brain, due)
     return len(due), 0
@@ -88,6 +90,8 @@ def finish_pending(brain: Brain, seconds: float = float("inf")) -> Counts:
     If none could be finished, it raises a failed task's error, so that the phase reports the cause.
     """
     deadline = time.monotonic() + seconds
+    if not finish_undoing(brain, deadline):  # first, since its notes mustn't be read until all are back
+        return 0, 1
     done, left = catch_up_tasks(brain, lambda *_: time.monotonic() < deadline)
     if left and not done:
         failed = (task for task in islice(brain.memory.every(Task), FLAGS) if task.failures)

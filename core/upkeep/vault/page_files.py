@@ -218,7 +218,7 @@ def _right_words(brain: Brain, source: Source, corrections: Sequence[str]) -> It
     A correction is a note of its own in the brain. In the file it stands where the mistake did.
     """
     memory = brain.memory
-    for repair in (one for one in memory.get_many(Repair, corrections).values() if one.state != "undone"):
+    for repair in (one for one in memory.get_many(Repair, corrections).values() if not one.is_taken_back):
         added = memory.get(Source, repair.added)
         while added and not added.live and added.hidden:  # it may have been corrected in its turn
             later = memory.get(Repair, added.hidden[-1].repair)
