@@ -13,7 +13,7 @@ from datetime import datetime
 from core.answer.graph.described_pages import by_name, those_asked_for
 from core.answer.graph.edges import cues_in
 from core.answer.graph.experts import find_experts
-from core.answer.graph.relationships import walk
+from core.answer.graph.walk import walk
 from core.answer.inquiry import Inquiry, inquire
 from core.answer.misspellings import respelled
 from core.brain import Brain

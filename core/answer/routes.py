@@ -11,7 +11,8 @@ from core.answer.gaps import dont_know
 from core.answer.graph.connections import answer_connection
 from core.answer.graph.described_pages import by_name, has_news_by_description
 from core.answer.graph.experts import answer_experts
-from core.answer.graph.relationships import answer_from_graph, answer_occupation, walk, walk_that_answers
+from core.answer.graph.relationships import answer_from_graph, answer_occupation, walk_that_answers
+from core.answer.graph.walk import walk
 from core.answer.inquiry import Inquiry
 from core.answer.kinds.contact_details import answer_reach, answer_whose
 from core.answer.kinds.decisions import answer_decisions, answer_who_said, answer_who_spoke

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import datetime, timedelta
+from datetime import timedelta
 from itertools import islice
 
 from core.brain import Brain
@@ -17,7 +17,7 @@ from core.folding import fold
 from core.language.text.labels import hashtags, tags_from
 from core.memory.agent_view import nameless_slug
 from core.memory.batches import update_all
-from core.memory.records import OWNER, Fact, Hidden, Page, Repair, Source, Tombstone, derived_id
+from core.memory.records import OWNER, Fact, Hidden, Page, Repair, Source, Tombstone
 from core.values import Frozen, Span
 
 GRACE = timedelta(days=7)
@@ -27,7 +27,6 @@ LAST_QUESTIONS = "last-questions"  # the one place outside sources and facts tha
 UNTITLED = "Note"
 
 BATCH = 50
-EXPIRED = 50  # sources that are looked for at a time
 
 
 def hide(brain: Brain, repair: Repair) -> None:
@@ -162,17 +161,3 @@ def drop_aliases(brain: Brain, page: Page, gone: list[Fact], left: list[Fact], r
     brain.memory.update(
         Page, page.id, lambda old: with_aliases(old, [one for one in old.aliases if one not in dropped])
     )
-
-
-def expire_due(brain: Brain, now: datetime) -> None:
-    """Hides every source whose time is up.
-
-    It runs before anything is answered. With nothing due it costs one look-up, and no import.
-    """
-    while due := brain.memory.expired(now, EXPIRED):
-        from core.repair.forgetting import whole
-        from core.repair.retraction import retract
-
-        for source in due:
-            name = derived_id(brain.id, "expired", source.id, source.version)
-            retract(brain, Repair(id=name, kind="expire", at=now, spans=(whole(source),)))

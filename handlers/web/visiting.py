@@ -15,7 +15,7 @@ from core.agents.authorizations import ASKING_LIFE
 from core.brain import Brain
 from core.chat.access.passes import Visit, visit_for
 from core.errors import BadInput, FarleyError, NotFound, report
-from core.repair.hiding import expire_due
+from core.repair.expiry import expire_due
 from handlers.mcp.paths import CONSENT
 from handlers.web.guards import body_within
 from handlers.web.rendering import notice, page_path, render

@@ -24,7 +24,7 @@ from core.errors import BadInput
 from core.facts.claims import SHORT
 from core.facts.visibility import whole
 from core.memory.records import derived_id
-from core.repair.hiding import expire_due
+from core.repair.expiry import expire_due
 
 In = TypeVar("In", bound=BaseModel)
 Out = TypeVar("Out", bound=BaseModel)

@@ -31,7 +31,8 @@ from core.language.requests.intents import Kind, Repairing
 from core.language.requests.segments import COMMAND, Phrasing, segments
 from core.memory.heartbeats import heartbeat_name
 from core.memory.records import Page, Receipt, State, Step, derived_id
-from core.repair.hiding import EXPIRED, LAST_QUESTIONS, expire_due
+from core.repair.expiry import EXPIRED, expire_due
+from core.repair.hiding import LAST_QUESTIONS
 from core.repair.undo import finish_undoing
 from core.replies import Reply
 from core.signals import Message

@@ -15,7 +15,8 @@ from core.memory.heartbeats import PhaseResult, beat
 from core.memory.migrations import REREADING, Progress
 from core.memory.records import Repair, Review, Source, Task
 from core.repair.erasure import erase
-from core.repair.hiding import GRACE, expire_due, hide
+from core.repair.expiry import expire_due
+from core.repair.hiding import GRACE, hide
 from core.repair.merges import claim_namesake
 from core.repair.undo import finish_undoing
 from core.search.indexing import catch_up
