@@ -8,7 +8,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 
 from core.brain import Brain
-from core.capture.meetings.meeting import joined, listed_people, listing, records_of
+from core.capture.meetings.meeting import (
+    INVITED,
+    PRESENT,
+    SPEAKERS,
+    joined,
+    listed_people,
+    listing,
+    records_of,
+)
 from core.capture.saving import queue_steps
 from core.capture.steps import QUICK_STEPS, run_steps
 from core.folding import words
@@ -16,8 +24,6 @@ from core.memory.change import retrying
 from core.memory.records import OWNER, Page, Source
 from core.ports.documents import Document, Party
 
-# Of one length, so that one can replace another without moving any span.
-PRESENT, INVITED, SPEAKERS = "Attendees:", "Invitees: ", "Speakers: "
 MAX_LISTED = 20
 _AUTOMATIC = ("event", "transcript")
 

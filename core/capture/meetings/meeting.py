@@ -14,6 +14,8 @@ from core.language.words.terms import terms
 from core.memory.records import OWNER, Page, Source
 from core.ports.documents import Document
 
+# Of one length, so that one can replace another without moving any span.
+PRESENT, INVITED, SPEAKERS = "Attendees:", "Invitees: ", "Speakers: "
 NEARBY = timedelta(minutes=20)  # a recording starts about when its event does
 FACTS_A_DAY = 500
 _GENERIC = frozenset(terms("meeting notes minutes transcript recording call summary recap with"))
