@@ -12,13 +12,14 @@ from core.language.statements.promises import task
 from core.language.words.dictionary import lemmas
 from core.language.words.lexicon import WordClasses
 from core.language.words.units import Claim, Name, Word, word_at
+from core.values import Span
 
 ATTENDED = "attended"
 
 _BOX = re.compile(r"\[[ /]?\] |[☐□]")
-_STRUCK = re.compile(
-    r"^\W*(?:\d+[.)] )?\[[xX✓✔-]\]|^\W*~~|[✅☑☒✔✓]|[(\[–—-] ?(?:done|cancell?ed)[)\]]?\W*$", re.IGNORECASE
-)
+_TICKS = "✅☑☒✔✓"
+_OPENS_STRUCK = re.compile(r"\W*(?:\d+[.)] )?\[[xX✓✔-]\]|\W*~~")
+_ENDS_STRUCK = re.compile(r"[(\[–—-] ?(?:done|cancell?ed)[)\]]?\W*$", re.IGNORECASE)
 _COLUMNS: tuple[WordClasses, ...] = (("actions", "action_column"), ("owner_column",))
 
 
@@ -64,8 +65,11 @@ def read_minutes(sentences: Sequence[Sentence], owner: Name) -> Minutes:
 def is_struck(sentence: Sentence) -> bool:
     """Whether its line is ticked off, cancelled or struck out."""
     text, (start, end) = sentence.source, sentence.span
-    line = text[text.rfind("\n", 0, start) + 1 : end] + text[end : end + 200].partition("\n")[0]
-    return _STRUCK.search(line) is not None
+    line = Span(text.rfind("\n", 0, start) + 1, end + len(text[end : end + 200].partition("\n")[0]))
+    # A whole book may be one line, so no pattern goes through all of it for each sentence.
+    ending = max(line.start, start - len("- cancelled")), line.end
+    is_ticked = any(text.find(tick, *line) >= 0 for tick in _TICKS)
+    return is_ticked or bool(_OPENS_STRUCK.match(text, *line) or _ENDS_STRUCK.search(text, *ending))
 
 
 def _is_an_action(sentence: Sentence, in_minutes: bool) -> bool:
