@@ -1,6 +1,7 @@
 """Deciding which page each name in a text means. A name that is unclear is left unresolved."""
 
 import posixpath
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from urllib.parse import unquote
@@ -16,7 +17,7 @@ from core.language.statements.relations import IS
 from core.language.text.letters import is_a_firm
 from core.language.words.dictionary import given_names, is_ordinary
 from core.language.words.lexicon import says
-from core.language.words.units import Name
+from core.language.words.units import Claim, Name
 from core.memory.change import retrying
 from core.memory.records import NOBODY, Page, Source, derived_id
 
@@ -87,10 +88,14 @@ class Cast:
         """Whom minutes mean by "JH": the one such person in them. The name itself stands for the owner."""
         if not (name.text.isupper() and 1 < len(name.text) < 4 and self.source.kind == "file") or name.pages:
             return None
-        people = {one for sentence in self.sentences for one in sentence.names if one.seems("person")}
+        people = (one for one in self._names if one.seems("person"))
         fitting = [one for one in people if " " in one.handle and _initials(one.handle) == name.handle]
         is_own = _initials(handle(self.brain.owner_names[0])) == name.handle
         return fitting[0] if len(fitting) == 1 else name if is_own and not fitting else None
+
+    @cached_property
+    def _names(self) -> set[Name]:
+        return {name for sentence in self.sentences for name in sentence.names}
 
     def _titled_owner(self, name: Name) -> Name | None:
         """In a mail to the owner, a title with their surname means them."""
@@ -112,7 +117,7 @@ class Cast:
             or (last.isupper() and len(last) > 1)
             or says(last, "landmark")
         )
-        acts = name in self._related or name in self._present
+        acts = bool(self._claims[name])
         is_in_passing = " " not in name.text and self.source.form in ("mail", "chat", "event")
         return (
             is_a_thing
@@ -123,8 +128,13 @@ class Cast:
         )
 
     @cached_property
-    def _present(self) -> set[Name | None]:
-        return {claim.subject for sentence in self.sentences for claim in sentence.claims}
+    def _claims(self) -> defaultdict[Name | None, list[Claim]]:
+        """The claims of which each name is the subject or the object."""
+        claims = defaultdict(list)
+        for claim in (claim for sentence in self.sentences for claim in sentence.claims):
+            for name in {claim.subject, claim.object}:
+                claims[name].append(claim)
+        return claims
 
     def _as_before(self, name: Name) -> Page | None:
         """Returns the page that the name meant when last read, if that is now merged or hidden.
@@ -164,9 +174,7 @@ class Cast:
         is_unsure = name.weak or is_ordinary(name.handle) or len(name.handle) < 4
         if not (name.text.isupper() or (is_lower_case and is_unsure)):
             return False
-        claims = [
-            one for sentence in self.sentences for one in sentence.claims if name in (one.subject, one.object)
-        ]
+        claims = self._claims[name]
         is_given = bool(name.gender) and not (name.weak or is_ordinary(name.handle))
         is_in_a_bare_role = any(
             one.predicate == IS and not says(one.value, "possessive", "genitive", "determiner")
@@ -186,18 +194,12 @@ class Cast:
             and name.guess == name.kind
             and (name.kind != "person" or bool(name.gender) or not name.handle.isascii())
         )
-        return (
-            name.weak or (name.text.isupper() and " " in name.text) or not (is_full or name in self._related)
-        )
+        is_related = any(claim.object for claim in self._claims[name])
+        return name.weak or (name.text.isupper() and " " in name.text) or not (is_full or is_related)
 
     @cached_property
     def _speakers(self) -> set[Name]:
         return {sentence.speaker for sentence in self.sentences}
-
-    @cached_property
-    def _related(self) -> set[Name | None]:
-        claims = (claim for sentence in self.sentences for claim in sentence.claims if claim.object)
-        return {name for claim in claims for name in (claim.subject, claim.object)}
 
     def _linked(self, name: Name) -> Page | None:
         """Finds the page that a link points to: by slug, as in Markdown, or by title, as in a wiki."""
@@ -219,19 +221,24 @@ class Cast:
 
         "Tom from Acme" is not the Tom Baker who works at Beta.
         """
-        ties = (one for sentence in self.sentences for one in sentence.affiliations if one.phase == "holds")
-        stated = next((one.company for one in ties if one.person is name), None)
+        stated = self._employers.get(name)
         if stated is None or any(page.handles[:1] == (name.handle,) for page in pages):
             return False
         jobs = [employers(self.brain, page) for page in pages]
         return all(known and known.isdisjoint(page.id for page in stated.pages) for known in jobs)
+
+    @cached_property
+    def _employers(self) -> dict[Name, Name]:
+        """The first employer that the text gives each name."""
+        ties = [one for sentence in self.sentences for one in sentence.affiliations if one.phase == "holds"]
+        return {one.person: one.company for one in reversed(ties)}
 
     def _completed(self, name: Name) -> Page | None:
         """Gives this full name to a page that has only part of it, if both work at one company.
 
         The page "Teo" becomes "Teo Marchetti".
         """
-        claims = (one for sentence in self.sentences for one in sentence.claims if one.subject is name)
+        claims = (one for one in self._claims[name] if one.subject is name)
         stated = {
             page.id for one in claims if one.predicate == WORKS_AT and one.object for page in one.object.pages
         }
