@@ -33,7 +33,7 @@ PageOf = Callable[[Name], Page | None]
 NAMED, HINTED = 1.0, 0.5  # words name the thing promised, or only point toward it
 REPORTED, SURELY_REPORTED = 0.35, 0.5  # chances that a phrase tells of something done
 _SUM = re.compile(r"[$£€¥](\d+(?:,\d{3})*)(?![\dkK])")
-_NUMBERED = re.compile(r"([^\W\d_]{2,}) ?#?(\d+)\b")
+_NUMBERED = re.compile(r"(?<![^\W\d_])([^\W\d_]{2,}) ?#?(\d+)\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,6 +133,8 @@ class Remark:
         }
         self.people = [name for name in self.ids if not name.is_owner and name.seems("person")]
         self.names = frozenset(key for name in self.ids for key in keys_of(name.text))
+        self.numbered = {keys_of(noun) for noun, _ in _NUMBERED.findall(self.text.casefold())} - {()}
+        self.numbers = re.findall(r"\d+", self.text)
 
     def only_chases(self, promise: Fact) -> bool:
         """Whether it tells of a reminder about the thing, which keeps only a promise to remind."""
@@ -150,10 +152,8 @@ class Remark:
 
         A number after "by" or "for" is a day or a quantity, and is ignored.
         """
-        numbered = {keys_of(noun) for noun, _ in _NUMBERED.findall(self.text.casefold())} - {()}
-        numbers = re.findall(r"\d+", self.text)
-        promised = _NUMBERED.findall(promise.value.casefold())
-        return any(keys_of(noun) in numbered and number not in numbers for noun, number in promised)
+        promised = _NUMBERED.findall(promise.value.casefold()) if self.numbered else ()
+        return any(keys_of(noun) in self.numbered and number not in self.numbers for noun, number in promised)
 
 
 class _Matcher(Remark):
