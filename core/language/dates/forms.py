@@ -33,6 +33,11 @@ _OPENERS: WordClasses = (
     "unit",
     "mid_month",
 )
+# Whatever leads up to it, a date has a figure or one of these.
+_HEARTS: WordClasses = (
+    *("named_day", "named_year", "named_end", "weekday", "weekend", "fortnight"),
+    *("month", "mid_month", "quarter", "season", "unit", "day_mark"),
+)
 
 
 class Read(NamedTuple):
@@ -75,6 +80,11 @@ class DateForms:
         self, tokens: Sequence[Token], language: Language, today: date, day_first: bool = False
     ) -> None:
         self.tokens, self.language, self.today, self.is_day_first = tokens, language, today, day_first
+
+    def reach(self) -> int:
+        """Gives the position from which no date can begin, which for most sentences is 0."""
+        backwards = reversed(range(len(self.tokens)))
+        return next((i + 1 for i in backwards if self.norm(i)[:1].isdigit() or self.has(i, *_HEARTS)), 0)
 
     def longest(self, i: int) -> Read | None:
         """Tries every rule at this position, and gives the reading that reaches furthest."""

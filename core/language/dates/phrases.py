@@ -79,7 +79,8 @@ def dates_in(
 ) -> list[DateMention]:
     """Finds the dates among the tokens, taking the longest reading at each position."""
     forms, found, i = CompoundForms(tokens, language, today, day_first), [], 0
-    while i < len(tokens):
+    reach = forms.reach()
+    while i < reach:
         if read := forms.longest(i):
             span = Span(tokens[i].span.start, tokens[read.end - 1].span.end)
             where, options, anchors = range(i, read.end), tuple(read.options), tuple(read.anchors)

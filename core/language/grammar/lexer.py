@@ -8,7 +8,7 @@ from itertools import pairwise
 from core.language.dates.phrases import dates_in
 from core.language.names.chinese import ChineseReader
 from core.language.names.handles import company_stem, handle, handle_of, handles, spellings
-from core.language.names.recognition import Known, NameFinder
+from core.language.names.recognition import Known, NameFinder, openers_of
 from core.language.text.outline import EMPHASIS, labels_only
 from core.language.text.sentences import sentences
 from core.language.words.dictionary import employer_in, lemmas
@@ -87,6 +87,7 @@ class Lexer(Tokenised):
         super().__init__(text)
         self.setting = setting
         self.known = setting.look_up(self.possible_handles())
+        self.openers = openers_of(self.known)
         inner = (
             token for _, tokens in self.lines for before, token in pairwise(tokens) if before.norm.isalnum()
         )
@@ -144,7 +145,7 @@ class Lexer(Tokenised):
             if line.taken.isdisjoint(mention.tokens) and not self.is_in_known_name(tokens, mention.tokens):
                 line.add(mention.tokens, "date").date = mention
         shapes = Shapes(tokens, set(line.taken), self.language, vocabulary.roles, self.known, self.casual)
-        line.add_names(NameFinder(self.text, shapes, self.known).find())
+        line.add_names(NameFinder(self.text, shapes, self.known, self.openers).find())
         if self.language.code == "zh":
             reader = ChineseReader(tokens, line.taken, self.language, vocabulary, self.known)
             line.add_names(sorted(reader.names(), key=lambda found: found[0].start))

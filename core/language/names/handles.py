@@ -40,6 +40,7 @@ _SAME_SOUNDS = [
 ]
 
 
+@lru_cache(maxsize=10_000)
 def handle(name: str) -> str:
     """Gives the form by which a name is looked up: no case, accents, punctuation, "Dr." or "Inc.".
 
@@ -90,9 +91,13 @@ def spellings(tokens: Sequence[Token], start: int) -> Iterator[tuple[int, str]]:
 
 def handles(title: str, type: str, aliases: Iterable[str] = ()) -> tuple[str, ...]:
     """Gives every handle for a page: the full name first, then aliases, then short forms people use."""
-    names = [name for name in (title, *aliases) if len(name) <= MAX_NAME]
+    return _handles(type, *(name for name in (title, *aliases) if len(name) <= MAX_NAME))
+
+
+@lru_cache(maxsize=10_000)
+def _handles(type: str, *names: str) -> tuple[str, ...]:
     if type in ("person", "company"):
-        names += [_SUBTITLE.split(name)[0] for name in names]
+        names += tuple(_SUBTITLE.split(name)[0] for name in names)
     full = [handle(name) for name in names[:8]]
     short = [form for one in full for form in _short_forms(split(one), type)]
     short += [one.replace(" & ", " and ") for one in full]
@@ -115,6 +120,7 @@ def _short_forms(words: list[Token], type: str) -> list[str]:
     return [words[0].norm, words[-1].norm, f"{words[0].norm} {words[-1].norm}", *halves]
 
 
+@lru_cache(maxsize=10_000)
 def company_stem(handle: str) -> str:
     """Drops the closing words for a kind of organisation: "tern systems" gives "tern".
 

@@ -1,6 +1,6 @@
 """Finding names in text that has spaces, whether or not it has capitals."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from core.language.names.handles import company_stem, handle_of, spellings
 from core.language.words.dictionary import companies, given_names, places, surnames
@@ -14,12 +14,16 @@ LONGEST = 8  # tokens in a name
 _CLOSERS = {'"': '"', "(": ")", "'": "'"}
 
 
+def openers_of(known: Known) -> set[str]:
+    """Gives the first word of each known name."""
+    return {handle.partition(" ")[0].removesuffix("'s") for handle in known}
+
+
 class NameFinder:
     """Finds the names in one sentence's tokens, by capitals, word lists and the known pages."""
 
-    def __init__(self, text: str, shapes: Shapes, known: Known) -> None:
-        self.text, self.at, self.known = text, shapes, known
-        self.openers = {handle.partition(" ")[0].removesuffix("'s") for handle in known}
+    def __init__(self, text: str, shapes: Shapes, known: Known, openers: Container[str]) -> None:
+        self.text, self.at, self.known, self.openers = text, shapes, known, openers
 
     def find(self) -> list[tuple[range, Name]]:
         found, i = [], 0
@@ -60,8 +64,7 @@ class NameFinder:
         end = self.known_end(i)
         if not self.at.usable(i) and (end < i + 3 or i in self.at.taken):  # a title may begin with "1:1"
             return None
-        is_person = any(page.type == "person" for page in self.known_at(i))
-        if end <= i + 1 or (self.at.capital(end) and not is_person):
+        if end <= i + 1 or (self.at.capital(end) and not self.is_known_person(i)):
             if not self.opens_name(i):
                 return None
             end = max(end, self.run_from(i))
@@ -223,6 +226,8 @@ class NameFinder:
             return False
         if at.has(i, "particle"):
             return at.capital(i + 1) or (at.casual and at.unusual(i + 1))
+        if not at.capital(i + 1):
+            return False
         joins = {
             "of": i == start + 1 and at.has(start, "organisation"),
             "&": not at.given(start),
@@ -230,7 +235,7 @@ class NameFinder:
             "'s": at.has(i + 1, "institution") or self.ends_a_shops_name(start, i + 1),
             "'": at.has(i + 1, "institution"),
         }
-        return at.capital(i + 1) and joins.get(at.norm(i), False)
+        return joins.get(at.norm(i), False)
 
     def ends_a_shops_name(self, start: int, i: int) -> bool:
         """Whether the word after "'s" completes a business's name: "Joe's Cafe", "works at Joe's Pizza".
@@ -238,7 +243,7 @@ class NameFinder:
         It doesn't in "at Acme's Berlin office" or "at Tom's Wedding".
         """
         at = self.at
-        if any(page.type == "person" for page in self.known_at(start)):
+        if self.is_known_person(start):
             return False
         is_an_employer = at.has(start - 1, "at") and at.verb_has(start - 2, "work")
         return at.has(i, "business") or (is_an_employer and not at.given(i) and at.after_phrase(i + 1))
@@ -260,12 +265,16 @@ class NameFinder:
 
     def known_end(self, i: int) -> int:
         """Gives the end of the longest known name that starts here, or `i` if none does."""
-        runs = spellings(self.at.tokens, i) if self.at.norm(i) in self.openers else ()
-        return max((end for end, key in runs if key in self.known), default=i)
+        if self.at.norm(i) not in self.openers:
+            return i
+        return max((end for end, key in spellings(self.at.tokens, i) if key in self.known), default=i)
 
     def known_at(self, i: int) -> Sequence[Page]:
         """Gives the pages of the longest known name that starts here."""
         return self.known.get(handle_of(self.at.tokens[i : self.known_end(i)]), ())
+
+    def is_known_person(self, i: int) -> bool:
+        return any(page.type == "person" for page in self.known_at(i))
 
     # What it is
 

@@ -53,7 +53,7 @@ def marks_document(text: str) -> bool:
     if _LABEL.search(text):
         return True
     lines = [*text.strip().split("\n", 4)[:3], text.strip().rpartition("\n")[2]]
-    return any(privacy_marks(line[:EDGE]) for line in lines)
+    return any(map(privacy_marks, {line[:EDGE] for line in lines}))
 
 
 def _mark_in(part: Segment) -> Span | None:

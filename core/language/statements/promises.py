@@ -11,7 +11,7 @@ from core.language.grammar.clauses import Clause
 from core.language.grammar.parser import Sentence
 from core.language.grammar.verbs import form
 from core.language.words.dictionary import lemmas
-from core.language.words.lexicon import WordClass, WordClasses, says
+from core.language.words.lexicon import WordClass, WordClasses, joined, says
 from core.language.words.tokens import is_han
 from core.language.words.units import Claim, Name, Word, extent, phrases, word_at
 from core.memory.records import PROMISE
@@ -98,6 +98,8 @@ def _due(words: Sequence[Word]) -> When | None:
 def _to_dos(sentence: Sentence) -> list[Claim]:
     """Reads the to-dos of the speaker's: "remind me to ...", "todo: ...", "remind me on Friday to ..."."""
     words, language = sentence.words, sentence.language
+    if not language.may_hold(joined(words).split(), "to_do"):
+        return []
     timed = {i for found in time_phrases(words, language) for i in found}
     timed |= {i for i, w in enumerate(words) if w.date or (w.has("deadline") and word_at(words, i + 1).date)}
     repeats, repeated = repeat_in(words, language, sentence.today) or (None, range(0))

@@ -5,13 +5,14 @@ A word class that isn't named here fails mypy, or the loading.
 
 import re
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from typing import Any, Literal, Protocol, cast, get_args
 
 from core.folding import fold
-from core.language.words.tokens import Token, is_han, split
+from core.language.words.tokens import Token, is_han, norms, split
 from core.values import Span
 
 # A section of a language's file is also a class, of all the words in it.
@@ -129,14 +130,14 @@ def _expand(entry: str) -> list[str]:
 
 def joined(parts: Sequence[Normed]) -> str:
     """Joins the parts' normalised spellings with spaces."""
-    return " ".join(part.norm for part in parts)
+    return " ".join([part.norm for part in parts])
 
 
 def key_of(phrase: str) -> str:
     """Gives the key by which a phrase is looked up: its normalised tokens, joined with spaces."""
     if _PLAIN_WORDS.fullmatch(phrase):  # most of a language's thousands, which every command reads
         return phrase
-    return joined(split(phrase)).replace("' s", "'s")
+    return " ".join(norms(phrase)).replace("' s", "'s")
 
 
 class Language:
@@ -172,8 +173,14 @@ class Language:
                 break
         return longest
 
+    def may_hold(self, norms: Collection[str], *kinds: WordClass) -> bool:
+        """Whether any of these spellings opens a phrase of these classes. It rules most sentences out."""
+        return any(not self._openers[kind].isdisjoint(norms) for kind in kinds)
+
     def find(self, parts: Sequence[Normed], *kinds: WordClass) -> range | None:
         """Gives the positions of the first phrase of these classes, or None."""
+        if not self.may_hold({part.norm for part in parts}, *kinds):
+            return None
         found = (range(i, i + n) for i in range(len(parts)) if (n := self.at(parts, i, *kinds)))
         return next(found, None)
 
@@ -211,26 +218,46 @@ class Language:
         return tables
 
     @cached_property
-    def _classes(self) -> dict[str, frozenset[WordClass]]:
-        members = [(name, key) for name, table in self._tables.items() for key in table]
+    def _members(self) -> dict[WordClass, set[str]]:
+        """Maps each class to the keys of its words and phrases."""
+        members = defaultdict(set, {_known(name): set(table) for name, table in self._tables.items()})
         for layer in self._layers:
             for section in _SECTIONS:
                 for name, listed in layer.get(section, {}).items():
-                    members += [(kind, key_of(one)) for one in entries(listed) for kind in (name, section)]
-        classes: dict[str, frozenset[WordClass]] = {}
-        for name, key in members:
-            classes[key] = classes.get(key, _NO_CLASSES) | {_known(name)}
-        return classes
+                    keys = set(map(key_of, entries(listed)))
+                    members[_known(name)] |= keys
+                    members[section] |= keys
+        return members
+
+    @cached_property
+    def _openers(self) -> dict[WordClass, set[str]]:
+        """Maps each class to its keys, and to the first words of those that are phrases."""
+        return {kind: _with_openings(self._members.get(kind, set())) for kind in _CLASSES}
+
+    @cached_property
+    def _classes(self) -> dict[str, frozenset[WordClass]]:
+        return _by_key(self._members)
 
     @cached_property
     def _opened_by(self) -> dict[str, frozenset[WordClass]]:
         """Maps the first words of phrases to those phrases' classes, so most look-ups fail at once."""
-        found: dict[str, frozenset[WordClass]] = {}
-        for key, classes in self._classes.items():
-            words = key.split(" ")
-            for opening in (" ".join(words[:length]) for length in range(1, len(words) + 1)):
-                found[opening] = found.get(opening, _NO_CLASSES) | classes
-        return found
+        return _by_key(self._openers)
+
+
+def _with_openings(keys: set[str]) -> set[str]:
+    found = set(keys)
+    for key in keys:
+        while (key := key.rpartition(" ")[0]) and key not in found:
+            found.add(key)
+    return found
+
+
+def _by_key(members: Mapping[WordClass, set[str]]) -> dict[str, frozenset[WordClass]]:
+    classes = defaultdict(list)
+    for kind, keys in members.items():
+        for key in keys:
+            classes[key].append(kind)
+    return {key: frozenset(kinds) for key, kinds in classes.items()}
 
 
 def _known(name: str) -> WordClass:
@@ -246,8 +273,12 @@ def _read(code: str) -> dict[str, Any]:
     return tomllib.loads((DATA / "languages" / f"{code}.toml").read_text("utf-8"))
 
 
-@cache
 def language(code: str = DEFAULT) -> Language:
+    return _language(code)  # a cache here would build one for `language()` and another for `language("en")`
+
+
+@cache
+def _language(code: str) -> Language:
     return Language(code, _read(code))
 
 
@@ -268,9 +299,9 @@ def language_of(text: str) -> Language:
     return _language_of(text[:2000])
 
 
-@lru_cache(maxsize=64)  # a message is asked about many times over
+@lru_cache(maxsize=1000)  # a message, and each open promise, is asked about many times over
 def _language_of(opening: str) -> Language:
-    words = [token.norm for token in split(opening)]
-    counts = {code: sum(word in common for word in words) for code, common in _telltales().items()}
-    counts["zh"] += sum(map(is_han, words)) // 2
+    words = norms(opening)
+    counts = {code: len([word for word in words if word in common]) for code, common in _telltales().items()}
+    counts["zh"] += sum(map(is_han, words)) // 2 if is_han(" ".join(words)) else 0
     return language(max(counts, key=lambda code: (counts[code], code == DEFAULT)))

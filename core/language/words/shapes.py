@@ -1,6 +1,7 @@
 """What each token of a sentence looks like, before any name in it has been found."""
 
 from collections.abc import Collection, Container, Sequence
+from functools import lru_cache
 
 from core.language.words.dictionary import given_names, is_ordinary, lemmas, surnames
 from core.language.words.lexicon import Language, WordClass
@@ -30,12 +31,14 @@ class Shapes:
         self.tokens, self.taken, self.language = tokens, taken, language
         self.roles, self.known = roles, known
         self.casual = casual  # the writer doesn't use capitals, so their absence says nothing
+        self._tokens = dict(enumerate(tokens))
+        self._norms = {i: token.norm for i, token in self._tokens.items()}
 
     def token(self, i: int) -> Token:
-        return self.tokens[i] if 0 <= i < len(self.tokens) else _BLANK
+        return self._tokens.get(i, _BLANK)
 
     def norm(self, i: int) -> str:
-        return self.token(i).norm
+        return self._norms.get(i, "")
 
     def has(self, i: int, *classes: WordClass) -> bool:
         return not self.language.classes(self.norm(i)).isdisjoint(classes)
@@ -43,15 +46,11 @@ class Shapes:
     def usable(self, i: int) -> bool:
         """Whether the token could be a word of a name at all."""
         text, _, norm = self.token(i)
-        from_contraction = "'" in text.replace("’", "'") and "'" not in norm
-        is_address = not set(norm).isdisjoint("@/.")
-        if i in self.taken or from_contraction or is_address or is_han(norm):
-            return False
-        return norm[:1].isalpha() and len(norm) < LONGEST_WORD
+        return i not in self.taken and _is_a_plain_word(text, norm)
 
     def capital(self, i: int) -> bool:
         """Whether the token has a capital among its first three characters, as "eBay" does."""
-        return any(letter.isupper() for letter in self.token(i).text[:3])
+        return any(map(str.isupper, self.token(i).text[:3]))
 
     def initial(self, i: int) -> bool:
         """Whether any word would have a capital here, as at the start of a sentence."""
@@ -124,3 +123,12 @@ class Shapes:
         while self.usable(end) and not self.has(end, "grammar_words"):
             end += 1
         return range(i, end)
+
+
+@lru_cache(maxsize=50_000)
+def _is_a_plain_word(text: str, norm: str) -> bool:
+    from_contraction = "'" in text.replace("’", "'") and "'" not in norm
+    is_address = not set(norm).isdisjoint("@/.")
+    if from_contraction or is_address or is_han(norm):
+        return False
+    return norm[:1].isalpha() and len(norm) < LONGEST_WORD

@@ -8,7 +8,7 @@ import threading
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
-from itertools import dropwhile, takewhile
+from itertools import chain, dropwhile, takewhile
 
 import Stemmer
 
@@ -25,7 +25,7 @@ _stemming = threading.Lock()  # a stemmer keeps state between calls
 
 def terms(text: str) -> list[str]:
     """Gives the text's search terms in order: its words, folded and stemmed, without stop words."""
-    return [term for word in words(text) for term in terms_of(word)]
+    return list(chain.from_iterable(map(terms_of, words(text))))
 
 
 def telling_terms(text: str) -> list[str]:
@@ -100,6 +100,7 @@ def keys_of(text: str) -> tuple[str, ...]:
     return tuple(term[:5] for term in terms(text) if len(term) > 1 or not is_han(term))
 
 
+@lru_cache(maxsize=1000)
 def read_deed(wording: str, names: frozenset[str] = frozenset()) -> Deed:
     """Reads the wording of an action into its verb, the thing acted on and its keys.
 

@@ -1,6 +1,7 @@
 """Cutting text into tokens that remember where they came from."""
 
 import re
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -32,7 +33,7 @@ class Token(NamedTuple):
 
 def is_han(text: str) -> bool:
     """Whether the text holds any Chinese character."""
-    return bool(_HAN.search(text))
+    return not text.isascii() and bool(_HAN.search(text))
 
 
 def opening(text: str, tokens: int) -> str:
@@ -44,7 +45,14 @@ def opening(text: str, tokens: int) -> str:
 def split(text: str, within: Span | None = None) -> list[Token]:
     """Splits the text into words, numbers, addresses and marks. Each Chinese character is a token."""
     start, end = within or (0, len(text))
-    return [
-        Token(m[0], Span(*m.span()), fold(m[0]).replace(" ", "") or m[0])
-        for m in _TOKEN.finditer(text, start, end)
-    ]
+    return [Token(m[0], Span(*m.span()), _norm(m[0])) for m in _TOKEN.finditer(text, start, end)]
+
+
+def norms(text: str) -> list[str]:
+    """Gives only the folded form of each of the text's tokens."""
+    return list(map(_norm, _TOKEN.findall(text)))
+
+
+@lru_cache(maxsize=50_000)
+def _norm(token: str) -> str:
+    return fold(token).replace(" ", "") or token

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from core.language.dates.phrases import DateMention
 from core.language.words.dictionary import is_ordinary
-from core.language.words.lexicon import Language, WordClass
+from core.language.words.lexicon import Language, WordClass, joined
 from core.memory.records import Page, Phase
 from core.values import Repeat, Span, When
 
@@ -87,6 +87,8 @@ def phrases(language: Language, words: Sequence[Word], *classes: WordClass) -> I
 
     A phrase of several tokens may begin or end inside a word of several tokens.
     """
+    if not language.may_hold(joined(words).split(), *classes):
+        return
     parts, start = [_Part(norm, i) for i, word in enumerate(words) for norm in _parts(word)], 0
     while start < len(parts):
         length, first = language.at(parts, start, *classes), parts[start]

@@ -5,7 +5,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import Generic, TypeVar
 
@@ -26,7 +26,7 @@ class WordingModel(Generic[Label]):
         self.file, self.labels = DATA / "wording" / f"{name}.tsv", labels
 
     def chances(self, features: Iterable[str]) -> dict[Label, float]:
-        rows = [map(float, self._rows[one].split()) for one in sorted(features) if one in self._rows]
+        rows = [_weights(self._rows[one]) for one in sorted(features) if one in self._rows]
         totals = [sum(column) for column in zip(*rows, strict=True)]
         odds = [math.exp(one - max(totals)) for one in totals]
         return {label: one / sum(odds) for label, one in zip(self.labels, odds, strict=True)}
@@ -36,6 +36,11 @@ class WordingModel(Generic[Label]):
         """Each feature's weights, still as text, since a message needs only a few of them."""
         lines = (line.partition("\t") for line in self.file.read_text("utf-8").splitlines())
         return {feature: row for feature, _, row in lines}
+
+
+@lru_cache(maxsize=10_000)
+def _weights(row: str) -> tuple[float, ...]:
+    return tuple(map(float, row.split()))
 
 
 def features(tokens: Sequence[Token], language: Language) -> set[str]:
@@ -54,6 +59,7 @@ def _parts(word: str) -> Iterator[str]:
         yield "0" if any(map(str.isdigit, word)) else word
 
 
+@lru_cache(maxsize=10_000)
 def _sort(word: str, language: Language) -> str:
     """What stands for a word in a pattern, so that "did Ana" and "does Omar" count as alike."""
     if known := next((one for one in _TELLING if one in language.classes(word)), ""):
