@@ -6,7 +6,7 @@ from datetime import date, datetime
 from functools import cached_property
 
 from core.brain import Brain
-from core.facts.setting import narrowed, setting_for
+from core.facts.setting import Surroundings, narrowed, setting_for
 from core.language.questions.question import Question, read_question
 from core.language.requests.intents import Guess, Request, guess_kind
 from core.language.speakers import turns
@@ -162,5 +162,5 @@ def _only_relays(name: Name, question: Question) -> bool:
 
 def _meant(brain: Brain, name: Name, question: Question, about: Sequence[str]) -> list[Page]:
     """Gives the pages that a name may mean. "The other Sam" is the one who wasn't just talked of."""
-    pages = narrowed(brain, name, question.sentences)
+    pages = narrowed(brain, name, Surroundings(question.sentences))
     return [page for page in pages if not (name in question.other_names and page.id in about)] or pages

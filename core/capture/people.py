@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from core.brain import Brain
 from core.facts.pages import adopt_mentions, better_named, handles_for, owner_page, renamed, slug_for
-from core.facts.setting import employers, name_of, narrowed, partial_namesakes
+from core.facts.setting import Surroundings, employers, name_of, narrowed, partial_namesakes
 from core.language.grammar.lexer import MESSAGE
 from core.language.grammar.parser import Sentence
 from core.language.grammar.roles import WORKS_AT
@@ -31,7 +31,7 @@ class Cast:
         self, brain: Brain, source: Source, home: Page, sentences: Sequence[Sentence], earlier: set[str]
     ) -> None:
         self.brain, self.memory, self.source, self.home = brain, brain.memory, source, home
-        self.sentences = sentences
+        self.sentences, self._around = sentences, Surroundings(sentences)
         self.earlier = earlier  # the pages that this source's facts named when it was last read
         self.links = [name for sentence in sentences for name in sentence.names if name.link]
         self._slugged = self.memory.slugged(slug for name in self.links for slug in self._slugs(name))
@@ -66,7 +66,7 @@ class Cast:
             return [before]
         if stated := self.memory.page(self.source.meant.get(name.handle, "")) or self._linked(name):
             return [stated]
-        pages = narrowed(self.brain, name, self.sentences)
+        pages = narrowed(self.brain, name, self._around)
         settled = [page for page in pages if page.id == self.home.id or self.earlier.intersection(page.ids)]
         settled = settled or [page for page in pages if page.id in self.source.meant.values()]
         if len(settled) == 1:
@@ -99,8 +99,9 @@ class Cast:
 
     def _titled_owner(self, name: Name) -> Name | None:
         """In a mail to the owner, a title with their surname means them."""
-        surname = handle(self.brain.owner_names[0]).rpartition(" ")[2]
-        return name if self.source.form == "mail" and name.handle == surname and " " in name.text else None
+        if self.source.form != "mail" or " " not in name.text:
+            return None
+        return name if name.handle == handle(self.brain.owner_names[0]).rpartition(" ")[2] else None
 
     def _is_unproven(self, name: Name) -> bool:
         """Whether a file gives too little ground for a new person. Its capitals are mostly not people's."""

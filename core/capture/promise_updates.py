@@ -82,8 +82,6 @@ def promises_before(
         partial(memory.open_like, limit=COMPARED), wordings if len(newest) == COMPARED else ()
     )
     promises = {one.id: one for one in [*updated, *theirs, *newest, *alike]}.values()
-    memory.expect(Source, (one.source for one in promises))
-    memory.expect(Page, (id for one in promises for id in (one.subject, one.object)))
     return [
         one for one in promises if one.source != source.id and one.said <= source.said and not one.hidden_by
     ]
@@ -279,13 +277,14 @@ class Report(NamedTuple):
 
 def _reports_in(memory: Memory, remark: Remark, promises: Sequence[Fact], source: Source) -> list[Report]:
     """The promises that the remark surely keeps, or else the one that it may."""
-    notes, found = memory.get_many(Source, {one.source for one in promises}), dict[str, Report]()
+    found: dict[str, Report] = {}
     for phrase in phrases_of(remark.text):
         words, done = phrase.span.of(remark.text), phrase.chances["done"]
         if says(words, "negation", "in_part") or (
             says(words, "future") if source.kind == "forward" else done < REPORTED
         ):
             continue
+        notes = memory.get_many(Source, {one.source for one in promises})
         fits = [(one, _fit(remark, words, one, notes.get(one.source))) for one in promises]
         fits = [
             (one, fit) for one, fit in fits if fit > (0 if done >= REPORTED else _least_in_a_forward(one))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
+from functools import cached_property, partial
 
 from core.brain import Brain
 from core.facts.parties import find
@@ -120,7 +121,29 @@ def name_of(page: Page) -> Name:
     return Name(page.title, key, page.type, gender=page.pronoun or usual, pages=(page,))
 
 
-def narrowed(brain: Brain, name: Name, sentences: Sequence[Sentence]) -> list[Page]:
+class Surroundings:
+    """What a text says besides a name. It is worked out once, and only if some name is unclear."""
+
+    def __init__(self, sentences: Sequence[Sentence]) -> None:
+        self._sentences = sentences
+
+    @cached_property
+    def terms(self) -> set[str]:
+        """Those of its words that are no names."""
+        plain = (word for one in self._sentences for word in one.words if not word.name)
+        return {term for word in plain for term in terms(word.text)}
+
+    def named_besides(self, name: Name) -> set[str]:
+        """The ids of its other names' pages, and the folded form of those that have none."""
+        others = (one for one in self._names if one is not name)
+        return {key for one in others for key in [page.id for page in one.pages] or [one.handle]}
+
+    @cached_property
+    def _names(self) -> set[Name]:
+        return {name for one in self._sentences for name in one.names}
+
+
+def narrowed(brain: Brain, name: Name, around: Surroundings) -> list[Page]:
     """The pages that a name may mean, given the pronouns, the other names and the roles in its text."""
     pages = [page for page in name.pages if name.kind in ("", page.type)]
     if len(pages) < 2:
@@ -131,10 +154,8 @@ def narrowed(brain: Brain, name: Name, sentences: Sequence[Sentence]) -> list[Pa
         return exact
     if name.gender and not given_names().get(name.handle):
         pages = [page for page in pages if name_of(page).gender in ("", name.gender)] or pages
-    named = {page.id for one in sentences for other in one.names if other is not name for page in other.pages}
-    said = {term for one in sentences for word in one.words if not word.name for term in terms(word.text)}
-    loose = {other.handle for one in sentences for other in one.names if not other.pages}
-    scores = [_clues(brain, page, (named | loose) - {page.id for page in pages}, said) for page in pages]
+    others = around.named_besides(name) - {page.id for page in pages}
+    scores = brain.memory.together(*(partial(_clues, brain, page, others, around.terms) for page in pages))
     return [page for page, score in zip(pages, scores, strict=True) if score == max(scores)]
 
 

@@ -214,7 +214,7 @@ def finish(
     for number, batch in enumerate(sources[first : first + BATCH] for first in range(0, len(sources), BATCH)):
         if progress:
             progress(number * BATCH, len(sources))
-        errors += [one.error for one in run_steps(brain, batch).values() if one.pending]
+        errors += [one.error for one in run_steps(brain.reading_once(), batch).values() if one.pending]
     return len(errors), errors[-1] if errors else ""
 
 

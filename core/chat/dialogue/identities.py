@@ -12,7 +12,7 @@ from core.answer.gaps import ambiguity
 from core.answer.inquiry import Inquiry
 from core.chat.dialogue.receipts import note, set_aside
 from core.chat.dialogue.turn import Turn
-from core.facts.setting import narrowed
+from core.facts.setting import Surroundings, narrowed
 from core.facts.tags import alias_tag
 from core.facts.visibility import public
 from core.language.questions.question import Question
@@ -105,7 +105,8 @@ def _pages_named(turn: Turn, inquiry: Inquiry) -> list[Page]:
         for name in alone.named:
             exact = [page for page in name.pages if page.handles[0] == name.handle]
             found |= {
-                page.id: page for page in exact or narrowed(turn.brain, name, inquiry.question.sentences)
+                page.id: page
+                for page in exact or narrowed(turn.brain, name, Surroundings(inquiry.question.sentences))
             }
     return [page for page in found.values() if page.type == "person"] or list(found.values())
 
