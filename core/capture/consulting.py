@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from datetime import date
+from functools import cache
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -30,11 +31,17 @@ class Nonsense(Unavailable):
 
 def consult(model: LanguageModel, instructions: str, given: Mapping[str, Any], form: type[F]) -> F:
     """Has the model fill in the form. It reads `given` as JSON, so that no text can pose as our own words."""
-    answer = model.extract(instructions, _as_json(given), form.model_json_schema(mode="serialization"))
+    answer = model.extract(instructions, _as_json(given), _schema_of(form))
     try:
-        return form.model_validate(answer)
+        # JSON can hold half a character, which could be neither stored nor sent.
+        return form.model_validate_json(json.dumps(answer, ensure_ascii=False).encode(errors="replace"))
     except ValidationError:
         raise Nonsense("The language model's answer makes no sense. Try again later.") from None
+
+
+@cache
+def _schema_of(form: type[Form]) -> Mapping[str, Any]:
+    return form.model_json_schema(mode="serialization")
 
 
 def _as_json(given: Mapping[str, Any]) -> str:

@@ -32,6 +32,7 @@ from core.language.names.handles import handle
 from core.language.statements.events import MET
 from core.language.statements.minutes import ATTENDED
 from core.language.text.sentences import find_words, sentences
+from core.language.words.dictionary import given_names, is_ordinary, lemmas, surnames
 from core.language.words.terms import terms
 from core.language.words.tokens import is_han
 from core.language.words.units import Name
@@ -41,7 +42,7 @@ from core.values import Span, When
 MOST = 60  # facts, promises or updates from one part
 FARTHEST = 730  # days from the source's own, for a date that only the model can work out
 
-LONGEST = 60  # characters of a name
+LONGEST, NAME_WORDS = 60, 6  # characters and words of a name
 
 
 def ask_the_model(brain: Brain, source: Source) -> list[Opinion]:
@@ -73,7 +74,9 @@ def reading_of(brain: Brain, source: Source, home: Page, parts: Sequence[Opinion
     for fact in (*settled, *listed):
         brain.memory.update(Fact, fact.id, lambda old: old.but(pinned=True))
     kept = [fact for fact in shown if fact in settled or fact in listed or not _touches(fact, own)]
-    return Reading(source, [*own, *kept], earlier=earlier)
+    # A reading that was cut short has left its facts, and the model needn't answer the same way twice.
+    replaceable = [fact.but(pinned=False) if fact.origin == "said" else fact for fact in earlier]
+    return Reading(source, list({fact.id: fact for fact in [*own, *kept]}.values()), earlier=replaceable)
 
 
 def _touches(fact: Fact, others: Sequence[Fact]) -> bool:
@@ -165,8 +168,7 @@ class _Checker:
         span, debtor, creditor = self.sentence_of(one), self.parties.page(one.by), self.parties.page(one.to)
         if not (span and debtor):
             return None
-        names = " ".join(page.title for page in (debtor, creditor) if page)
-        what = one.what if _is_worded_from(one.what, f"{self.text} {names}") else one.quote
+        what = one.what if _is_worded_from(one.what, self.text) else one.quote
         repeats = next((fact.repeats for fact in self.by_rules if fact.span == span and fact.repeats), None)
         return self.plain(span, debtor, creditor).but(
             predicate=PROMISE,
@@ -210,7 +212,9 @@ def _is_worded_from(wording: str, text: str) -> bool:
     """
     han = [one for one in wording if is_han(one)]
     opening, _, rest = wording.strip().partition(" ")
-    spaced = {term for term in terms(rest if opening.isalpha() else wording) if not is_han(term)}
+    spaced = {
+        term for term in terms(rest if "VERB" in lemmas(opening.lower()) else wording) if not is_han(term)
+    }
     return bool(wording.strip()) and spaced <= set(terms(text)) and sum(one not in text for one in han) <= 2
 
 
@@ -279,9 +283,9 @@ class Parties:
             is_fuller = is_written and page.type == "person" and key.startswith(f"{page.handles[0]} ")
             is_fuller &= one.name.istitle() and " " not in page.title and not source.private
             return self._made_over(page, title, page.type) if is_fuller else self._retyped(page, one.type)
-        if one.page == "me" or (is_written and key in map(handle, self.brain.owner_names)):
+        if "me" in (one.page, key) or (is_written and key in map(handle, self.brain.owner_names)):
             return self.page("me") if not source.author or source.kind != "note" else None
-        if one.page != "new" or not is_written:
+        if one.page != "new" or not is_written or not _may_be_a_name(one, source.told):
             return None
         return self._retyped(created_page(self.brain, source, Name(title, key, one.type)), one.type)
 
@@ -298,7 +302,33 @@ class Parties:
             )
             return better_named(self.brain, old.but(type=type, slug=slug, handles=handles), title)
 
+        key = handle(title)
+        namesakes = self.brain.memory.named([key]).get(key, [])
+        if any(one.id != page.id and (one.type, one.handles[0]) == (type, key) for one in namesakes):
+            return page  # it would be a second page for the same name
         return self.brain.memory.update(Page, page.id, edit) or page
+
+
+def _may_be_a_name(named: Named, text: str) -> bool:
+    """Whether the words can name a person or a company, which also goes by a part of its name.
+
+    A page for "locker phrase" would gather every note that has "locker". Where the writer uses capitals, an
+    ordinary word without one is no part of a name, unless it joins two that have one.
+    """
+    if (
+        named.type not in ("person", "company")
+        or text.islower()
+        or not (span := find_words(named.name, text))
+    ):
+        return True
+    written = span.of(text).split()
+    plain = (word for word in (written[0], written[-1]) if word.islower() or not terms(word))
+    return len(written) <= NAME_WORDS and not any(
+        (is_ordinary(word) or not terms(word))
+        and word.lower() not in given_names()
+        and word not in surnames()
+        for word in plain
+    )
 
 
 def _has(text: str, name: str) -> bool:

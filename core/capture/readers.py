@@ -23,6 +23,7 @@ from core.facts.tags import set_topics
 from core.facts.visibility import as_its_author_sees, list_as_changed, unseen
 from core.language.requests.intent_rules import classify
 from core.language.requests.intents import Intent
+from core.language.text.sentences import sentences
 from core.language.words.lexicon import says
 from core.language.words.terms import keys_of, read_deed, terms
 from core.memory.records import NOBODY, OWNER, PROMISE, Fact, Page, Review, Source, Summary
@@ -79,7 +80,8 @@ def understand_by_model(brain: Brain, source: Source, parts: Sequence[Opinion] =
     _store_facts(brain, reading)
     drop_misread_pages(brain, reading.earlier)
     if (latest := memory.update(Source, source.id, lambda old: old.but(by_model=True))) and latest.hidden:
-        _delete_hidden(memory, [one for one in reading.facts if one not in reading.earlier], latest)
+        had = {one.id for one in reading.earlier}
+        _delete_hidden(memory, [one for one in reading.facts if one.id not in had], latest)
         understand(brain, latest, look_ahead=False)
 
 
@@ -97,7 +99,7 @@ def _beside_the_model(brain: Brain, source: Source, home: Page) -> Reading:
         for fact in (one for one in standing if one.predicate != PROMISE and not one.target):
             memory.delete(Fact, fact.id)  # the owner has since said whom a name means
             standing = [one for one in standing if one is not fact]
-    elif source.live and not source.hidden and len(standing) == len(earlier):
+    elif source.live and not source.hidden and len(standing) == len(earlier) and _covers(standing, source):
         return Reading(source)
     for fact in standing if source.hidden else ():
         memory.update(Fact, fact.id, partial(_less_what_is_hidden, memory, source))
@@ -105,6 +107,11 @@ def _beside_the_model(brain: Brain, source: Source, home: Page) -> Reading:
     uncovered = [one for one in reading.facts if not any(one.span.overlaps(fact.span) for fact in standing)]
     drop_misread_pages(brain, reading.facts, but={id for fact in uncovered for id in fact.about})
     return replace(reading, facts=uncovered)
+
+
+def _covers(facts: Sequence[Fact], source: Source) -> bool:
+    """Whether each sentence has a fact. The night drops one that names a page which has been erased."""
+    return all(any(span.overlaps(fact.span) for fact in facts) for span in sentences(source.told))
 
 
 def _less_what_is_hidden(memory: Memory, source: Source, fact: Fact) -> Fact:

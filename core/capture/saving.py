@@ -14,7 +14,7 @@ from core.language.names.handles import handle
 from core.language.requests.privacy_marks import privacy_marks
 from core.language.text.labels import hashtags, tags_from
 from core.memory.change import Change, retrying
-from core.memory.records import Page, Receipt, Source, Step, Task, derived_id, new_id
+from core.memory.records import Page, Receipt, Record, Source, Step, Task, derived_id, new_id
 from core.signals import Message
 
 COMMENT = 500  # characters; a message this short with one link is a comment on that link
@@ -59,11 +59,17 @@ def source_from(
     )
 
 
-def save(brain: Brain, source: Source, hidden_links: tuple[str, ...] = (), repeats: bool = False) -> Saved:
+def save(
+    brain: Brain,
+    source: Source,
+    hidden_links: tuple[str, ...] = (),
+    repeats: bool = False,
+    along: Sequence[Record] = (),
+) -> Saved:
     """Saves a source with its page and pending steps, and queues a fetch for each unread link.
 
     Saving a message again does nothing, even after its words have been erased. Nor does saving the
-    same words on the same day, unless it `repeats` them on purpose.
+    same words on the same day, unless it `repeats` them on purpose. The records `along` go in its commit.
     """
     urls = links_in(source.visible, hidden_links)
     pages = [retrying(lambda url=url: _link_page(brain, url, source)) for url in urls]  # type: ignore[misc]
@@ -73,7 +79,7 @@ def save(brain: Brain, source: Source, hidden_links: tuple[str, ...] = (), repea
     def attempt() -> Saved:
         if brain.memory.get(Receipt, source.id):
             return Saved(source.id, articles)
-        change = brain.memory.change().add(Receipt(id=source.id))
+        change = brain.memory.change().add(Receipt(id=source.id), *along)
         page = comments_on.id if comments_on else source.page
         if not page:
             words = fold(" ".join(source.visible.split()))

@@ -57,7 +57,10 @@ def run_steps(
             _fetch(brain, task, progress[id])
 
     def due(step: Step) -> list[str]:
-        ready = (id for id in tasks if "fetch" not in progress[id].pending)
+        first = (
+            {"fetch", "facts"} if step == "model" else {"fetch"}
+        )  # a model's facts lie on the rules' spans
+        ready = (id for id in tasks if first.isdisjoint(progress[id].pending))
         return [id for id in ready if step in steps and step in progress[id].pending]
 
     for step, run in _RUNNERS.items():

@@ -10,6 +10,8 @@ from core.errors import Conflict
 from core.folding import slugify
 from core.language.names.handles import handle, handles
 from core.language.text.labels import title_from
+from core.language.words.lexicon import says
+from core.language.words.terms import terms
 from core.memory.records import OWNER, OWNER_SLUG, UNNAMED_OWNER, Fact, Page, Source, derived_id
 
 MAX_HANDLES = 24
@@ -109,6 +111,15 @@ def adopt_mentions(brain: Brain, page: Page) -> None:
                 loose=tuple(handle for handle in old.loose if handle not in own),
             ),
         )
+
+
+def is_filed_by_a_guess(fact: Fact, page: Page) -> bool:
+    """Whether only a language model ties the sentence to the page: it has no name of it, and no pronoun."""
+    said = set(terms(fact.quote))
+    names = [*page.aliases, *page.handles[:2]]
+    is_named = any(said.issuperset(terms(name)) for name in names)
+    is_a_models = fact.pinned and fact.origin == "said"
+    return bool(is_a_models and names) and not (is_named or says(fact.quote, "male", "female"))
 
 
 def pages_called(brain: Brain, name: str) -> list[Page]:

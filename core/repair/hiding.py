@@ -11,7 +11,7 @@ from core.capture.promise_updates import refresh_promise
 from core.capture.saving import queue_steps
 from core.capture.steps import QUICK_STEPS, run_steps
 from core.capture.tombstones import tombstones_for
-from core.facts.pages import handles_for, titled_by, with_aliases
+from core.facts.pages import handles_for, is_filed_by_a_guess, titled_by, with_aliases
 from core.facts.visibility import discreet
 from core.folding import fold
 from core.language.text.labels import hashtags, tags_from
@@ -141,7 +141,8 @@ def _prune(brain: Brain, page: Page, gone: list[Fact], repair: Repair) -> None:
     if page.id == OWNER:
         return
     left = memory.timeline(page, WITNESSES)
-    if page.id == repair.page or not (left or any(source.live for source in memory.sources_of(page.id))):
+    is_known = not all(is_filed_by_a_guess(fact, page) for fact in left)
+    if page.id == repair.page or not (is_known or any(source.live for source in memory.sources_of(page.id))):
         memory.update(Page, page.id, lambda old: old.but(hidden_by=repair.id))
         return
     drop_aliases(brain, page, gone, left, repair.id)

@@ -1,4 +1,4 @@
-"""Whether a model's claim may be shown. Code checks its quotes and figures, and a second call its sense."""
+"""Whether a model's claim may be shown. Code checks its words and figures, and a second call its sense."""
 
 import ast
 import math
@@ -19,6 +19,7 @@ from core.language.text.sentences import find_words, sentences
 from core.language.words.lexicon import language, language_of
 from core.language.words.terms import telling_terms
 from core.language.words.tokens import URL
+from core.language.words.unusual import may_be_foreign, unusual_words
 from core.memory.records import Fact, Source
 from core.ports.models import LanguageModel
 from core.values import Span
@@ -101,6 +102,8 @@ def checked(model: LanguageModel, papers: Papers, claims: Sequence[Claim], gap: 
 
 def _by_code(papers: Papers, claim: Claim, needs_a_quote: bool = True) -> Checked:
     memory, facts = papers.memory, list[Fact]()
+    if not words(claim.text):
+        return Checked(claim, fault="it says nothing")
     # The sources are read afresh, since words may have been forgotten while the model wrote.
     sources = memory.get_many(
         Source, [papers.notes[one.note].id for one in claim.quotes if one.note in papers.notes]
@@ -125,7 +128,20 @@ def _by_code(papers: Papers, claim: Claim, needs_a_quote: bool = True) -> Checke
         known |= _worked_out(working, known, days)
     if figures := _unsupported(claim.text, known):
         return Checked(claim, fault=f"{figures[0]} is not in its quotes, nor the result of a working on them")
+    if names := _invented(papers, claim):
+        return Checked(claim, fault=f"“{names[0]}” is in no note, so leave it out or use a plainer word")
     return Checked(claim, facts)
+
+
+def _invented(papers: Papers, claim: Claim) -> list[str]:
+    """The claim's names and other unusual words that are nowhere in what the model was given.
+
+    Only English has a dictionary to tell them from ordinary words. The rest is left to the second reading.
+    """
+    question, quoted = papers.inquiry.question.text, " ".join(one.words for one in claim.quotes)
+    if not unusual_words(claim.text, quoted) or may_be_foreign(question, f"{claim.text} {quoted}"):
+        return []
+    return unusual_words(claim.text, papers.all_words())
 
 
 def _sentences_at(source: Source, quoted: Span, stored: Sequence[Fact]) -> list[Fact]:

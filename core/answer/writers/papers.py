@@ -91,6 +91,18 @@ class Papers:
             ),
         }
 
+    def all_words(self) -> str:
+        """Everything that the model is shown, as one text."""
+
+        def texts(value: Any) -> Iterator[str]:
+            if isinstance(value, dict | list | tuple):
+                for one in value.values() if isinstance(value, dict) else value:
+                    yield from texts(one)
+            else:
+                yield str(value)
+
+        return "\n".join(texts([self.setting(), self.described()]))
+
     def notes_described(self, ids: Iterable[str]) -> list[dict[str, Any]]:
         in_order = sorted(ids, key=lambda id: self.notes[id].said)
         homes = self.memory.pages(self.notes[id].page for id in in_order)

@@ -32,7 +32,7 @@ def correct(turn: Turn) -> Reply:
         brain, turn.message, 0 if intent.also_tells else intent.body.start, intent.private, turn.thread.about
     )
     if len(found) == 1 and found[0].is_plain:
-        return apply_correction(turn, found[0], new, is_saved=False)
+        return apply_correction(turn, found[0], new, is_saved=turn.was_saved_whole)
     # What may correct private words may repeat them.
     follows_a_secret = last is not None and last.private and turn.message.at - last.learned <= ATTENTION
     is_private = any(one.source.private for one in found) or (follows_a_secret and not found)
@@ -76,18 +76,20 @@ def apply_correction(turn: Turn, found: Correction, said: Source, is_saved: bool
     own: list[Place] = [(said.id, retracted)] if retracted and is_kept else []
     if is_saved and not is_kept:
         own = [(said.id, Span(0, len(said.text)))]
-    place, added = (old.id, found.clause), "" if is_saved else said.id
+    added = "" if is_saved and said.id != derived_id(brain.id, turn.message.id) else said.id
     # New words are saved before any are hidden, so that a crash between the two loses nothing.
     if is_kept and not is_saved:
         save(brain, _as_note(turn, found, said, [Hidden(span, repair.id) for _, span in own]), repeats=True)
     if found.edits:
         stamp = source_from(brain, turn.message, private=said.private)
-        stamp = stamp.but(id=derived_id(repair.id, "patched")) if is_kept else stamp
+        stamp = stamp.but(id=derived_id(repair.id, "patched")) if is_kept or is_saved else stamp
         if says(said.text, "first_name", "last_name", "spelling"):
             respell(brain, repair, old, found.edits[0])
         copy, place = patched(brain, old, found.sentence, found.edits, stamp)
-        added = save(brain, copy, repeats=True).source
-    repair = repair.but(spans=minding_labels(brain, [place, *own]), added=added)
+        repair = repair.but(spans=minding_labels(brain, [place, *own]), added=copy.id)
+        save(brain, copy, repeats=True, along=[repair])  # a copy without its repair would be a second note
+    else:
+        repair = repair.but(spans=minding_labels(brain, [(old.id, found.clause), *own]), added=added)
     brain.memory.add_missing(Repair, [repair])
     was = (found.sentence if found.edits else found.clause).of(old.visible)
     now = (

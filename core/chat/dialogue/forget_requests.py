@@ -16,6 +16,7 @@ from core.chat.dialogue.offers import listed, offer, passages
 from core.chat.dialogue.receipts import note, set_aside
 from core.chat.dialogue.turn import Offer, Option, Turn
 from core.errors import Unavailable
+from core.facts.pages import is_filed_by_a_guess
 from core.language.requests.segments import Phrasing
 from core.language.words.lexicon import WordClass, language_of, says
 from core.language.words.terms import terms
@@ -48,13 +49,12 @@ def forget(turn: Turn) -> Reply:
     brain, intent = turn.brain, turn.intent
     if earlier := brain.memory.get(Repair, turn.repair("forget").id):
         return _carry_out(turn, earlier)
-    points_back = _only_says(turn.body, "latest", "for_good", "filler", "describing")
-    target = _latest(turn) if points_back else _described(turn)
-    options = [_option(turn, one) for one in target.options or [target] if one.spans or one.page]
+    points_back, target = _points_back(turn), _meant(turn)
+    options = _options(turn, target)
     erases = intent.for_good
     if waiting := _waiting_to_be_erased(turn, points_back, found=bool(options)):
         options, erases = [Option(repairs=[one.id for one in waiting])], True
-    if intent.tentative or _may_be_a_change_of_plan(turn, target, options):
+    if intent.tentative or turn.was_saved_whole or _may_be_a_change_of_plan(turn, target, options):
         # "Permanently delete the door code" proves to be a request if there is such a note.
         is_a_request = options and says(turn.message.text, "for_good") and not intent.also_tells
         receipt = set_aside(turn, Reply(intent="forget", text="")) if is_a_request else note(turn)
@@ -65,17 +65,45 @@ def forget(turn: Turn) -> Reply:
     if not options:
         return _with_its_news(turn, _nothing_forgotten(turn, points_back))
     news = _with_its_news(turn, Reply(intent="forget", text="")).text
-    if erases or options[1:] or target.is_a_guess:
+    if erases or options[1:] or target.is_a_guess or _takes_guesses_along(turn, target):
         return offer(turn, "erase" if erases else "forget", options).led_by(news)
     return _carry_out(turn, _repair(turn, options[0], _saved_on(turn, options[0]))).led_by(news)
 
 
-def forget_these(turn: Turn, target: Target, is_sure: bool) -> Reply:
-    """Hides words that a language model picked. If unsure, it keeps the message and asks first."""
-    option = _option(turn, target)
-    if is_sure:
+def forget_these(turn: Turn, target: Target, has_news: bool) -> Reply:
+    """Hides words that a language model picked, if the rules take the message to be about those notes too.
+
+    Otherwise it keeps the message, and offers the rules' choices beside the model's.
+    """
+    option, by_rules = _option(turn, target), list[Option]()
+    if turn.intent.kind == "forget":
+        with suppress(Unavailable):
+            by_rules = _options(turn, _meant(turn))
+    notes = {id for id, _ in option.spans}
+    others = [one for one in by_rules if not notes <= {id for id, _ in one.spans}]
+    if by_rules and not (others or has_news):
         return _carry_out(turn, _repair(turn, option, ()))
-    return offer(turn, "forget", [option], note(turn))
+    return offer(turn, "forget", [*others, option], note(turn))
+
+
+def _points_back(turn: Turn) -> bool:
+    return _only_says(turn.body, "latest", "for_good", "filler", "describing")
+
+
+def _meant(turn: Turn) -> Target:
+    return _latest(turn) if _points_back(turn) else _described(turn)
+
+
+def _options(turn: Turn, target: Target) -> list[Option]:
+    return [_option(turn, one) for one in target.options or [target] if one.spans or one.page]
+
+
+def _takes_guesses_along(turn: Turn, target: Target) -> bool:
+    """Whether a page that is to go has sentences that only a language model has filed under it."""
+    page = target.page
+    return bool(
+        page and any(is_filed_by_a_guess(one, page) for one in turn.brain.memory.timeline(page, MAX_SPANS))
+    )
 
 
 def forget_as_offered(turn: Turn, pending: Offer, option: Option) -> Reply:

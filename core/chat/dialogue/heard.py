@@ -15,16 +15,19 @@ from core.capture.spending import OverBudget, metered
 from core.chat.dialogue.correction_requests import apply_correction
 from core.chat.dialogue.echoes import without_own_words
 from core.chat.dialogue.forget_requests import forget_these
+from core.chat.dialogue.offers import offer
+from core.chat.dialogue.receipts import note as save_note
 from core.chat.dialogue.short_questions import previous_question
-from core.chat.dialogue.turn import Turn
+from core.chat.dialogue.turn import Option, Turn
 from core.errors import Unavailable
 from core.facts.claims import SHORT
-from core.language.requests.contrasts import Edit
+from core.language.requests.contrasts import Edit, read_contrast
 from core.language.requests.intents import Intent
 from core.language.text.sentences import find_words, sentences
 from core.language.voice import Voice, voice_for
 from core.language.words.lexicon import says
-from core.language.words.terms import telling_terms
+from core.language.words.terms import telling_terms, terms
+from core.language.words.unusual import unusual_words
 from core.memory.records import Fact, Receipt, Repair, Source
 from core.repair.comparison import Correction
 from core.repair.forgetting import Target, whole_note
@@ -89,6 +92,9 @@ def interpreted(turn: Turn) -> Reply | None:
         reply = _corrected(turn, opinion) if said.does == "correct" else _forgotten(turn, opinion)
         if reply or by_rules.kind == said.does:
             return reply
+    if by_rules.kind == "forget" and not (by_rules.tentative or by_rules.also_tells):
+        turn.intent = replace(by_rules, tentative=True)  # offered, so that no model can ignore the request
+        return None
     if said.does == "ask":  # where the rules saw no request it is kept, so that no model can lose a note
         is_kept = by_rules.kind != "ask" or by_rules.private
         intent = Intent("ask", whole, also_tells=is_kept, requests=(whole,) * is_kept)
@@ -162,18 +168,15 @@ def _notes_in_mind(turn: Turn) -> list[Source]:
 
 
 def _corrected(turn: Turn, opinion: Opinion) -> Reply | None:
-    """Swaps the mistaken words for the right ones, if the message has those and itself signals a mistake."""
+    """Swaps the mistaken words for the right ones, if the message has those and itself signals a mistake.
+
+    It only offers to, unless the signal is plain and the message points at that note.
+    """
     text, mistakes = turn.message.text, opinion.said.corrections
     note = opinion.context.notes.get(mistakes[0].note) if mistakes else None
-    is_signalled = turn.intent.kind == "correct" or says(
-        text,
-        "correct",
-        "admits_a_slip",
-        "second_thought",
-        "rather_than",
-        "negation",
-        "correct_talk",
-        "change",
+    is_plain = turn.intent.kind == "correct" or says(text, "correct", "admits_a_slip")
+    is_signalled = is_plain or says(
+        text, "second_thought", "rather_than", "negation", "correct_talk", "change"
     )
     if not (note and is_signalled) or any(one.note != mistakes[0].note for one in mistakes):
         return None
@@ -187,9 +190,21 @@ def _corrected(turn: Turn, opinion: Opinion) -> Reply | None:
     )
     if len(edits) < len(mistakes) or not (sentence := next(around, None)):
         return None
-    own = set(telling_terms(text)) - set(telling_terms(" ".join([note.told, *(one.words for one in edits)])))
-    retracted = find_words(mistakes[0].wrong, text)
-    says_more = len(own) > BESIDES or bool(opinion.said.promises or opinion.said.updates)
+    contrast = read_contrast(turn.inquiry().question)
+    denied = {term for word in contrast.wrong for term in terms(word.text)}
+    replaced = set(terms(" ".join(one.span.of(note.told) for one in edits)))
+    if is_plain and denied and not denied <= replaced - set(terms(" ".join(one.words for one in edits))):
+        return None  # the message says which words were wrong, and the model has picked others
+    if not (is_plain and (denied or _is_in_mind(turn, note, edits))):
+        turn.opinion = None
+        return offer(turn, "correct", [Option(spans=[(note.id, sentence)])], save_note(turn))
+    known = " ".join([note.told, *(one.words for one in edits)])
+    own = set(telling_terms(text)) - set(telling_terms(known))
+    has_a_value = unusual_words(text, known) or any(map(str.isdigit, "".join(own)))
+    says_more = len(own) > BESIDES or bool(has_a_value or opinion.said.promises or opinion.said.updates)
+    retracted = find_words(
+        contrast.retracted.of(turn.body) if contrast.retracted else mistakes[0].wrong, text
+    )
     turn.intent, turn.opinion = Intent("correct", Span(0, len(text)), private=turn.intent.private), None
     new = source_from(turn.brain, turn.message, 0, turn.intent.private, turn.thread.about)
     return apply_correction(
@@ -197,8 +212,15 @@ def _corrected(turn: Turn, opinion: Opinion) -> Reply | None:
     )
 
 
+def _is_in_mind(turn: Turn, note: Source, edits: list[Edit]) -> bool:
+    """Whether the note is the last one, is in the last answer, or has words of the message."""
+    shown = {fact.source for fact in turn.brain.memory.get_many(Fact, turn.thread.shown).values()}
+    said = set(telling_terms(turn.body)) - set(telling_terms(" ".join(one.words for one in edits)))
+    return note == turn.last_told or note.id in shown or not said.isdisjoint(telling_terms(note.told))
+
+
 def _forgotten(turn: Turn, opinion: Opinion) -> Reply | None:
-    """Hides the words at once if the message itself asks for that, and they are in one note. Or it asks."""
+    """Forgets the words that the model picked, or offers to. None if they aren't in the notes."""
     brain, target = turn.brain, Target()
     for one in opinion.said.removals:
         if not (note := opinion.context.notes.get(one.note)):
@@ -212,9 +234,8 @@ def _forgotten(turn: Turn, opinion: Opinion) -> Reply | None:
         )
     if not target.spans:
         return None
-    is_asked = turn.intent.kind == "forget" or says(turn.message.text, "forget")
     has_news = (
         bool(opinion.said.promises or opinion.said.facts or opinion.said.updates) or turn.intent.also_tells
     )
     turn.opinion = None
-    return forget_these(turn, target, is_sure=is_asked and not has_news and len(opinion.said.removals) == 1)
+    return forget_these(turn, target, has_news)

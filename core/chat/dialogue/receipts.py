@@ -62,8 +62,9 @@ def finish_note(turn: Turn, saved: Saved) -> Reply:
         turn.opinion
         and (source := turn.brain.memory.get(Source, saved.source))
         and source.text == turn.message.text
+        # The rules still find its sentences, tags, attendees and repeats.
+        and "facts" not in run_steps(turn.brain, ids[:1], ["facts"])[saved.source].pending
     ):
-        run_steps(turn.brain, ids[:1], ["facts"])  # the rules still find its tags, attendees and repeats
         understand_by_model(turn.brain, source, [turn.opinion])
         steps = [*steps, "model"]  # which has nothing left to do
     progress = run_steps(turn.brain, ids, steps)

@@ -129,6 +129,12 @@ class Turn:
         ids = [id for kind, id in self.thread.done[-1:] if kind == "repair" and not self.thread.repeated]
         return next(iter(self.brain.memory.get_many(Repair, ids).values()), None)
 
+    @property
+    def was_saved_whole(self) -> bool:
+        """Whether an earlier delivery kept the message as a note, as a model may have had it do."""
+        source = self.brain.memory.get(Source, derived_id(self.brain.id, self.message.id))
+        return source is not None and source.text == self.message.text
+
     def inquiry(self, text: str | None = None) -> Inquiry:
         """Parses `text`, or else the message's body, as a question in this conversation's context."""
         author = self.message.speaker.name if self.message.shared else None
