@@ -1,161 +1,178 @@
-"""Several people write through a storm. FARLEY_TEST_MESSAGES=2000 makes it the long run."""
+"""People write through a storm, to a bot whose language model can't be trusted.
 
+FARLEY_TEST_MESSAGES sets the size and FARLEY_TEST_SEED the seed. With `-s`, a long run shows its progress.
+"""
+
+import json
+import logging
 import os
 import random
-from collections import Counter
+import secrets
+import time
+from collections import defaultdict
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from core.agents.operations import maintenance, searches
+from core.agents.operations import maintenance
 from core.errors import Unavailable
-from core.memory.records import Fact, Source, Task
+from core.memory.records import Task
 from core.ports.queue import MAX_ATTEMPTS
-from core.search.sections import sections_of
-from core.signals import Address, Message, Speaker, encode
+from core.signals import Message, decode, encode
+from tests.faults.fickle_model import FickleModel
+from tests.faults.people import Person
+from tests.faults.stand_ins import Chat, Embedder, Reranker
 from tests.faults.weather import Killed, Weather
 from tests.support.aws import running_aws
 from tests.support.bot import Bot
-from tests.support.cohere import Cohere, chat_reply
-from tests.support.telegram import Telegram
 
-MESSAGES = int(os.environ.get("FARLEY_TEST_MESSAGES", "120"))
-PEOPLE = ("101", "102", "103", "104")
+MESSAGES = int(os.environ.get("FARLEY_TEST_MESSAGES", "200"))
+SEED = int(os.environ.get("FARLEY_TEST_SEED", "7"))
+# The people come in groups, each with its share of the messages, so that the time is linear in the size.
+GROUP, SHARE = 4, 250
 START = datetime(2026, 4, 1, 9, tzinfo=UTC)
-NOTES = (
-    "Ana Ruiz said that the codeword is {word}.",
-    "I promised Omar Haddad the {word} report by Friday.",
-    "Teo Marchetti joined Tarn Labs to work on {word}.",
-    "The locker phrase is {word}.",
-)
-
-
-class FindsNothing(Cohere):
-    def respond(self, request):
-        return chat_reply('{"facts": []}') if "response_format" in request.json else super().respond(request)
+# Parts of a prompt that don't come from a brain: a search's query, and what the model itself has just said.
+HANDED_BACK = ("query", "your_draft", "rejected", "searched")
 
 
 @pytest.fixture(params=["local", "aws"])
-def storm(request, tmp_path, monkeypatch):
-    with Telegram() as telegram, FindsNothing() as cohere, running_aws() as aws:
+def storm(request, tmp_path, monkeypatch, caplog, cohere):
+    ids = random.Random(SEED)
+    monkeypatch.setattr(secrets, "token_hex", lambda size=32: ids.randbytes(size).hex())
+    caplog.set_level(logging.ERROR)
+    with running_aws() as aws:
         settings = aws.settings(monkeypatch, tmp_path) if request.param == "aws" else {}
-        bot = Bot(
-            telegram_token=telegram.token,
-            telegram_url=telegram.url,
-            telegram_users=",".join(PEOPLE),
-            cohere_key=cohere.key,
-            cohere_url=cohere.url,
-            cohere_dimensions=256,
-            daily_budget=1000,
-            **settings,
-        )
-        yield Storm(bot.farley, telegram, MESSAGES // 10 if settings else MESSAGES)
+        count = MESSAGES // 16 if settings else MESSAGES
+        people = [str(101 + number) for number in range(GROUP * -(-count // SHARE))]
+        # Cohere's key puts a price on each call, and the stand-ins take the calls.
+        settings |= {"cohere_key": cohere.key, "cohere_url": cohere.url, "daily_budget": 1000}
+        yield Storm(Bot(telegram_users=",".join(people), **settings).farley, people, count)
 
 
 class Storm:
-    def __init__(self, farley, telegram, count):
-        self.farley, self.telegram, self.count = farley, telegram, count
-        self.chance = random.Random(int(os.environ.get("FARLEY_TEST_SEED", "7")))
+    def __init__(self, farley, people, count):
+        self.farley, self.count, self.chance = farley, count, random.Random(SEED)
+        self.faults = defaultdict(dict)
+        self.people = {id: Person(id, self.chance, self.fault) for id in people}
+        self.served = self.cause = None  # the person who is being worked for, and their message
         self.weather = weather = Weather(self.chance)
-        self.sent, self.told, self.to_forget = [], {}, set()
-        farley.store, farley.index = (
-            weather.around(farley.store, "store"),
-            weather.around(farley.index, "index"),
-        )
-        farley.embedder, farley.model = (
-            weather.around(one, "cohere") for one in (farley.embedder, farley.model)
-        )
-        farley.telegram = weather.around(farley.telegram, "chat")
+        self.model = FickleModel(self.chance, self.on_prompt)
+        farley.store.scrub = farley.index.scrub = lambda: None  # each would rewrite everybody's data
+        farley.store = weather.around(farley.store, "store")
+        farley.index = weather.around(farley.index, "index")
+        farley.embedder, farley.reranker = (weather.around(one, "cohere") for one in (Embedder(), Reranker()))
+        farley.model = weather.around(self.model, "model")
+        farley.telegram = weather.around(Chat(self.on_reply), "chat")
         for queue in (farley.signals, farley.jobs):
             queue.retry = lambda delivery, delay, retry=queue.retry: retry(delivery, 0)
 
     def run(self):
-        for number in range(self.count):
+        people, began = list(self.people.values()), time.monotonic()
+        for number, first in enumerate(range(0, self.count, SHARE)):
+            group, last = people[number * GROUP :][:GROUP], min(first + SHARE, self.count)
+            self.blow(group, range(first, last))
+            for person in group:
+                self.check(person, START + timedelta(minutes=last))
+            rate, faults = last / (time.monotonic() - began), sum(map(len, self.faults.values()))
+            print(f"{last} of {self.count} messages, {rate:.1f} a second, {faults} faults", flush=True)
+
+    def blow(self, group, numbers):
+        sent, self.model.is_fickle = [], True
+        for number in numbers:
             self.weather.turn()
-            self.farley.accept(message := self.next_message(number))
-            self.sent.append(message)
+            message = self.chance.choice(group).write(number, START + timedelta(minutes=number))
+            self.farley.accept(message)
+            sent.append(message)
             if (
                 self.chance.random() < 0.2
             ):  # again, at once or long after the queue would know it for a repeat
-                again = self.chance.choice([message, self.chance.choice(self.sent)])
+                again = self.chance.choice([message, self.chance.choice(sent)])
                 self.farley.signals.send(
                     encode(again), group=f"telegram:{again.origin.room}", key=f"{number}"
                 )
             self.weather.is_on = True
-            self.work(self.chance.randint(0, 6))
+            self.work(self.chance.randint(0, 7))
             self.weather.is_on = False
         while self.work(100 * MAX_ATTEMPTS) or self.farley.signals.replay() or self.farley.jobs.replay():
             pass
-
-    def next_message(self, number):
-        person, word = (
-            self.chance.choice(PEOPLE),
-            "".join(self.chance.choices("bdgklmnprstvz", k=7)) + "ology",
-        )
-        earlier = self.chance.choice([one for one, who in self.told.items() if who == person] or [""])
-        if (kind := self.chance.random()) < 0.15 and earlier and self.was_answered(earlier):
-            self.to_forget.add(word := earlier)
-            text = f"forget {word}"
-        elif kind < 0.25:
-            text = "What is the locker phrase?"
-        else:
-            text, self.told[word] = self.chance.choice(NOTES).format(word=word), person
-        origin = Address(channel="telegram", room=person, message=str(number))
-        at = START + timedelta(minutes=number)
-        return Message(
-            id=f"telegram:{person}:{number}", text=text, at=at, speaker=Speaker(id=person), origin=origin
-        )
-
-    def was_answered(self, word):
-        """People forget only what they have had a receipt for."""
-        note = next(message for message in self.sent if word in message.text)
-        answered = {reply.get("reply_parameters", {}).get("message_id") for reply in self.telegram.sent}
-        return int(note.origin.message) in answered and word not in self.to_forget and self.is_stored(note)
-
-    def is_stored(self, note):
-        return any(note.text == source.text for source in self.brain_of(note.speaker.id).memory.every(Source))
 
     def work(self, deliveries):
         done = 0
         for queue in (self.farley.signals, self.farley.jobs):
             while done < deliveries and (delivery := queue.receive()):
                 done += 1
+                signal = decode(delivery.body)
+                if isinstance(signal, Message):
+                    self.serve(self.people[signal.speaker.id], signal)
+                else:
+                    self.serve(self.people[signal.reply_to.room])
                 try:
                     if self.farley.consumer.consume(queue, delivery) == "done":
                         queue.done(delivery)
+                        if self.cause:
+                            self.served.was_answered(self.cause)
                 except (Killed, Unavailable):
                     queue.retry(delivery, 0)  # as when its lease runs out
         return done
 
-    def brain_of(self, person):
+    def serve(self, person, cause=None):
+        """For one person in each group the model fails its trial, so that the rules are in the storm too."""
+        self.served, self.cause = person, cause
+        self.model.is_able = int(person.id) % GROUP != 0
+
+    def check(self, person, now):
+        """Checks a brain as the storm left it, and again after a night, which would cover some faults up."""
         directory = self.farley.directory
-        return self.farley.brain(directory.brain_of(directory.holder("telegram", person)))
+        if not (holder := directory.holder("telegram", person.id)):
+            return
+        brain = self.farley.brain(directory.brain_of(holder))
+        self.serve(person)
+        self.model.is_fickle = False
+        person.check_store(brain)
+        person.check_index(brain, now)
+        phases = maintenance.dream(brain, now := now + timedelta(days=30)).phases
+        if left := [*(one for one in phases if one.error or one.left), *brain.memory.every(Task)]:
+            self.fault("unfinished", f"{left} for {person.id}")
+        person.check_store(brain)
+        person.check_index(brain, now)
+
+    def on_prompt(self, given):
+        shown = {name: value for name, value in given.items() if name not in HANDED_BACK}
+        self.served.see(json.dumps(shown), self.cause, "a prompt")
+
+    def on_reply(self, room, reply):
+        self.people[room].read(reply, self.cause)
+
+    def fault(self, invariant, evidence):
+        self.faults[invariant].setdefault(evidence.partition(" | ")[0], evidence)  # each once
+
+    def tally(self):
+        people = self.people.values()
+        return {
+            "messages": self.count,
+            "people": len(people),
+            "notes": sum(len(one.notes) for one in people),
+            "repairs asked for": sum(len(one.requests) for one in people),
+            "repairs made": sum(len(one.gone) for one in people),
+            "trouble": dict(sorted(self.weather.struck.items())),
+            "model's answers": dict(sorted(self.model.answers.items())),
+            "faults": {invariant: len(found) for invariant, found in self.faults.items()},
+        }
 
 
-def test_every_message_is_there_once_nothing_forgotten_returns_and_the_index_converges(storm):
+def test_no_note_is_lost_doubled_leaked_or_changed_and_nothing_forgotten_returns(storm, caplog):
     storm.run()
-    print(f"{storm.count} messages, {len(storm.to_forget)} forgotten: {dict(storm.weather.struck)}")
-    assert storm.to_forget or storm.count < 100
+    for record in caplog.records:  # an exception that the consumer didn't expect
+        storm.fault("crashed", record.getMessage()[-1000:])
+    tally = storm.tally()
+    print(*(f"{name}: {value}" for name, value in tally.items()), sep="\n")
+    assert not tally["faults"], "\n".join(
+        f"{invariant}: {one}"
+        for invariant, found in storm.faults.items()
+        for one in list(found.values())[:10]
+    )
     assert storm.weather.struck
-    now = START + timedelta(days=30)
-    for person in PEOPLE:
-        brain = storm.brain_of(person)
-        assert not [one for one in maintenance.dream(brain, now).phases if one.error or one.left]
-        sources, facts = list(brain.memory.every(Source)), list(brain.memory.every(Fact))
-        kept = {word for word, who in storm.told.items() if who == person} - storm.to_forget
-        for texts in ([source.text for source in sources], {(fact.source, fact.quote) for fact in facts}):
-            assert Counter(word for text in texts for word in storm.told if word in str(text)) == Counter(
-                kept
-            )
-        assert len(facts) == len({(fact.source, fact.span, fact.predicate) for fact in facts})
-        titles = [page["title"] for type in ("person", "company") for page in brain.memory.listing(type)]
-        assert len(titles) == len(set(titles))
-
-        assert not list(brain.memory.every(Task))
-        assert set(brain.index.listing(brain.id, "", 10 * MESSAGES)[0]) == {source.id for source in sources}
-        sections = [one for source in sources for one in sections_of(brain.memory.page(source.page), source)]
-        keys = {passage.key for section in sections for passage in section.content.passages}
-        assert brain.index.meanings(brain.id, brain.embedder.space, list(keys)).keys() == keys
-        for word in sorted(kept)[:5]:
-            results = searches.search(brain, now, query=word).results
-            assert [word in one.snippet for one in results if "words" in one.why] == [True]
+    if storm.count >= 200:
+        assert tally["repairs made"] > tally["repairs asked for"] / 2
+        assert all(storm.model.answers[f"{form}: sensible"] for form in ("read", "write", "check"))
+        assert all(storm.model.answers[f"{form}: nonsense"] for form in ("read", "write"))

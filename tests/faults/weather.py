@@ -20,8 +20,8 @@ class Weather:
     def turn(self):
         """Called between messages. Now and then a service goes down for a stretch of them."""
         self.down -= Counter(self.down.keys())
-        if self.chance.random() < 0.06:
-            self.down[self.chance.choice(["cohere", "index", "chat"])] = self.chance.randint(2, 12)
+        if self.chance.random() < 0.08:
+            self.down[self.chance.choice(["cohere", "model", "index", "chat"])] = self.chance.randint(2, 12)
 
     def before(self, name, method):
         if self.down[name]:
@@ -33,7 +33,7 @@ class Weather:
             self._strike("transaction failed", 0.01, Conflict("The transaction was cancelled."))
 
     def after(self, method):
-        if method in ("commit", "put_words", "put_meanings", "send"):
+        if method in ("commit", "put_words", "put_meanings", "send", "extract"):
             self._strike("killed", 0.003, Killed())
             self._strike("answer lost", 0.003, Unavailable("The connection broke."))
 

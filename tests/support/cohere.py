@@ -109,6 +109,18 @@ def _words(text):
     return {word[:5] for word in re.findall(r"[一-鿿]|[^\W一-鿿]{3,}", text.lower())} or {""}
 
 
+def vector_of(text, size):
+    vector = [0.0] * size
+    for word in _words(text):
+        vector[zlib.crc32(word.encode()) % size] += 1
+    return vector
+
+
+def relevance_of(question, text):
+    asked = _words(question)
+    return len(asked & _words(text)) / len(asked)
+
+
 def _embed(body):
     sizes, texts = EMBED_SIZES.get(body.get("model")), body.get("texts", [])
     require(sizes, "unknown model")
@@ -119,15 +131,11 @@ def _embed(body):
     require((size := body.get("output_dimension", sizes[-1])) in sizes, "invalid output_dimension")
     longest = 512 if len(sizes) == 1 else 128_000
     require(body.get("truncate") != "NONE" or all(len(text.split()) <= longest for text in texts), "too long")
-    vectors = [[0.0] * size for _ in texts]
-    for vector, text in zip(vectors, texts, strict=True):
-        for word in _words(text):
-            vector[zlib.crc32(word.encode()) % size] += 1
-    return as_json({"id": "embed", "embeddings": {"float": vectors}})
+    return as_json({"id": "embed", "embeddings": {"float": [vector_of(text, size) for text in texts]}})
 
 
 def _rerank(body):
-    documents, asked = body.get("documents", []), _words(body.get("query", ""))
+    documents = body.get("documents", [])
     require(body.get("model") in RERANK_MODELS, "unknown model")
     require(body.get("query", "").strip(), "query is required")
     require(1 <= len(documents) <= 10_000, "from 1 to 10,000 documents")
@@ -135,7 +143,7 @@ def _rerank(body):
         all(isinstance(text, str) and text.strip() for text in documents), "documents are non-empty strings"
     )
     results = [
-        {"index": index, "relevance_score": len(asked & _words(text)) / len(asked)}
+        {"index": index, "relevance_score": relevance_of(body["query"], text)}
         for index, text in enumerate(documents)
     ]
     results.sort(key=lambda result: -result["relevance_score"])
