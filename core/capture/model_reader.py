@@ -21,7 +21,8 @@ from core.capture.model_form import (
     interpret,
     is_for_the_model,
 )
-from core.capture.people import created_page
+from core.capture.pages_in_doubt import put_in_doubt
+from core.capture.people import created_page, new_page_id
 from core.capture.reading import MAX_VALUE, Reading
 from core.facts.claims import SHORT, identified, sentence_fact
 from core.facts.pages import MAX_ABOUT, better_named, handles_for, owner_page, slug_for
@@ -287,7 +288,9 @@ class Parties:
             return self.page("me") if not source.author or source.kind != "note" else None
         if one.page != "new" or not is_written or not _may_be_a_name(one, source.told):
             return None
-        return self._retyped(created_page(self.brain, source, Name(title, key, one.type)), one.type)
+        name = Name(title, key, one.type)
+        put_in_doubt(memory, source.id, [new_page_id(source, name)])
+        return self._retyped(created_page(self.brain, source, name), one.type)
 
     def _retyped(self, page: Page, type: str) -> Page:
         """Puts right the type of a page that the rules made from this very source."""

@@ -264,9 +264,13 @@ class Cast:
         return self.memory.update(Page, page.id, learned) or page
 
 
+def new_page_id(source: Source, name: Name) -> str:
+    return derived_id(source.id, name.handle, name.another)
+
+
 def created_page(brain: Brain, source: Source, name: Name, namesakes: Sequence[Page] = ()) -> Page:
     """Makes a page for a name that the source brings in, unless there is one by now."""
-    memory, id = brain.memory, derived_id(source.id, name.handle, name.another)
+    memory, id = brain.memory, new_page_id(source, name)
 
     def attempt() -> Page:
         # The slug is chosen first, so a rival's page is either seen below or makes this commit fail.

@@ -14,6 +14,7 @@ from core.brain import Brain
 from core.capture.model_form import Opinion, is_for_the_model
 from core.capture.model_reader import ask_the_model, reading_of
 from core.capture.owner import take_own_name
+from core.capture.pages_in_doubt import clear_doubts, pages_in_doubt, put_in_doubt
 from core.capture.promise_updates import refresh_promise
 from core.capture.reading import MAX_VALUE, Reading
 from core.capture.rule_reader import read_by_rules
@@ -77,8 +78,10 @@ def understand_by_model(brain: Brain, source: Source, parts: Sequence[Opinion] =
     if not (parts and current and home and is_for_the_model(current)):
         return
     reading = _less_what_has_lapsed(reading_of(brain, current, home, parts))
+    put_in_doubt(memory, source.id, _pages_of(reading.earlier) - _pages_of(reading.facts))
     _store_facts(brain, reading)
-    drop_misread_pages(brain, reading.earlier)
+    _drop_unused_pages(brain, pages_in_doubt(memory, source.id))
+    clear_doubts(memory, source.id)
     if (latest := memory.update(Source, source.id, lambda old: old.but(by_model=True))) and latest.hidden:
         had = {one.id for one in reading.earlier}
         _delete_hidden(memory, [one for one in reading.facts if one.id not in had], latest)
@@ -129,8 +132,16 @@ def _less_what_is_hidden(memory: Memory, source: Source, fact: Fact) -> Fact:
 
 def drop_misread_pages(brain: Brain, facts: Sequence[Fact], but: Collection[str] = ()) -> None:
     """Deletes those of the facts' pages that nothing is about any more, and that nobody has touched."""
+    _drop_unused_pages(brain, _pages_of(facts).difference(but))
+
+
+def _pages_of(facts: Sequence[Fact]) -> set[str]:
+    return {id for fact in facts for id in fact.about} - {OWNER}
+
+
+def _drop_unused_pages(brain: Brain, ids: Collection[str]) -> None:
     memory = brain.memory
-    for page in memory.get_many(Page, {id for fact in facts for id in fact.about} - {OWNER, *but}).values():
+    for page in memory.get_many(Page, ids).values():
         is_settled = page.aliases or page.absorbed or page.addresses or page.distinct_from or page.tags
         if not page.live or page.titled_by or is_settled or memory.timeline(page, 1):
             continue

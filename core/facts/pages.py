@@ -1,12 +1,10 @@
 """Making pages, finding them by a name or a slug, and keeping their labels in step with what they hold."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from datetime import datetime
 from itertools import count
 
 from core.brain import Brain
-from core.errors import Conflict
 from core.folding import slugify
 from core.language.names.handles import handle, handles
 from core.language.text.labels import title_from
@@ -26,10 +24,8 @@ def owner_page(brain: Brain, now: datetime) -> Page:
     title = brain.owner_name or UNNAMED_OWNER
     page = brain.memory.get(Page, OWNER)
     if page is None:
-        with suppress(Conflict):
-            brain.memory.change().add(
-                Page(id=OWNER, slug=OWNER_SLUG, title=title, type="person", created=now)
-            ).commit()
+        page = Page(id=OWNER, slug=OWNER_SLUG, title=title, type="person", created=now)
+        brain.memory.add_missing(Page, [page])
     elif page.title == title or not brain.owner_name:
         return page
     updated = brain.memory.update(Page, OWNER, lambda old: old.but(title=title))

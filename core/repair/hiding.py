@@ -7,6 +7,7 @@ from itertools import islice
 
 from core.brain import Brain
 from core.capture.clues import unfounded
+from core.capture.pages_in_doubt import pages_in_doubt
 from core.capture.promise_updates import refresh_promise
 from core.capture.saving import queue_steps
 from core.capture.steps import QUICK_STEPS, run_steps
@@ -49,6 +50,7 @@ def hide(brain: Brain, repair: Repair) -> None:
         run_steps(brain, ids, QUICK_STEPS)
     gone = memory.hidden_by(repair.id, Fact)
     named = {repair.page, *(id for fact in gone for id in (*fact.about, fact.object))}
+    named.update(*(pages_in_doubt(memory, id) for id in by_source))
     _hide_unfounded(brain, named, repair.id)
     pruning = discreet(brain, all(fact.visibility == "private" for fact in gone))
     # It may have gone already, with words about somebody else. Now it stays hidden when those come back.

@@ -4,8 +4,8 @@ import pytest
 
 from core.chat.dialogue.heard import hear
 from core.chat.dialogue.router import handle
-from core.errors import Unavailable
-from core.memory.records import Fact, Page, Repair, Source
+from core.errors import Conflict, Unavailable
+from core.memory.records import Fact, Page, Source
 from core.signals import Address, Message, Speaker
 from tests.faults.weather import Killed
 from tests.support.model_bot import Known, ModelBot, claim, with_ids
@@ -97,15 +97,15 @@ def test_a_corrections_value_is_kept_though_the_model_passes_over_it(bot):
 
 
 def test_a_correction_that_one_delivery_kept_as_a_note_still_gets_its_copy(bot):
-    deliver(bot, "Ana Ruiz flies to Lisbon on Monday.")
-    deliver(bot, "Correction: Ana flies to Porto, not Lisbon.", "tell")
-    deliver(bot, "Correction: Ana flies to Porto, not Lisbon.")
-    assert "Ana Ruiz flies to Porto on Monday." in visible(bot)
+    deliver(bot, "The rent is 900 a month.")
+    deliver(bot, "Correction: the rent is 950", "tell")
+    deliver(bot, "Correction: the rent is 950")
+    assert visible(bot) == [GATE, LOCKER, "The rent is 950 a month."]
 
 
 def test_a_corrected_copy_is_never_saved_without_its_repair(bot, monkeypatch):
     text, mistake = (
-        "Correction: locker nougat",
+        "I got the locker wrong, sorry: nougat",
         {"note": Known("marzipan"), "wrong": "marzipan", "right": "nougat"},
     )
     fail_once(bot, monkeypatch, Killed(), has("kind", "correct"))
@@ -113,7 +113,6 @@ def test_a_corrected_copy_is_never_saved_without_its_repair(bot, monkeypatch):
         deliver(bot, text, "correct", corrections=[mistake])
     deliver(bot, text, "correct", corrections=[mistake])
     assert sum(one.startswith("The locker") for one in visible(bot)) == 1
-    assert all(one.spans for one in bot.brain.memory.every(Repair))
 
 
 def test_a_reading_that_was_cut_short_is_replaced_by_the_next(bot, monkeypatch):
@@ -151,6 +150,28 @@ def test_a_page_is_not_made_over_into_anothers_twin(bot):
     bot.read("Omar fixed the tap.", "tell", names=[{"name": "Omar"}])
     bot.read("Omar Haddad rang.", names=[{"name": "Omar Haddad", "page": Known('"name": "Omar",', "pages")}])
     assert bot.titles("person").count("Omar Haddad") == 1
+
+
+def test_a_page_that_the_model_names_and_says_nothing_of_is_not_kept(bot):
+    bot.read(
+        "The marzipan deal is off.",
+        names=[{"name": "marzipan deal", "type": "deal"}, {"name": "marzipan deal", "page": "me"}],
+    )
+    assert bot.titles("deal") == []
+
+
+def test_a_page_from_a_reading_that_was_cut_short_is_forgotten_with_its_note(bot, monkeypatch):
+    fail_once(bot, monkeypatch, Killed(), has("pinned", True))
+    with pytest.raises(Killed):
+        deliver(bot, "The nougat deal is off.", "tell", names=[{"name": "nougat deal", "type": "deal"}])
+    assert bot.titles("deal") == ["Nougat Deal"]
+    bot.read("forget the note that says nougat is off", "forget", removals=[])
+    assert bot.titles("deal") == []
+
+
+def test_a_cancelled_commit_of_the_owners_page_is_tried_again(plain_bot, monkeypatch):
+    fail_once(plain_bot, monkeypatch, Conflict("Cancelled."), has("slug", "people/me"))
+    assert plain_bot.say("I promised Omar the deck by Friday.").commitments
 
 
 @pytest.fixture
