@@ -44,7 +44,7 @@ class Person:
         self.settled = []  # the words of notes that have had their receipt, and no request since
         self.requests = {}  # word -> the message that asked to forget or correct it
         self.repaired = set()  # the words whose request a reply has said is carried out
-        self.gone = set()  # those of them that it showed to be gone, as against other words of their note
+        self.gone = set()  # those of them that it showed to be gone, as against other words
         self.subjects = {}  # the id of a request, or of the yes that confirms it -> its word
         self.unanswered = {}  # by id
         self.offer = None  # the button that would confirm what they asked for, and its word
@@ -98,7 +98,10 @@ class Person:
         if reply.text.startswith(("Forgotten", "Corrected")):
             self.repaired.add(word)
             now, _, was = reply.text.rpartition("That replaces")
-            self.gone |= {word} & (words_in(was) - words_in(now))
+            listed = was.replace(f"• {self.requests[word].text}", "").removeprefix(
+                f"Forgotten: {word.title()}"
+            )
+            self.gone |= {word} & (words_in(listed) - words_in(now))
         choices = {
             "yes": reply.text.partition("say “yes”:")[2],
             **dict(re.findall(r"(?m)^(\d)\. (.*)", reply.text)),

@@ -202,6 +202,11 @@ def test_a_name_that_no_note_has_is_not_shown_though_the_checker_approves(bot):
     assert "Zabrowski" not in bot.ask("What is the shed code?", found=False, missing="Ask Zabrowski.").text
 
 
+def test_a_question_that_is_half_codes_is_still_english(bot):
+    false = claim("The gate code is 4471, says Zabrowski.", GATE)
+    assert "Zabrowski" not in bot.ask("What about xkcdqqq?", false).text
+
+
 @pytest.mark.parametrize(
     ("question", "answer"),
     [

@@ -71,17 +71,21 @@ def forget(turn: Turn) -> Reply:
 
 
 def forget_these(turn: Turn, target: Target, has_news: bool) -> Reply:
-    """Hides words that a language model picked, if the rules take the message to be about those notes too.
+    """Hides words that a language model picked, if the message asks to forget something of those notes.
 
-    Otherwise it keeps the message, and offers the rules' choices beside the model's.
+    It does if the rules find them too, or they have all its words. Otherwise it keeps the message, and
+    offers the rules' choices beside the model's.
     """
     option, by_rules = _option(turn, target), list[Option]()
+    notes, is_described = {id for id, _ in option.spans}, False
     if turn.intent.kind == "forget":
         with suppress(Unavailable):
             by_rules = _options(turn, _meant(turn))
-    notes = {id for id, _ in option.spans}
+        wanted = {term for word in turn.inquiry().question.topic("describing") for term in terms(word.text)}
+        sources = turn.brain.memory.get_many(Source, notes).values()
+        is_described = bool(wanted) and all(wanted <= set(terms(one.told)) for one in sources)
     others = [one for one in by_rules if not notes <= {id for id, _ in one.spans}]
-    if by_rules and not (others or has_news):
+    if (by_rules or is_described) and not (others or has_news):
         return _carry_out(turn, _repair(turn, option, ()))
     return offer(turn, "forget", [*others, option], note(turn))
 

@@ -18,14 +18,15 @@ def unusual_words(text: str, besides: str = "") -> list[str]:
 def may_be_foreign(question: str, answer: str) -> bool:
     """Whether an exchange seems not to be in English. Words with a capital may be names, and don't count.
 
-    It does if half of the question's words are strange, or several short words of either.
+    It does if most of the question's words are strange, or several short words of either.
     """
+    question = question[:1].lower() + question[1:]
     asked, both = (
         " ".join(word for word in text.split() if word == word.lower())
         for text in (question, f"{question} {answer}")
     )
     short = [word for word in _not_english(both) if len(word) <= 2 * SHORT]
-    is_strange = len(_not_english(asked)) >= max(1, len(set(words(asked))) / 2)
+    is_strange = len(_not_english(asked)) > len(set(words(asked))) / 2
     return is_strange or len(short) >= max(2, len(set(words(both))) / 10)
 
 
