@@ -65,6 +65,7 @@ def after_a_failure(
 ) -> Answer:
     """The rules' answer, with a notice of why it isn't the language model's."""
     inquiry.trace.add("The language model's answer isn't used", reason)
+    inquiry.brain.memory.refresh()  # it may have taken long to fail
     answer = (otherwise or by_rules)(replace(inquiry, brain=inquiry.brain.without_language_model()))
     return replace(answer, notice=f"{inquiry.voice('model_failed', reason=reason)} {answer.notice}".strip())
 

@@ -15,8 +15,9 @@ class _Doubted(Frozen):
     pages: frozenset[str] = frozenset()
 
 
-def pages_in_doubt(memory: Memory, source: str) -> frozenset[str]:
-    return memory.state(_Doubted, _name(source)).pages
+def pages_in_doubt(memory: Memory, *sources: str) -> frozenset[str]:
+    stored = memory.get_many(State, map(_name, sources)).values()
+    return frozenset(id for one in stored for id in _Doubted.model_validate(one.value).pages)
 
 
 def put_in_doubt(memory: Memory, source: str, pages: Collection[str]) -> None:

@@ -28,7 +28,8 @@ class ReadOnce:
     """Remembers the reads of one partition. Threads may share it."""
 
     def __init__(self, store: Store, partition: str) -> None:
-        self._store, self._partition, self._lock = store, partition, Lock()
+        self._store, self._lock = store, Lock()
+        self._partition: str | None = partition
         # A commit replaces these two, so that a read which overlaps it fills only the old ones.
         self._items: dict[str, Item | None] = {}
         self._scans: dict[Scan, list[Item]] = {}
@@ -42,6 +43,10 @@ class ReadOnce:
     def drop(self) -> None:
         with self._lock:
             self._items, self._scans = {}, {}
+
+    def stop(self) -> None:
+        """From now on it passes every request on."""
+        self._partition = None
 
     def get(self, partition: str, keys: Sequence[str]) -> dict[str, Item]:
         if partition != self._partition:

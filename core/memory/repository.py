@@ -118,6 +118,11 @@ class Memory:
         if isinstance(self._store, ReadOnce):
             self._store.drop()
 
+    def stop_reusing_reads(self) -> None:
+        """Has every later read go to the Store. Two repairs at once rely on the order of their reads."""
+        if isinstance(self._store, ReadOnce):
+            self._store.stop()
+
     def expect(self, kind: type[Record], ids: Iterable[str]) -> None:
         """Where it reads once, has these records come along with the next ones that are read."""
         if isinstance(self._store, ReadOnce):

@@ -33,6 +33,7 @@ BATCH = 50
 def hide(brain: Brain, repair: Repair) -> None:
     """Takes the repair's spans out of every answer. Running it again finishes an interrupted run."""
     memory = brain.memory
+    memory.stop_reusing_reads()
     memory.set_state(LAST_QUESTIONS, Frozen())  # not deleted, or a guard on its old version could hold again
     marks: dict[str, list[Hidden]] = defaultdict(list)
     for id, span in repair.spans:
@@ -50,7 +51,7 @@ def hide(brain: Brain, repair: Repair) -> None:
         run_steps(brain, ids, QUICK_STEPS)
     gone = memory.hidden_by(repair.id, Fact)
     named = {repair.page, *(id for fact in gone for id in (*fact.about, fact.object))}
-    named.update(*(pages_in_doubt(memory, id) for id in by_source))
+    named.update(pages_in_doubt(memory, *marks))
     _hide_unfounded(brain, named, repair.id)
     pruning = discreet(brain, all(fact.visibility == "private" for fact in gone))
     # It may have gone already, with words about somebody else. Now it stays hidden when those come back.

@@ -65,7 +65,7 @@ def begin(memory: Memory, repair: Repair) -> None:
 
 def current(memory: Memory) -> Plan | None:
     """Gives the plan of an undo that is unfinished."""
-    memory.refresh()
+    memory.stop_reusing_reads()
     return next((Plan.model_validate(one.value) for one in memory.starting_with(State, PREFIX)), None)
 
 
@@ -143,7 +143,6 @@ def _shares(sources: Sequence[Source]) -> tuple[Share, ...]:
 
 
 def _stored(memory: Memory, plan: Plan) -> State | None:
-    memory.refresh()  # another worker may have got further
     state = memory.get(State, PREFIX + plan.repair)
     return state if state and Plan.model_validate(state.value).is_at(plan) else None
 

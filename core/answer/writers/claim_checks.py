@@ -104,7 +104,7 @@ def _by_code(papers: Papers, claim: Claim, needs_a_quote: bool = True) -> Checke
     memory, facts = papers.memory, list[Fact]()
     if not words(claim.text):
         return Checked(claim, fault="it says nothing")
-    # The sources are read afresh, since words may have been forgotten while the model wrote.
+    # The sources are read again, since words may have been forgotten while the model wrote.
     sources = memory.get_many(
         Source, [papers.notes[one.note].id for one in claim.quotes if one.note in papers.notes]
     )

@@ -109,6 +109,7 @@ def _drafted(model: LanguageModel, papers: Papers, looks: int, deadline: float, 
     """The model's draft, after it has looked further up to that many times."""
     told = {} if looks else {"instruction": "Look no further. Write the whole reply now."}
     draft = consult(model, INSTRUCTIONS, papers.described() | papers.setting() | more | told, Draft)
+    papers.memory.refresh()  # words may have been forgotten while it wrote
     if not looks or draft.claims or not (draft.searches or draft.open or draft.days):
         return draft
     searches, days = [one[:200] for one in draft.searches[:SEARCHES]], list[date]()

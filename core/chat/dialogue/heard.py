@@ -83,6 +83,7 @@ def interpreted(turn: Turn) -> Reply | None:
         return None
     if not (opinion := _opinion(turn)):
         return None
+    turn.brain.memory.refresh()  # a model takes its time
     said, by_rules, text = opinion.said, turn.intent, turn.message.text
     turn.opinion, whole = opinion, Span(0, len(text))
     turn.trace.add(f"The language model read it as “{said.does}”")
