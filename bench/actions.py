@@ -22,7 +22,7 @@ from pydantic import BaseModel, ValidationError
 
 from core.brain import Brain
 from core.capture.imports.importer import File, import_files
-from core.facts.setting import setting_of
+from core.facts.name_context import setting_of
 from core.language.grammar.parser import parse
 from core.language.statements.rules import read
 from core.language.text.sentences import sentences

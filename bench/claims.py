@@ -12,7 +12,7 @@ from pathlib import Path
 from bench.scratch import scratch_farley
 from core.answer.inquiry import inquire
 from core.answer.writers.claim_checks import Claim, Quote, checked
-from core.answer.writers.papers import Papers
+from core.answer.writers.model_evidence import Papers
 from handlers.cli.chat import tell
 
 AT_ONCE = 5  # claims in one answer

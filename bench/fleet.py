@@ -11,7 +11,7 @@ from typing import Any, cast
 
 from bench.counting import Counted
 from bench.scratch import scratch_farley
-from core.chat.scheduled.resting import CHECK_UP
+from core.chat.scheduled.next_work import CHECK_UP
 from core.chat.scheduled.schedule import schedule
 from core.memory.directory import Account
 from core.memory.timetable import WORKS

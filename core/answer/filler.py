@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Sequence
 from core.answer.evidence import Candidate, Note
 from core.answer.inquiry import Inquiry
 from core.capture.meetings.meeting import INVITED, PRESENT
-from core.facts.setting import letter_of
+from core.facts.name_context import letter_of
 from core.language.questions.question import Question
 from core.language.requests.enquiries import is_a_question
 from core.language.speakers.turns import is_a_time_stamp, turn_at, turns, without_label

@@ -6,7 +6,7 @@ from datetime import date, datetime
 from functools import cached_property
 
 from core.brain import Brain
-from core.facts.setting import Surroundings, narrowed, setting_for
+from core.facts.name_context import Surroundings, narrowed, setting_for
 from core.language.questions.question import Question, read_question
 from core.language.requests.intents import Guess, Request, guess_kind
 from core.language.speakers import turns

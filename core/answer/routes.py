@@ -23,13 +23,13 @@ from core.answer.kinds.history import (
     answer_where_i_was,
     answer_whom_i_met,
 )
-from core.answer.kinds.matters import answer_draft, answer_list, answer_status, digest
 from core.answer.kinds.plans import answer_plans
 from core.answer.kinds.promise_lists import answer_promises
+from core.answer.kinds.roundups import answer_draft, answer_list, answer_status, digest
 from core.answer.kinds.text_answers import answer_follow_up, answer_from_text, answer_of_the_day
 from core.answer.misspellings import respelled
 from core.answer.writers.prose import written_answer
-from core.capture.consulting import able_model
+from core.capture.model_calls import able_model
 from core.errors import Unavailable
 from core.facts.addresses import addresses_in
 from core.language.questions.figures import reckoning_for

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import dropwhile, pairwise
 
 from core.answer.inquiry import Inquiry
-from core.facts.setting import setting_for
+from core.facts.name_context import setting_for
 from core.language.grammar.parser import Sentence, parse
 from core.language.words.terms import terms
 from core.language.words.tokens import is_han

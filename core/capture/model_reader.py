@@ -6,7 +6,7 @@ from datetime import date
 from functools import cached_property
 
 from core.brain import Brain
-from core.capture.consulting import able_model
+from core.capture.model_calls import able_model
 from core.capture.model_form import (
     PART,
     PARTS,

@@ -7,8 +7,8 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from core.brain import Brain
+from core.facts.name_context import Surroundings, employers, name_of, narrowed, partial_namesakes
 from core.facts.pages import adopt_mentions, better_named, handles_for, owner_page, renamed, slug_for
-from core.facts.setting import Surroundings, employers, name_of, narrowed, partial_namesakes
 from core.language.grammar.lexer import MESSAGE
 from core.language.grammar.parser import Sentence
 from core.language.grammar.roles import WORKS_AT

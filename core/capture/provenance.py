@@ -10,8 +10,8 @@ from core.brain import Brain
 from core.capture.meetings import meeting
 from core.capture.people import Cast
 from core.facts.claims import identified, sentence_fact
+from core.facts.name_context import person
 from core.facts.pages import handles_for, slug_for, standing_id
-from core.facts.setting import person
 from core.folding import slugify
 from core.language.names.handles import handle
 from core.language.text.sentences import sentences

@@ -11,8 +11,8 @@ from core.capture.promise_updates import PARTIES, closed_loops, promise_updates,
 from core.capture.reading import MAX_FACTS, MAX_VALUE, Reading, part_to_read
 from core.capture.stated_jobs import card_line, signed_facts, with_cards_job
 from core.facts.claims import SHORT, identified, sentence_fact
+from core.facts.name_context import letter_of, name_of, setting_of
 from core.facts.pages import MAX_ABOUT, titled_by
-from core.facts.setting import letter_of, name_of, setting_of
 from core.facts.tags import topics_in
 from core.facts.visibility import as_its_author_sees
 from core.language.grammar.clauses import date_told

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from core.facts.setting import name_of
+from core.facts.name_context import name_of
 from core.facts.truth import Reached, Tenure
 from core.language.words.lexicon import WordClass, entries, language_of, says
 from core.memory.records import Page

@@ -10,7 +10,7 @@ from core.answer.evidence import Candidate, candidates_from, gather, last_shown
 from core.answer.inquiry import Inquiry
 from core.brain import Brain
 from core.facts.claims import SHORT, sentence_fact
-from core.facts.setting import sentence_at
+from core.facts.name_context import sentence_at
 from core.folding import fold
 from core.language.requests.contrasts import Contrast, Edit, content, edited, read_contrast
 from core.language.words.terms import terms

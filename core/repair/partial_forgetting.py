@@ -5,7 +5,7 @@ from itertools import accumulate, pairwise
 
 from core.answer.evidence import Candidate
 from core.answer.inquiry import Inquiry
-from core.facts.setting import sentence_at
+from core.facts.name_context import sentence_at
 from core.folding import words
 from core.language.grammar.clauses import Clause
 from core.language.grammar.parser import LONGEST_LABEL, Sentence

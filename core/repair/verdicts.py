@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from core.brain import Brain
 from core.capture.saving import save
-from core.facts.setting import sentence_at
+from core.facts.name_context import sentence_at
 from core.language.grammar.parser import Sentence
 from core.language.grammar.sentence_parts import entries_in, pieces
 from core.language.requests.contrasts import Edit, content, edited

@@ -11,7 +11,7 @@ from core.memory.records import Page, Source
 from core.ports.index import Meaning, Place, Words
 from core.ports.models import Embedder, TokenEmbedder
 from core.search.sections import Passage, Section, sections_of
-from core.search.token_signs import pack_tokens
+from core.search.token_vectors import pack_tokens
 from core.values import Frozen
 
 Entries = Sequence[tuple[Page, Source]]

@@ -13,7 +13,7 @@ from core.ports.models import Embedded, Embedder, TokenEmbedder
 from core.search.candidates import Candidates
 from core.search.circumstances import Voices
 from core.search.layout import Layout, Matches, Scores
-from core.search.token_signs import match_tokens
+from core.search.token_vectors import match_tokens
 
 MOST_PASSAGES = 300  # whose vectors one search reads
 MOST_TOKENS = 96  # of the query

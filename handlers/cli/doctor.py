@@ -8,7 +8,7 @@ from typing import Literal
 
 from pydantic import BaseModel, computed_field
 
-from core.capture.consulting import passes_the_trial
+from core.capture.model_calls import passes_the_trial
 from core.errors import BadInput, FarleyError
 from core.language.voice import voice
 from core.memory.directory import Account

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import httpx
 
-from core.capture.consulting import able_model
+from core.capture.model_calls import able_model
 from core.chat.conversation import answered
 from core.chat.dialogue.turn import load_thread
 from core.chat.messages.traces import Trace, trace_name

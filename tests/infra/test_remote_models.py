@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field, HttpUrl
 
 from core.answer.writers.claim_checks import Verdicts
 from core.answer.writers.prose import Draft
-from core.capture.consulting import Trial
+from core.capture.model_calls import Trial
 from core.capture.model_form import Interpretation
 from core.errors import Unavailable
 from core.ports.models import NotServed

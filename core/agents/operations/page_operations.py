@@ -10,8 +10,8 @@ from core.agents.operations.definition import SLUG, Name, Refusal, Words, operat
 from core.answer.briefs import page_view
 from core.answer.kinds.promise_lists import open_with
 from core.brain import Brain
+from core.capture.imports.document_pages import keep_document
 from core.capture.imports.importer import any_read_in_part
-from core.capture.imports.keeper import keep_document
 from core.capture.provenance import MAX_SLUG, slug_of, title_in, type_of
 from core.capture.readers import intent_of
 from core.capture.saving import save

@@ -9,7 +9,7 @@ from core.answer.gaps import missing
 from core.answer.inquiry import Inquiry
 from core.answer.relevance.scores import Scored, Scorer
 from core.answer.relevance.subjects import NO_ANSWER
-from core.facts.setting import setting_for
+from core.facts.name_context import setting_for
 from core.language.grammar.parser import parse
 from core.language.text.outline import key_of_field
 from core.language.words.terms import terms

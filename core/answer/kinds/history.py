@@ -12,7 +12,7 @@ from core.answer.evidence import candidates_from
 from core.answer.gaps import dont_know, missing
 from core.answer.inquiry import Inquiry
 from core.answer.relevance.eligibility import events_of
-from core.facts.setting import letter_of
+from core.facts.name_context import letter_of
 from core.language.dates.phrases import DateMention, find_dates
 from core.language.dates.stretches import days_after
 from core.language.names.handles import handle

@@ -12,7 +12,7 @@ from core.answer.kinds.promise_lists import due_by, promise_lines
 from core.answer.writers.attribution import undated_title
 from core.capture.meetings.agenda import Event, events_on
 from core.facts.claims import sentence_fact
-from core.facts.setting import setting_for
+from core.facts.name_context import setting_for
 from core.language.dates.clock import time_in, time_phrases
 from core.language.dates.phrases import find_dates
 from core.language.grammar.parser import parse

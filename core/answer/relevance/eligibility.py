@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from core.answer.evidence import Candidate
 from core.answer.inquiry import Inquiry, Named
-from core.facts.setting import setting_for
+from core.facts.name_context import setting_for
 from core.language.dates.phrases import find_dates
 from core.language.dates.stretches import Stretch
 from core.language.grammar.parser import parse

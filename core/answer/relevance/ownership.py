@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from core.answer.evidence import Candidate, candidates_from
 from core.answer.inquiry import Inquiry
-from core.facts.setting import name_of, setting_for
+from core.facts.name_context import name_of, setting_for
 from core.folding import words
 from core.language.grammar.clauses import Clause
 from core.language.grammar.parser import parse

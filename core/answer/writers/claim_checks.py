@@ -10,8 +10,8 @@ from datetime import date
 from itertools import groupby
 
 from core.answer.kinds.promise_lists import as_they_stand
-from core.answer.writers.papers import Papers
-from core.capture.consulting import Form, consult
+from core.answer.writers.model_evidence import Papers
+from core.capture.model_calls import Form, consult
 from core.facts.claims import sentence_fact
 from core.folding import fold, words
 from core.language.dates.phrases import find_dates

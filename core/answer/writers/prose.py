@@ -13,8 +13,8 @@ from core.answer.gaps import dont_know, staleness
 from core.answer.inquiry import Inquiry, inquire
 from core.answer.kinds.promise_lists import LISTED, as_they_stand, promise_lines
 from core.answer.writers.claim_checks import Checked, Claim, checked
-from core.answer.writers.papers import Papers
-from core.capture.consulting import Form, able_model, consult
+from core.answer.writers.model_evidence import Papers
+from core.capture.model_calls import Form, able_model, consult
 from core.capture.spending import metered
 from core.errors import Unavailable
 from core.language.voice import clipped

@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field
 from core.brain import Brain
 from core.capture.imports.bookmarks import keep_bookmark
 from core.capture.imports.chats import days_of
-from core.capture.imports.keeper import Keeper, keep_document
+from core.capture.imports.document_pages import Keeper, keep_document
 from core.capture.imports.note_batches import is_plain_note, keep_new_notes
 from core.capture.imports.private_copies import Confidences
 from core.capture.links import links_in

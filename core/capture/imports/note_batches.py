@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from core.brain import Brain
-from core.capture.imports.keeper import Keeper
+from core.capture.imports.document_pages import Keeper
 from core.capture.provenance import NOTE_FORMS
 from core.capture.saving import steps_for
 from core.errors import Conflict, TooLarge, Unavailable

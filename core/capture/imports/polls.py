@@ -10,8 +10,8 @@ from functools import partial
 from pydantic import RootModel
 
 from core.brain import Brain
+from core.capture.imports.document_pages import content_of, keep_document, origin_id
 from core.capture.imports.importer import File, finish, save_document, save_file
-from core.capture.imports.keeper import content_of, keep_document, origin_id
 from core.capture.provenance import slug_in
 from core.capture.saving import queue_steps
 from core.capture.spending import OverBudget

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from core.answer.evidence import gather
 from core.brain import Brain
-from core.capture.consulting import able_model
+from core.capture.model_calls import able_model
 from core.capture.model_form import Opinion, context_for, interpret
 from core.capture.readers import Role, intent_of
 from core.capture.saving import source_from

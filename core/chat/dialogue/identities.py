@@ -12,7 +12,7 @@ from core.answer.gaps import ambiguity
 from core.answer.inquiry import Inquiry
 from core.chat.dialogue.receipts import note, set_aside
 from core.chat.dialogue.turn import Turn
-from core.facts.setting import Surroundings, narrowed
+from core.facts.name_context import Surroundings, narrowed
 from core.facts.tags import alias_tag
 from core.facts.visibility import public
 from core.language.questions.question import Question

@@ -15,7 +15,7 @@ from core.capture.reading import is_read_in_part
 from core.capture.saving import COMMENT, Saved, save, source_from
 from core.capture.steps import Progress, run_steps
 from core.chat.dialogue.turn import Turn
-from core.facts.setting import fuller_namesakes, partial_namesakes
+from core.facts.name_context import fuller_namesakes, partial_namesakes
 from core.language.dates.clock import time_in
 from core.language.requests.intents import ASKS, PLAINLY_ASKS
 from core.language.requests.segments import COMMAND, Phrasing

@@ -16,7 +16,7 @@ from core.capture.meetings.agenda import mark_attended
 from core.capture.spending import metered
 from core.chat.conversation import Conversation
 from core.chat.outbox import Outbox
-from core.chat.scheduled.resting import rest
+from core.chat.scheduled.next_work import rest
 from core.errors import Conflict
 from core.language.voice import voice_for
 from core.memory.directory import OWNER

@@ -11,7 +11,7 @@ from core.answer.citations import distinct
 from core.answer.inquiry import Inquiry, inquire
 from core.answer.statements import Statement, statement
 from core.brain import Brain
-from core.facts.setting import employers, name_of
+from core.facts.name_context import employers, name_of
 from core.facts.truth import relations_from
 from core.language.names.handles import company_stem, likeness
 from core.language.words.terms import terms

@@ -12,7 +12,7 @@ from core.answer.citations import by_sentence
 from core.answer.inquiry import Inquiry, inquire
 from core.answer.kinds.history import last_contact
 from core.answer.statements import Statement, statement
-from core.facts.setting import name_of, setting_for
+from core.facts.name_context import name_of, setting_for
 from core.facts.truth import outdated
 from core.language.dates.phrases import find_dates
 from core.language.grammar.parser import parse

@@ -13,7 +13,7 @@ from core.answer.writers.attribution import undated_title
 from core.capture.meetings.agenda import Event, events_on
 from core.capture.meetings.meeting import records_of
 from core.capture.spending import metered
-from core.facts.setting import name_of
+from core.facts.name_context import name_of
 from core.memory.records import Page, Source
 from core.replies import Reply
 from core.upkeep.notices.notice import Notice, Occasion
