@@ -49,7 +49,8 @@ class Update:
 
     def as_fact(self, sentence: Fact) -> Fact:
         """Returns the sentence's fact, made into a record of this update."""
-        about = tuple(dict.fromkeys([*sentence.about, *self.promise.about]))[:MAX_ABOUT]
+        parties = () if self.outcome == "maybe" else self.promise.about  # a guess files it under nobody
+        about = tuple(dict.fromkeys([*sentence.about, *parties]))[:MAX_ABOUT]
         return sentence.but(target=self.promise.id, value=self.outcome, when=self.due, about=about)
 
     def outdoes(self, other: "Update") -> bool:
@@ -336,7 +337,9 @@ def _fit(remark: Remark, words: str, promise: Fact, note: Source | None) -> floa
     if is_theirs and promise.subject == OWNER and says(promise.value, "follows_up") and not deed.thing:
         return NAMED  # "get back to Ana", and then anything done with Ana
     is_near = bool(shared or set(keys_of(context_of(promise, note))) & set(keys))
-    if not (is_near or named & parties):
+    # That a message comes from them is no hint by itself, unless they promised to be in touch.
+    is_enough = speaker.is_owner or deed.verb in keys or says(promise.value, "follows_up")
+    if not (is_near or named.difference(() if is_enough else remark.ids.get(speaker, ())) & parties):
         return 0
     return HINTED * (is_near + (deed.verb in keys) / 2 + bool(named & parties) / 4) / 2
 

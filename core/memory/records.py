@@ -237,7 +237,7 @@ class Fact(Stamped):
 class Repair(Record):
     """One change that somebody asked for. What it hid names it, so that it can be undone or erased."""
 
-    kind: Literal["forget", "correct", "expire", "merge", "split", "rename", "withhold", "answer"]
+    kind: Literal["forget", "correct", "expire", "merge", "split", "rename", "withhold", "publish", "answer"]
     at: AwareDatetime
     added: str = ""  # the source that came with it
     spans: tuple[tuple[str, Span], ...] = ()  # what it hides, by source; kept so that a retry hides the same
@@ -245,7 +245,7 @@ class Repair(Record):
     page_only: bool = False  # its file was deleted, and what other notes say of the page stays
     aliases: dict[str, tuple[str, ...]] = {}  # page -> the other names that it took away, or else gave
     before: tuple[Page, ...] = ()  # pages as they were
-    reassigned: tuple[str, ...] = ()  # sources that were made private, or gave a name to another page
+    reassigned: tuple[str, ...] = ()  # sources that were made private or public, or gave a name away
     question: str = ""  # the finding or the unclear fact that it settled
     choice: str = ""  # the answer that was given to that
     # "undoing": it is taken back, and some of what it hid has yet to return.

@@ -53,12 +53,25 @@ class Comparison:
             for word in known
             if _among(word, new.wrong) and (not new.respells or _spells(word, new.wrong))
         ]
-        # In "Beth's surname is Nakamoto", the name that is mentioned is also the one that is wrong.
-        respelt = [
-            word for word in known if new.respells and " " in word.norm and word.name and _among(word, said)
-        ]
-        self.left = [word for word in known if not _among(word, said) or word in respelt]
+        self.respelt = self.names_respelt(known) if new.respells else []
+        self.mistaken = self.mistaken if new.wrong else self.respelt
+        self.left = [word for word in known if not _among(word, said) or word in self.respelt]
         self.swap = self.find_swap()
+
+    def names_respelt(self, known: Sequence[Word]) -> list[Word]:
+        """The full name of the person whose first name or surname the correction gives.
+
+        In "Beth's surname is Nakamoto", the name that is mentioned is also the one that is wrong.
+        """
+        full = [word for word in known if word.name and " " in word.norm and word.name.may_be("person")]
+        owners = [name for word in self.new.subject for name in word.refers]
+        pages = {page.id for name in owners for page in name.pages}
+        meant = [
+            word
+            for word in full
+            if _among(word, self.new.right) or any(page.id in pages for page in word.refers[0].pages)
+        ]
+        return meant or (full if len(full) == 1 and not owners else [])
 
     def is_known(self, word: Word, known: Sequence[Word]) -> bool:
         """Whether the earlier sentence has this word, or is about whomever it names."""
@@ -77,6 +90,8 @@ class Comparison:
         new, fit = self.new, len(self.shared) + 0.7 * recent
         if new.wrong:
             return 2 + fit if self.mistaken and (recent or self.shared) else 0
+        if new.respells and not new.is_denial:  # no other words than that person's name can be meant
+            return 2 + fit if self.mistaken and self.novel else 0
         if new.is_denial:  # it withdraws a sentence only by repeating it
             repeats = len(self.shared) > 1 and not any(word.name or not sure for word in self.novel)
             return 1 + fit if repeats else 0

@@ -6,7 +6,7 @@ from functools import partial
 
 from core.brain import Brain
 from core.capture.owner import GUESS, claim, claiming, may_be_the_owner, names_given, own_address
-from core.capture.private_notes import publish
+from core.capture.private_notes import publish, withhold
 from core.capture.readers import understand
 from core.capture.steps import run_steps
 from core.facts.addresses import EMAIL
@@ -152,8 +152,9 @@ def put_back(brain: Brain, repair: Repair) -> None:
             _read_again(brain, was)
     if repair.kind == "answer":
         _take_back_answer(brain, repair)
-    for note in memory.get_many(Source, repair.reassigned if repair.kind == "withhold" else ()).values():
-        publish(brain, note)
+    if repair.kind in ("withhold", "publish"):
+        for note in memory.get_many(Source, repair.reassigned).values():
+            (publish if repair.kind == "withhold" else withhold)(brain, note)
     if repair.kind == "split" and repair.before:
         first = repair.before[0]
         # Notes that have been filed under the namesake since then follow it back.

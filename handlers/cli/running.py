@@ -65,7 +65,9 @@ def service(remove: bool) -> None:
 
 @click.command()
 @click.option(
-    "--deep", is_flag=True, help="Also send a note and a question the whole way, in a scratch brain."
+    "--deep",
+    is_flag=True,
+    help="Also send a note and a question through Telegram or Slack, in a scratch brain.",
 )
 @json_option
 def doctor(deep: bool, out: Output) -> None:

@@ -109,8 +109,8 @@ def _download(name: str, alternatives: Sequence[str]) -> Path:
     for file in alternatives:
         try:
             # One short request first: with no network, the download itself would retry for a long time.
-            hub.get_hf_file_metadata(hub.hf_hub_url(name, file), timeout=CONNECT_SECONDS)
-            print(f"Downloading {name}: {file}", file=sys.stderr)
+            size = hub.get_hf_file_metadata(hub.hf_hub_url(name, file), timeout=CONNECT_SECONDS).size or 0
+            print(f"Downloading {name}: {file} ({max(size / 10**6, 1):.0f} MB)", file=sys.stderr)
             return Path(hub.hf_hub_download(name, file))
         except HfHubHTTPError as error:
             if (status := error.response.status_code) not in (401, 403, 404):

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.bot import Bot
+from tests.support.files import bring
 
 CHORES = ["todo: call the bank", "todo: book the van", "todo: renew the passport", "todo: water the ferns"]
 
@@ -138,3 +139,13 @@ def test_the_order_of_day_and_month_follows_the_zone_or_the_setting(settings, du
 )
 def test_a_reminder_is_set_or_the_bot_says_why_not(plain_bot, words, told):
     assert told in plain_bot.say(words).text
+
+
+def test_prose_below_a_list_of_to_dos_is_not_one_of_them(plain_bot):
+    note = "# Shed\n\n## To do\n- [ ] Call the council\n\n- Order the felt\n\nThe roofer is Gus Ferreira.\n"
+    bring(plain_bot, {"shed.md": note})
+
+    assert {one.text for one in plain_bot.say("What's open?").commitments} == {
+        "Call the council",
+        "Order the felt",
+    }

@@ -282,3 +282,45 @@ def test_a_search_that_fails_once_is_not_taken_for_finding_nothing(plain_bot):
     with pytest.raises(Unavailable, match="Say it again later"):
         plain_bot.say("forget the shed code")
     assert "4471" in plain_bot.say("forget the shed code").text
+
+
+@pytest.mark.parametrize(
+    "correction",
+    [
+        "Correction: Ivo's surname is Brandt.",
+        "Actually Ivo's surname is Brandt.",
+        "Sorry, his last name is Brandt",
+    ],
+)
+def test_a_new_surname_replaces_the_old_one_and_no_other_name(plain_bot, correction):
+    plain_bot.say("Met Ivo Keller from Tidewell.")
+
+    assert "Met Ivo Brandt from Tidewell." in plain_bot.say(correction).text
+    assert "Ivo Brandt" in plain_bot.titles("person")
+
+
+def test_a_surname_for_somebody_without_one_replaces_nothing(plain_bot):
+    plain_bot.say("Met Ivo from Tidewell Systems.")
+    plain_bot.say("Correction: Ivo's surname is Brandt.")
+
+    assert "Tidewell Systems" in plain_bot.say("Where does Ivo work?").text
+
+
+def test_making_a_note_public_is_undone_by_making_it_private_again(plain_bot):
+    for message in ("keep this private: The attic leaks.", "Make that public.", "undo"):
+        plain_bot.say(message)
+
+    assert [(fact.quote, fact.visibility) for fact in plain_bot.facts()] == [("The attic leaks.", "private")]
+
+
+def test_that_means_the_note_just_made_private_though_another_is_newer(plain_bot):
+    for message in (
+        "The attic leaks.",
+        "The bins go out on Tuesday.",
+        "Does the attic leak?",
+        "Keep that private.",
+    ):
+        plain_bot.say(message)
+
+    assert "The attic leaks." in plain_bot.say("make that public").text
+    assert {fact.visibility for fact in plain_bot.facts()} == {"world"}

@@ -38,7 +38,11 @@ def _commands(group, parent=None):
             continue
         own = click.Context(command, context, name)
         arguments = command.collect_usage_pieces(own)[1:]
-        options = [f"[{one.opts[0]}]" for one in command.params if isinstance(one, click.Option)]
+        options = [
+            f"[{' or '.join([one.opts[0], *one.secondary_opts])}]"
+            for one in command.params
+            if isinstance(one, click.Option)
+        ]
         usage = " ".join([context.command_path, name, *arguments, *options])
         yield f"| `{_cell(usage)}` | {_cell(command.help)} |"
 

@@ -266,7 +266,7 @@ def _is_in_time(inquiry: Inquiry, promise: Promise) -> bool:
             promise.fact.repeats.falls_on(first + timedelta(n))
             for n in range(min((last - first).days, 31) + 1)
         )
-    if due is None:
-        return not question.says("deadline_word")
     first, last = question.date.days("future")
+    if due is None:  # it can be done today, but it isn't on any later day
+        return not question.says("deadline_word") and (first <= inquiry.today or question.says("own_list"))
     return due <= last and (due >= first or first <= inquiry.today or question.says("by_date"))

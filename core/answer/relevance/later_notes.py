@@ -12,19 +12,36 @@ from core.answer.filler import frames_a_mail
 from core.answer.inquiry import Inquiry
 from core.answer.relevance.chances import SURE, Signals
 from core.answer.relevance.expected_values import offers
-from core.answer.relevance.misfits import ANOTHER_SORT
+from core.answer.relevance.misfits import ANOTHER_SORT, COMPARED
 from core.answer.relevance.scores import Scored
+from core.answer.relevance.structure import may_be_synonyms
 from core.answer.relevance.subjects import Topic
+from core.facts.name_context import setting_for
+from core.folding import words
+from core.language.grammar.parser import parse
 from core.language.questions.question import Wanted
+from core.language.requests.contrasts import content
 from core.language.requests.enquiries import is_a_question
-from core.language.words.lexicon import says
+from core.language.words.lexicon import WordClasses, says
 from core.language.words.terms import terms
 from core.language.words.tokens import is_han
+from core.language.words.units import Word
 from core.memory.records import Page
 
 MAY_UPDATE = 0.3  # a low chance, since a missed update is a wrong answer
 REPLIES = 5
 QUERY = 300  # characters of the earlier note that are searched by
+# Words that could belong to any matter: its price, its date, or somebody who deals with it.
+ANY_MATTERS: WordClasses = (
+    "attribute",
+    "money_noun",
+    "time_noun",
+    "place_noun",
+    "number_noun",
+    "meeting",
+    "pronoun",
+    "person_noun",
+)
 
 
 def updates_of(inquiry: Inquiry, best: Scored, others: Sequence[Scored]) -> list[Scored]:
@@ -70,6 +87,9 @@ def later_notes(inquiry: Inquiry, best: Scored, others: Sequence[Scored]) -> lis
         if not one.signals["change"] and _is_on_another_matter(inquiry, topic, note, answering):
             continue
         one.weigh("update")
+        is_tied = shared or one.signals["known"] or one.signals["same_people"]
+        if one.chance >= MAY_UPDATE and not is_tied and _changes_something_else(inquiry, one, best):
+            continue
         if note.source.kind == "file":
             # The weights know short notes. A mail tells of many things, so one sentence must be on this one.
             sentence = Note(one.own[:1])
@@ -87,6 +107,27 @@ def _is_on_another_matter(inquiry: Inquiry, topic: Topic, note: Note, answering:
     if answering and answering.misfit == ANOTHER_SORT:
         return True
     return inquiry.question.wants == "person" and bool(topic.keywords) and not topic.share_in(note.terms)
+
+
+def _changes_something_else(inquiry: Inquiry, later: Scored, earlier: Scored) -> bool:
+    """Whether the note itself says what has changed, and that is nothing like the earlier note's matter.
+
+    "Netflix went up" does. "Went up again", "it went up" and "the price went up" leave it to be understood.
+    """
+    fact = later.key.fact
+    sentences = parse(fact.quote, setting_for(inquiry.brain, fact.said.date()))
+    subjects = [content(clause.subject) for sentence in sentences for clause in sentence.clauses]
+    things = [word for subject in subjects for word in subject]
+    if not (subjects and all(subjects)) or says(later.text, "stands_for_thing"):
+        return False
+    if any(word.has(*ANY_MATTERS) or _is_a_person(word) for word in things):
+        return False
+    matter = [word for word in words(earlier.text) if word.isalpha() and terms(word)][:COMPARED]
+    return not may_be_synonyms(inquiry, [word.text for word in things], matter)
+
+
+def _is_a_person(word: Word) -> bool:
+    return any(name.seems("person") for name in word.refers)
 
 
 def reply_to(inquiry: Inquiry, asking: Scored) -> list[Scored]:

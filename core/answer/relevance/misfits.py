@@ -17,13 +17,16 @@ from core.answer.relevance.expected_values import (
 from core.answer.relevance.structure import may_be_synonyms
 from core.answer.relevance.subjects import Subject
 from core.folding import words
+from core.language.dates.phrases import find_dates
 from core.language.words.lexicon import says
-from core.language.words.terms import terms
+from core.language.words.terms import keys_of, read_deed, terms
+from core.memory.records import PROMISE
 
 LISTED = 3  # pages that a sentence is about
 COMPARED = 24  # words of a note, each embedded alone
 MOST = 0.8  # of a question's words
 ANOTHER_SORT = "is about another sort of the thing"  # the office door, where the garage door was asked
+ONLY_A_DEADLINE = "only says by when something is to be done about it"
 
 
 def misfit(subject: Subject, sentences: Sequence[Candidate], context: float) -> str:
@@ -38,6 +41,8 @@ def misfit(subject: Subject, sentences: Sequence[Candidate], context: float) -> 
         return "has no email address"
     if lacks_a_time_of_day(question, text):
         return "has no time of day"
+    if all(_is_only_a_deadline(subject, one) for one in sentences):
+        return ONLY_A_DEADLINE
     if first.source.form == "event" and subject.topic and context < MOST:
         return "is an invitation to something else"  # each has a time and a place to offer
     if not context and _opens_something_else(subject, led):
@@ -47,6 +52,26 @@ def misfit(subject: Subject, sentences: Sequence[Candidate], context: float) -> 
     if any(not may_be_synonyms(subject.inquiry, [asked], others) for asked, others in rivals):
         return ANOTHER_SORT
     return ""
+
+
+def _is_only_a_deadline(subject: Subject, sentence: Candidate) -> bool:
+    """Whether its date is a to-do's, where the question is when the thing itself is.
+
+    "Book the flight by Monday" doesn't say when the flight is.
+    """
+    question = subject.inquiry.question
+    if question.wants != "time" or question.says(
+        "deadline_word", "by_date", "obligation", "future", "promises"
+    ):
+        return False
+    asked = set(keys_of(question.text))
+    to_dos = (one for one in sentence.facts if one.predicate == PROMISE and one.when)
+    is_another_deed = any(read_deed(one.value).verb not in {"", *asked} for one in to_dos)
+    return (
+        is_another_deed
+        and says(sentence.wording, "by_date")
+        and len(find_dates(sentence.wording, sentence.fact.said.date())) == 1
+    )
 
 
 def has_wanted_kind(subject: Subject, sentences: Sequence[Candidate], cover: float) -> bool:

@@ -1,6 +1,7 @@
 """Making notes private or public, as asked for in a message. The reply shows which."""
 
 from collections.abc import Callable, Sequence
+from typing import Literal
 
 from core.answer.evidence import gather
 from core.answer.relevance.scores import score_as_written
@@ -81,9 +82,9 @@ def make_public(turn: Turn) -> Reply:
         return turn.reply("setting", "no_such_note")
     if sources[1:] and (turn.body or turn.thread.shown):
         return turn.reply("setting", "which_to_publish", what=_listed(turn, sources))
+    _record(turn, "publish", sources)
     for source in sources:
         publish(turn.brain, source)
-    turn.thread.shown = []
     return turn.reply("setting", "made_public", what=_listed(turn, sources))
 
 
@@ -93,12 +94,17 @@ def _withheld(turn: Turn, sources: Sequence[Source]) -> Reply:
 
 
 def _withhold_all(turn: Turn, sources: Sequence[Source]) -> None:
-    if changed := tuple(one.id for one in sources if not one.private):
-        repair = turn.repair("withhold").but(reassigned=changed)
-        turn.brain.memory.add_missing(Repair, [repair])
-        turn.did("repair", repair.id)
+    _record(turn, "withhold", [one for one in sources if not one.private])
     for source in sources:
         withhold(turn.brain, source)
+
+
+def _record(turn: Turn, kind: Literal["withhold", "publish"], changed: Sequence[Source]) -> None:
+    """Makes the change what "undo" takes back, and its notes what "that" means."""
+    if changed:
+        repair = turn.repair(kind).but(reassigned=tuple(one.id for one in changed))
+        turn.brain.memory.add_missing(Repair, [repair])
+        turn.did("repair", repair.id)
 
 
 def _listed(turn: Turn, sources: Sequence[Source]) -> str:
@@ -106,7 +112,7 @@ def _listed(turn: Turn, sources: Sequence[Source]) -> str:
 
 
 def _pointed_at(turn: Turn) -> list[Source]:
-    """Returns what "that" means: the last answer's notes, the latest files, or else the last note."""
+    """What "that" means: the last answer's notes, the latest files, or else the last notes touched."""
     memory, thread = turn.brain.memory, turn.thread
     if (count := _count_in(turn.message.text)) > 1 and not thread.files:
         latest = [id for kind, id in reversed(thread.done) if kind == "note"][:count]
@@ -115,6 +121,8 @@ def _pointed_at(turn: Turn) -> list[Source]:
     ids = [fact.source for fact in shown]
     if not ids and thread.files:
         return list(memory.get_many(Source, bundle_named(turn.brain, thread.files).sources).values())
+    if not ids and (repair := turn.last_repair) and repair.kind in ("withhold", "publish"):
+        ids = list(repair.reassigned)
     last = turn.last_note
     came_with_the_answer = last is not None and last.learned == thread.spoke
     ids += [last.id] if last and (came_with_the_answer or not ids) else []

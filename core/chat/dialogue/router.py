@@ -29,6 +29,7 @@ from core.language.grammar.lexer import MESSAGE, Tokenised
 from core.language.requests.instructions import ticks_off
 from core.language.requests.intents import Kind, Repairing
 from core.language.requests.segments import COMMAND, Phrasing, segments
+from core.language.words.dictionary import given_names
 from core.memory.heartbeats import heartbeat_name
 from core.memory.records import Page, Receipt, State, Step, derived_id
 from core.repair.expiry import EXPIRED, expire_due
@@ -126,7 +127,7 @@ def _answer_to_question(turn: Turn) -> Reply | None:
 
 def _ask(turn: Turn) -> Reply:
     if turn.intent.also_tells:  # "Saw Ana today. What does she owe me?"
-        turn.thread.about = [page.id for page in turn.inquiry(turn.message.text).pages] or turn.thread.about
+        turn.thread.about = _brought_up(turn)
     searches = [one[:200] for one in turn.opinion.said.searches[:3]] if turn.opinion else []
     inquiry = replace(completed(turn), previous=previous_question(turn), searches=searches)
     turn.trace.add("Asked", inquiry.question.text)
@@ -140,6 +141,19 @@ def _ask(turn: Turn) -> Reply:
         turn.thread.listed = list(answer.listed) or turn.thread.listed
         turn.thread.shown = [fact.id for fact in answer.facts if fact.id][:20]
     return reply
+
+
+def _brought_up(turn: Turn) -> list[str]:
+    """The pages that a pronoun may mean in a question that follows news. None, after news of a stranger."""
+    news = turn.inquiry(turn.message.text)
+    plain = (word for word in news.question.words if not word.name and word.tag != "function")
+    has_a_stranger = any(name.seems("person") for name in news.unknown) or any(
+        word.text.istitle() and word.norm in given_names() for word in plain
+    )
+    named = [
+        page.id for name, pages in news.named.items() if name.text in turn.message.text for page in pages
+    ]
+    return named if has_a_stranger else [page.id for page in news.pages] or turn.thread.about
 
 
 def _still_talked_of(turn: Turn, answer: Answer) -> list[str]:

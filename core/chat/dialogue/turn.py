@@ -143,7 +143,9 @@ class Turn:
         inquiry = inquire(self.brain, said, self.message.at, author, thread.about, thread.shown, asks)
         return replace(inquiry, own_source=derived_id(self.brain.id, self.message.id), trace=self.trace)
 
-    def repair(self, kind: Literal["forget", "correct", "merge", "split", "rename", "withhold"]) -> Repair:
+    def repair(
+        self, kind: Literal["forget", "correct", "merge", "split", "rename", "withhold", "publish"]
+    ) -> Repair:
         """Builds this message's repair, without storing it.
 
         Its id comes from the message, so a second delivery finds the repair that the first one made.

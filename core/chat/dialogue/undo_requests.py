@@ -83,9 +83,9 @@ def _reverse(turn: Turn, repair: Repair) -> Reply:
     memory, voice = turn.brain.memory, turn.voice
     added = listed(turn, [whole(one) for one in memory.get_many(Source, [repair.added]).values()])
     reverse(turn.brain, repair, turn.message.at)
-    if repair.kind == "withhold":
-        shown = memory.get_many(Source, repair.reassigned).values()
-        return turn.reply("undo", "made_public", what=listed(turn, [whole(one) for one in shown]))
+    if repair.kind in ("withhold", "publish"):
+        notes = listed(turn, [whole(one) for one in memory.get_many(Source, repair.reassigned).values()])
+        return turn.reply("undo", "made_public" if repair.kind == "withhold" else "made_private", what=notes)
     if not repair.hides:
         return turn.reply("undo", "undid_answer" if repair.kind == "answer" else "undid_pages")
     turn.thread.done = [step for step in turn.thread.done if step != ("note", repair.added)]

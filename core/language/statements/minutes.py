@@ -16,6 +16,9 @@ from core.values import Span
 
 ATTENDED = "attended"
 
+LONGEST_ITEM = 500  # characters
+
+_ITEM = re.compile(r"\s*(?:[-*+•]|\d+[.)])\s")
 _BOX = re.compile(r"\[[ /]?\] |[☐□]")
 _TICKS = "✅☑☒✔✓"
 _OPENS_STRUCK = re.compile(r"\W*(?:\d+[.)] )?\[[xX✓✔-]\]|\W*~~")
@@ -43,6 +46,7 @@ def read_minutes(sentences: Sequence[Sentence], owner: Name) -> Minutes:
     for sentence in sentences:
         heading, body = _heading(sentence)
         section, cells = section if heading is None else heading, _cells(sentence.words)
+        section = "" if heading is None and _follows_a_list(sentence) else section
         if is_struck(sentence):
             actions[sentence] = []
         elif cells and columns:
@@ -60,6 +64,14 @@ def read_minutes(sentences: Sequence[Sentence], owner: Name) -> Minutes:
     return Minutes(
         _title(sentences[0]) if attendees and sentences[0] not in attendees else "", attendees, actions
     )
+
+
+def _follows_a_list(sentence: Sentence) -> bool:
+    """Whether it opens a paragraph of prose below the last item of a list."""
+    before = sentence.source[max(0, sentence.span.start - LONGEST_ITEM) : sentence.span.start]
+    above = before.rstrip()
+    is_a_paragraph = before.endswith("\n") and before[len(above) :].count("\n") > 1
+    return is_a_paragraph and bool(_ITEM.match(above.rpartition("\n")[2]))
 
 
 def is_struck(sentence: Sentence) -> bool:
