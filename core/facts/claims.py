@@ -66,8 +66,7 @@ def context_of(promise: Fact, source: Source | None) -> str:
     opening = text[near[0].start : near[-1].end] if near else ""
     enough = 4 if is_han(wording) else 2 if says(wording, "male", "female") else 3  # "send her a quote"
     leans_back = says(wording, "stands_for_thing") or len(set(keys_of(wording))) < enough
-    is_its_own = not opening or set(keys_of(wording)) <= set(keys_of(opening))
-    is_its_own = is_its_own or says(opening, "to_do", "promising")  # that is another promise
+    is_its_own = not opening or set(keys_of(wording)) <= set(keys_of(opening)) or says(opening, "to_do")
     return opening if leans_back and not is_its_own else ""
 
 

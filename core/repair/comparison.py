@@ -63,7 +63,7 @@ class Comparison:
 
         In "Beth's surname is Nakamoto", the name that is mentioned is also the one that is wrong.
         """
-        full = [word for word in known if word.name and " " in word.norm and word.name.may_be("person")]
+        full = [word for word in known if word.name and " " in word.norm]
         owners = [name for word in self.new.subject for name in word.refers]
         pages = {page.id for name in owners for page in name.pages}
         meant = [
@@ -71,7 +71,8 @@ class Comparison:
             for word in full
             if _among(word, self.new.right) or any(page.id in pages for page in word.refers[0].pages)
         ]
-        return meant or (full if len(full) == 1 and not owners else [])
+        people = [word for word in full if word.refers[0].may_be("person")]
+        return meant or (people if len(people) == 1 and not owners else [])
 
     def is_known(self, word: Word, known: Sequence[Word]) -> bool:
         """Whether the earlier sentence has this word, or is about whomever it names."""

@@ -14,6 +14,7 @@ from core.facts.claims import context_of
 from core.language.questions.question import Question
 from core.language.voice import Voice, clipped
 from core.language.words.dictionary import is_a_noun
+from core.language.words.lexicon import says
 from core.language.words.terms import telling_terms, terms
 from core.language.words.units import phrases
 from core.memory.records import PROMISE, Fact, Page, Source
@@ -130,6 +131,7 @@ def promise_lines(
     sources = inquiry.brain.memory.get_many(Source, {one.fact.source for one in shown})
     for number, one in enumerate(shown, 1):
         context = clipped(context_of(one.fact, sources.get(one.fact.source)), CONTEXT)
+        context = "" if says(context, "promising") else context  # that is another promise
         line = one.line(voice, inquiry.today, inquiry.asker, context)
         lines.append(f"{f'{number}.' if numbered else '•'} {line} {citations.mark(*one.facts)}")
     return lines + ([voice("more", count=len(promises) - limit)] if promises[limit:] else [])

@@ -45,6 +45,8 @@ def misfit(subject: Subject, sentences: Sequence[Candidate], context: float) -> 
         return ONLY_A_DEADLINE
     if first.source.form == "event" and subject.topic and context < MOST:
         return "is an invitation to something else"  # each has a time and a place to offer
+    if not (context or subject.named) and any(one.has("male", "female") for one in question.words):
+        return "has none of the question's words, and it isn't known whom its pronoun means"
     if not context and _opens_something_else(subject, led):
         return "is the code of something else"
     said = set(terms(f"{first.page.title} {first.before} {text} {first.after}"))

@@ -146,9 +146,11 @@ def _ask(turn: Turn) -> Reply:
 def _brought_up(turn: Turn) -> list[str]:
     """The pages that a pronoun may mean in a question that follows news. None, after news of a stranger."""
     news = turn.inquiry(turn.message.text)
-    plain = (word for word in news.question.words if not word.name and word.tag != "function")
+    pageless = (
+        word for word in news.question.words if word.tag != "function" and not (word.name and word.name.pages)
+    )
     has_a_stranger = any(name.seems("person") for name in news.unknown) or any(
-        word.text.istitle() and word.norm in given_names() for word in plain
+        word.text.istitle() and word.norm in given_names() for word in pageless
     )
     named = [
         page.id for name, pages in news.named.items() if name.text in turn.message.text for page in pages
