@@ -18,8 +18,9 @@ Array = NDArray[Any]
 ENCODERS = {("bert", "gelu"), ("electra", "gelu")}
 IDS, TYPES = "input_ids", "token_type_ids"
 FUSED = "com.microsoft"  # the runtime's own operators, each of which does the work of several
-STEPS = 63  # either side of zero, for a weight. With 127, sums overflow on processors that have only AVX2.
-TINY = np.float32(1e-9)  # keeps a scale from being zero
+# In 8 bits, each block of this many numbers has a scale of its own. The checker's log odds then move by 0.04
+# on average. A scale for each token is a third quicker but moves them by 0.13, and one for all by 2.5.
+BLOCK = 32
 
 
 def write_graph(weights: Path, config: Path, target: Path, *, classifier: bool) -> None:
@@ -112,25 +113,16 @@ class _Graph:
 
     def _linear(self, states: str, name: str) -> str:
         weight, bias = self._tensor(f"{name}.weight"), self._constant(self._tensor(f"{name}.bias"))
-        product = self._rough_product if self._in_8_bits else self._exact_product
-        return self._node("Add", product(states, weight.T), bias)
-
-    def _exact_product(self, states: str, weight: Array) -> str:
-        return self._node("MatMul", states, self._constant(weight))
-
-    def _rough_product(self, states: str, weight: Array) -> str:
-        """Multiplies in 8 bits, with a scale for each token and for each column of weights.
-
-        With one scale for all tokens, a few large values crush the rest: the checker's log odds then move
-        by 2.5 on average, against 0.08.
-        """
-        scales = np.abs(weight).max(0) / STEPS + TINY
-        steps = self._constant(np.rint(weight / scales).astype(np.int8))
-        largest = self._node("ReduceMax", self._node("Abs", states), axes=[-1])
-        largest = self._node("Add", largest, self._constant(np.array(TINY)))
-        scaled = self._node("Div", states, largest)
-        product = self._node("DynamicQuantizeMatMul", scaled, steps, self._constant(scales), domain=FUSED)
-        return self._node("Mul", product, largest)
+        rows, columns = weight.shape
+        if not self._in_8_bits or columns % BLOCK:
+            return self._node("Add", self._node("MatMul", states, self._constant(weight.T)), bias)
+        blocks = weight.reshape(rows, -1, BLOCK)
+        scales = np.abs(blocks).max(2) / 127 + 1e-12
+        steps = (np.rint(blocks / scales[..., None]) + 128).astype(np.uint8)
+        inputs = states, self._constant(steps), self._constant(scales), "", "", bias
+        # Level 4 has the states rounded to 8 bits as well, which is where the speed comes from.
+        shape = {"K": columns, "N": rows, "bits": 8, "block_size": BLOCK, "accuracy_level": 4}
+        return self._node("MatMulNBits", *inputs, domain=FUSED, **shape)
 
     def _tensor(self, name: str) -> Array:
         return self._tensors[name].astype(np.float32, copy=False)
