@@ -26,7 +26,7 @@ from core.language.words.terms import terms
 from core.language.words.vocabulary import vocabulary
 from core.memory.records import OWNER, Page
 from core.memory.schema import Predicate
-from core.search.retrieval import Hit, begin_retrieval, retrieve_widely
+from core.search.retrieval import Hit, retrieve_widely
 from core.values import Span
 
 SNIPPET = 300
@@ -47,9 +47,9 @@ class Found:
 
 def search(brain: Brain, query: str, now: datetime, limit: int) -> tuple[list[Found], str]:
     """Finds pages for a query, one result each. Also gives a notice if the search was less than whole."""
-    begin_retrieval(brain := brain.reading_once(), query)
-    inquiry = inquire(brain, query, now)
+    brain = brain.reading_once()
     by_text = retrieve_widely(brain, query, now, limit)
+    inquiry = inquire(brain, query, now)
     if any("spelling" in hit.why for hit in by_text.hits):  # respelling costs a search for each name
         inquiry = respelled(inquiry)
     first = list(_from_graph(inquiry))

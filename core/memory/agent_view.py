@@ -9,7 +9,7 @@ from copy import copy
 from datetime import date, datetime
 from functools import cache, cached_property
 from itertools import islice
-from typing import cast
+from typing import Self, cast
 
 from core.folding import slugify, words
 from core.memory import keys
@@ -40,7 +40,7 @@ class PublicMemory(Memory):
     def beside(self, brain: str) -> Memory:
         return PublicMemory(self.whole.beside(brain))
 
-    def reading_once(self) -> Memory:
+    def reading_once(self) -> Self:
         other = copy(self)
         other._whole = self.whole.reading_once()
         other._store = other._whole._store

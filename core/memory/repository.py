@@ -18,9 +18,7 @@ from core.memory.change import Change, retrying
 from core.memory.directory import Register
 from core.memory.migrations import FORMAT, OLD_MARKS, REREADING, Progress, refuse_newer, upgraded
 from core.memory.named_pages import Namesakes
-from core.memory.read_once import ReadOnce
 from core.memory.records import (
-    OWNER,
     Fact,
     Finding,
     Page,
@@ -33,24 +31,24 @@ from core.memory.records import (
     State,
     Summary,
 )
-from core.ports.storage import ABSENT, MAX_WRITES, Blobs, Item, Json, Store, T, Write
+from core.memory.round_trips import RoundTrips
+from core.ports.storage import ABSENT, MAX_WRITES, Blobs, Item, Json, Store, Write
 
 R = TypeVar("R", bound=Record)
 S = TypeVar("S", bound=Stamped)
 
 NAMESAKES = 20  # the newest pages with one name that are considered
+COMMON = 50  # open promises; a word that so many share tells none of them apart
 BATCH = 500
 OVERHEAD = 3  # writes for a record besides its pointers: itself, its stamp and the clock
 
 M = TypeVar("M", bound=BaseModel)
-A = TypeVar("A")
 
 
-class Memory:
+class Memory(RoundTrips):
     """Reads one brain's records, and starts the changes that write them."""
 
     _quiet = False
-    _decoded: dict[str, tuple[Item, Record]] | None = None  # by key, where it reads once
 
     def __init__(self, store: Store, blobs: Blobs, brain: str) -> None:
         self._store, self._blobs, self.brain = store, blobs, brain
@@ -101,50 +99,6 @@ class Memory:
 
     def register(self) -> Register:
         return Register(self._store)
-
-    # Waiting less for a Store that is across a network
-
-    def reading_once(self) -> "Memory":
-        """Gives a Memory that reads nothing twice, for one message or one question: see read_once.py."""
-        if isinstance(self._store, ReadOnce):
-            return self
-        other = copy(self)
-        other._store, other._decoded = ReadOnce(self._store, self.brain), {}
-        other._store.expect([keys.CLOCK, keys.record(Page, OWNER)])
-        return other
-
-    def refresh(self) -> None:
-        """Drops what has been read, so that the next reads see what others have written since."""
-        if isinstance(self._store, ReadOnce):
-            self._store.drop()
-
-    def stop_reusing_reads(self) -> None:
-        """Has every later read go to the Store. Two repairs at once rely on the order of their reads."""
-        if isinstance(self._store, ReadOnce):
-            self._store.stop()
-
-    def expect(self, kind: type[Record], ids: Iterable[str]) -> None:
-        """Where it reads once, has these records come along with the next ones that are read."""
-        if isinstance(self._store, ReadOnce):
-            self._store.expect(keys.record(kind, id) for id in ids if id)
-
-    def read_ahead(self, *reads: Callable[[], object]) -> None:
-        """Where it reads once, makes these reads side by side now, so that they need no wait later."""
-        if isinstance(self._store, ReadOnce):
-            self._store.together(reads)
-
-    def together(self, *calls: Callable[[], T]) -> list[T]:
-        """Makes calls that don't depend on each other side by side."""
-        return self._store.together(calls)
-
-    def both(self, first: Callable[[], A], second: Callable[[], T]) -> tuple[A, T]:
-        """As `together`, for two calls that give different kinds of thing."""
-        return cast(tuple[A, T], tuple(self.together(first, second)))
-
-    def each(self, read: Callable[[A], Iterable[T]], things: Iterable[A]) -> list[T]:
-        """Joins what `read` gives for each of the things, reading side by side."""
-        found = self._store.together([partial(_listed, read, one) for one in things])
-        return [one for own in found for one in own]
 
     # Any record
 
@@ -417,8 +371,10 @@ class Memory:
         """The open promises, of any age, that share the most with the text. Rare words count for more."""
         weights: dict[str, float] = defaultdict(float)
         prefixes = keys.open_worded(text)[: 2 * keys.STEMS]
-        for items in self.together(*(partial(self._store.scan, self.brain, prefix) for prefix in prefixes)):
-            for item in items:
+        for items in self.together(
+            *(partial(self._store.scan, self.brain, prefix, limit=COMMON) for prefix in prefixes)
+        ):
+            for item in items if len(items) < COMMON else ():
                 weights[keys.id_in(item.key)] += 1 / len(items)
         return self._still_open(nlargest(limit, weights, key=weights.__getitem__))
 
@@ -538,7 +494,3 @@ class Memory:
         if self._decoded is not None:
             self._decoded[item.key] = item, record
         return record
-
-
-def _listed(read: Callable[[A], Iterable[T]], thing: A) -> list[T]:
-    return list(read(thing))

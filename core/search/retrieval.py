@@ -10,7 +10,6 @@ from core.brain import Brain
 from core.errors import Unavailable
 from core.language.words.terms import terms
 from core.memory.records import Page, Source
-from core.ports.models import TokenEmbedder
 from core.search.candidates import MOST_TERMS, rarities
 from core.search.indexing import Coverage, read_coverage
 from core.search.weights import Weights, weights_for
@@ -82,12 +81,6 @@ def retrieve(brain: Brain, query: str, now: datetime, limit: int = 10) -> Retrie
         return Retrieval([], NO_INDEX)
     hits = best_hits(evidence, weights_for(evidence.signals), limit)
     return Retrieval(hits, _degraded(coverage, evidence.embedder_failed))
-
-
-def begin_retrieval(brain: Brain, query: str) -> None:
-    """Has a local embedder start on the query, while other work goes on."""
-    if isinstance(brain.embedder, TokenEmbedder):
-        brain.embedder.begin([query], query=True)
 
 
 def retrieve_widely(brain: Brain, query: str, now: datetime, limit: int = 10) -> Retrieval:
