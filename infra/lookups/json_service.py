@@ -26,7 +26,7 @@ class Api:
     def __init__(self, service: str, url: str, *, token: str = "", contact: str = "") -> None:
         self._service, self._url = service, url.rstrip("/")
         self._headers = {
-            "User-Agent": f"Farley/0.1 ({contact or 'a self-hosted personal assistant'})",
+            "User-Agent": f"Farley/0.2 ({contact or 'a self-hosted personal assistant'})",
             "Accept": "application/json",
             **({"Authorization": f"Bearer {token}"} if token else {}),
         }

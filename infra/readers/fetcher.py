@@ -24,7 +24,7 @@ MAX_URL = 8192
 CONNECT_SECONDS = 5.0
 
 _HEADERS = {
-    "User-Agent": "Mozilla/5.0 (compatible; Farley/0.1; saves a page that its user asked for)",
+    "User-Agent": "Mozilla/5.0 (compatible; Farley/0.2; saves a page that its user asked for)",
     "Accept": "text/html,application/xhtml+xml,text/plain;q=0.9,*/*;q=0.5",
     "Accept-Encoding": "gzip",
 }
