@@ -291,7 +291,7 @@ class Farley:
             key = revealed(settings.speech_key)
             return OpenAICompatibleTranscriber(settings.speech_url, settings.speech_model, key, language)
         if self._cohere:
-            from infra.speech.audio import RemoteDecoder, as_wav
+            from infra.speech.transcoding import RemoteDecoder, as_wav
             from infra.speech.transcribers import CohereTranscriber
 
             function = settings.decoder_function
@@ -307,7 +307,7 @@ class Farley:
         return LocalWhisper(settings.whisper_model, language)
 
     def decode_stored(self, name: str) -> dict[str, str]:
-        from infra.speech.audio import decode_in_place
+        from infra.speech.transcoding import decode_in_place
 
         return decode_in_place(self.blobs, name)
 

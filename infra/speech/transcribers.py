@@ -8,7 +8,8 @@ import httpx
 
 from core.errors import TooLarge, Unreadable
 from infra.models.remote import calling
-from infra.speech.audio import as_wav, audible_pieces, prompt_from
+from infra.speech.audio import audible_pieces, prompt_from
+from infra.speech.transcoding import as_wav
 
 if TYPE_CHECKING:
     import cohere

@@ -132,6 +132,7 @@ def test_once_it_exists_setup_registers_webhooks_that_work(moto, tmp_path):
         ("handlers.telegram.webhook", {"slack_sdk", "twilio"}),
         ("handlers.slack.webhook", {"telegram", "twilio", "httpx"}),
         ("handlers.voice.webhook", {"telegram", "slack_sdk", "twilio.rest"}),
+        ("handlers.decoder, infra.speech.transcoding", {"telegram", "slack_sdk", "twilio", "httpx"}),
     ],
 )
 def test_what_must_start_quickly_imports_little(module, unwanted):
