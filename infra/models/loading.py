@@ -1,5 +1,6 @@
 """Finding a local model's files, or downloading them, and loading it once, when it is first needed."""
 
+import hashlib
 import os
 import sys
 import tempfile
@@ -11,7 +12,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from core.errors import Unavailable
-from core.memory.records import derived_id
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
@@ -126,7 +126,8 @@ def _download(name: str, alternatives: Sequence[str]) -> Path:
 def converted(kind: str, inputs: Sequence[object], convert: Callable[[Path], None]) -> Path:
     """The folder that `convert` fills with a model in another format. It runs once for these inputs."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "farley"
-    if not (folder := cache / f"{kind}-{derived_id(*inputs)}").is_dir():
+    name = hashlib.sha256(ascii(inputs).encode()).hexdigest()[:20]
+    if not (folder := cache / f"{kind}-{name}").is_dir():
         try:
             cache.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=cache) as scratch:
