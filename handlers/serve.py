@@ -1,4 +1,7 @@
-"""Running on one machine: a listener for each channel, the site, a worker on each queue, and a timer."""
+"""Running on one machine: a listener for each channel, the site, a worker on each queue, and a timer.
+
+The timer goes by the wall clock, so the schedules catch up when a laptop wakes.
+"""
 
 import logging
 import signal

@@ -1,4 +1,7 @@
-"""The reader that a language model leads. Code checks its quotes, ids and dates, and makes the facts."""
+"""The reader that a language model leads. Code checks its quotes, ids and dates, and makes the facts.
+
+The model gives pages by id or by name. A new page needs its name in the source.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress

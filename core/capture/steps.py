@@ -1,4 +1,7 @@
-"""Running the steps that a saved source still needs. A step that fails stays pending."""
+"""Running the steps that a saved source still needs, and queueing old ones for a language model.
+
+A step that fails stays pending.
+"""
 
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress

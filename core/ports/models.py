@@ -1,4 +1,4 @@
-"""Models. Each raises Unavailable when it fails or answers nonsense."""
+"""Models, the transcriber among them. Each raises Unavailable when it fails or answers nonsense."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,8 @@
-"""A FIFO queue that delivers at least once."""
+"""A FIFO queue that delivers at least once.
+
+SQS's rules for a message are here. The SQLite queue keeps them too, so a laptop finds what would break on
+AWS.
+"""
 
 import hashlib
 import re

@@ -1,4 +1,7 @@
-"""The Store, which is the truth, and the blobs that hold what is too large for it."""
+"""The Store, which is the truth, and the blobs that hold what is too large for it.
+
+Both back ends allow the same names for blobs, so a brain can move from one to the other.
+"""
 
 import json
 from collections.abc import Callable, Mapping, Sequence

@@ -1,4 +1,8 @@
-"""Merging, splitting and renaming pages. A merge is a redirect, so each of these can be undone."""
+"""Merging, splitting and renaming pages. A merge is a redirect, so each of these can be undone.
+
+Once the owner has said their name or their address, a page that an import made for them is merged into
+theirs.
+"""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime

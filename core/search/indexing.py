@@ -1,4 +1,7 @@
-"""Keeping the index in step with the Store. Everything here can be killed and run again."""
+"""Keeping the index in step with the Store. Everything here can be killed and run again.
+
+The record of how much of a brain is indexed lives in the index, so that it is lost along with it.
+"""
 
 import json
 from collections.abc import Callable, Iterator, Sequence

@@ -1,4 +1,8 @@
-"""Claude Code's hooks. What one prints joins the agent's context. A failure or a delay prints nothing."""
+"""Claude Code's hooks. What one prints joins the agent's context. A failure or a delay prints nothing.
+
+A hook first tries the socket of the `farley mcp` that its agent keeps running, which has everything loaded
+already.
+"""
 
 import hashlib
 import json

@@ -1,4 +1,7 @@
-"""`farley doctor --deep`: a note and a question, sent the real way by an account that lasts a minute."""
+"""`farley doctor --deep`: a note and a question, sent the real way by an account that lasts a minute.
+
+Each is a private message as Telegram or Slack would deliver it, signed with the stack's own secret.
+"""
 
 import json
 import secrets

@@ -1,4 +1,7 @@
-"""The authorization server for /mcp. The SDK speaks the protocol, and the directory keeps its records."""
+"""The authorization server for /mcp. The SDK speaks the protocol, and the directory keeps its records.
+
+It also checks where a client may be sent back to, and reads those that are known by a metadata document.
+"""
 
 import logging
 from collections.abc import Callable

@@ -1,4 +1,7 @@
-"""A Telegram update as one of Farley's messages."""
+"""A Telegram update as one of Farley's messages.
+
+A rich message comes as a tree of blocks with no plain text, so its words and links are gathered here.
+"""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,7 @@
-"""Twilio's REST API: texts, recordings, and speaking into a call that is waiting."""
+"""Twilio's REST API: texts, recordings, and speaking into a call that is waiting.
+
+A call's WebSocket is held by this process, or on AWS by API Gateway.
+"""
 
 import json
 import logging

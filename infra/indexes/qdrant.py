@@ -1,4 +1,7 @@
-"""The Index on Qdrant: one collection, with a point for each place, each passage and each brain's mark."""
+"""The Index on Qdrant: one collection, with a point for each place, each passage and each brain's mark.
+
+It runs on a server, or in the client's local mode, which takes one process at a time.
+"""
 
 import atexit
 import base64

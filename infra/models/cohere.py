@@ -1,4 +1,7 @@
-"""Cohere's models, through version 2 of its API."""
+"""Cohere's models, through version 2 of its API.
+
+A JSON Schema is cut down to what Cohere accepts. The core validates the answer against the whole of it.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any

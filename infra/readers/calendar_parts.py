@@ -1,6 +1,8 @@
 """What iCalendar's library leaves to us: damaged components, undefined time zones, and recurring dates.
 
 recurring-ical-events drops the last meeting of a series whose UNTIL is a bare date, and hangs on INTERVAL=0.
+
+The parser takes all or nothing, so damage is cut out first.
 """
 
 import re

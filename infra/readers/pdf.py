@@ -1,6 +1,7 @@
 """A PDF's text, with its chapters as headings and the place where each page begins.
 
-PDFium's own order depends on the program that drew them: letters, words or ligatures come out backwards.
+Arabic and Hebrew lines are put in reading order by where their letters stand on the page. PDFium's own order
+depends on the program that drew them: letters, words or ligatures come out backwards.
 """
 
 import re

@@ -1,4 +1,7 @@
-"""Data for programs: an export's JSON, read entry by entry, and refusing what no reader knows."""
+"""Data for programs: an export's JSON, read entry by entry, and refusing what no reader knows.
+
+A damaged entry costs only itself. Unknown data is refused because, as prose, it would only clutter answers.
+"""
 
 import json
 import re

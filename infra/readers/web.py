@@ -1,4 +1,8 @@
-"""What is behind a link: an article, a paper, a post, a video or a file."""
+"""What is behind a link: an article, a paper, a post, a video or a file.
+
+Papers, posts and videos are read through what their sites offer to programs, which works better than their
+pages.
+"""
 
 import json
 import re

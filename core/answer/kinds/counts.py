@@ -1,6 +1,8 @@
 """Answers to "how many?", "how long?" and "which came first?", from the dated mentions that they follow from.
 
 Nothing is counted, since one visit may be told twice and another never.
+
+Where no note gives the figure, it shows the sentences that mention the thing, for the reader to judge from.
 """
 
 from collections.abc import Sequence

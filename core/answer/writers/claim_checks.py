@@ -1,4 +1,7 @@
-"""Whether a model's claim may be shown. Code checks its words and figures, and a second call its sense."""
+"""Whether a model's claim may be shown. Code checks its words and figures, and a second call its sense.
+
+A figure must be in the claim's quotes, or be a sum or a span of days worked out from those.
+"""
 
 import ast
 import math

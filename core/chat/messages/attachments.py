@@ -1,4 +1,7 @@
-"""Handling a file that comes with a message or a webhook: it is imported, or if speech, read as if typed."""
+"""Handling a file that comes with a message or a webhook: it is imported, or if speech, read as if typed.
+
+A webhook only stores its file, and a job imports it.
+"""
 
 import time
 from collections.abc import Callable

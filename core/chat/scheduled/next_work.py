@@ -1,6 +1,7 @@
 """After a job, putting its work off until there will be more of it, and waking the work that it has made.
 
-A time that turns out to have nothing costs one idle tick. One that is left out would lose a notice.
+It looks ahead for the times at which a notice may fall due. One that turns out to have nothing costs an idle
+tick, and one that is left out would lose a notice.
 """
 
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,7 @@
-"""Runs every rule over one text, and gathers what they find: relations, promises, meetings and nicknames."""
+"""Runs every rule over one text, and gathers what they find: relations, promises, meetings and nicknames.
+
+A nickname is a second name that a sentence states: "Robert goes by Bob", "王丽 (Lily Wang)".
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace

@@ -1,5 +1,7 @@
 """Cutting a text into sentences, into passages (which are embedded and quoted) and into sections (which
 the index suggests).
+
+It also finds in a text the words that a language model says it has copied from there.
 """
 
 import re

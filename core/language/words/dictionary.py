@@ -1,6 +1,7 @@
 """What a word can be when it stands alone: an ordinary English word, a given name, a place.
 
-The library's own reader takes a quarter of a second to load it, which every command would pay.
+English words are found in LemmInflect's table by a binary search of its lines. The library's own reader takes
+a quarter of a second to load it, which every command would pay.
 """
 
 import gzip

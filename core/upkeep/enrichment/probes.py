@@ -1,6 +1,6 @@
 """Sending the look-up services the queries that are due about one page, and attaching what is recognised.
 
-It can then be searched, quoted and forgotten like any other source.
+A result is attached as sentences, so it can be searched, quoted and forgotten like any other source.
 """
 
 import re

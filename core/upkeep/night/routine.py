@@ -1,4 +1,8 @@
-"""The night's upkeep. Each phase is safe to run twice, and one that fails doesn't stop the rest."""
+"""The night's upkeep. Each phase is safe to run twice, and one that fails doesn't stop the rest.
+
+After an upgrade it reads old notes again by the better rules, so that a brain loses its false people and
+promises.
+"""
 
 import time
 from collections.abc import Callable
