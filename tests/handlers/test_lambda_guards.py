@@ -191,7 +191,8 @@ def test_each_role_allows_what_its_function_calls_and_little_else(deployed):
     call.press("482913")
     call.connect().say("Hello")
     deployed.telegram.failures = [refusal(500, "Down")] * 2
-    deployed.tell("Hello")
+    with patch("core.chat.consumer.MESSAGE_PAUSE", 0):  # or the chat's next message would wait for the retry
+        deployed.tell("Hello")
     for queue in ("Signals", "Jobs"):
         junk = {"MessageBody": "junk", "MessageGroupId": "junk", "MessageDeduplicationId": "junk"}
         deployed.aws.client("sqs").send_message(QueueUrl=deployed.stack.refs[queue], **junk)
