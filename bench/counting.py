@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Sequence, Sized
 from contextvars import ContextVar
 from functools import partial
-from threading import Lock
 from typing import Any, TypeVar
 
 from infra.threads import side_by_side
@@ -17,7 +16,7 @@ class Counted:
     """Stands in for an adapter. `tally` gains "<name> requests", "<name> read" and "<name> written"."""
 
     def __init__(self, adapter: object, name: str, tally: Counter[str]) -> None:
-        self._adapter, self._name, self._tally, self._lock = adapter, name, tally, Lock()
+        self._adapter, self._name, self._tally = adapter, name, tally
 
     def together(self, calls: Sequence[Callable[[], T]]) -> list[T]:
         return [call() for call in calls]
@@ -25,12 +24,11 @@ class Counted:
     def __getattr__(self, method: str) -> Any:
         def call(*arguments: Any, **options: Any) -> Any:
             result = getattr(self._adapter, method)(*arguments, **options)
-            with self._lock:
-                self._tally[f"{self._name} requests"] += 1
-                if method in ("commit", "put_words", "put_meanings"):
-                    self._tally[f"{self._name} written"] += len(arguments[-1])
-                elif isinstance(result, Sized) and not isinstance(result, str):
-                    self._tally[f"{self._name} read"] += len(result)
+            self._tally[f"{self._name} requests"] += 1
+            if method in ("commit", "put_words", "put_meanings"):
+                self._tally[f"{self._name} written"] += len(arguments[-1])
+            elif isinstance(result, Sized) and not isinstance(result, str):
+                self._tally[f"{self._name} read"] += len(result)
             return result
 
         return call

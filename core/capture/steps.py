@@ -1,23 +1,17 @@
-"""Running the steps that a saved source still needs, and queueing old ones for a language model.
-
-A step that fails stays pending.
-"""
+"""Running the steps that a saved source still needs. A step that fails stays pending."""
 
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import NamedTuple, get_args
+from typing import get_args
 
 from core.brain import Brain
 from core.capture.links import fetch
-from core.capture.model_form import PART, PARTS, is_for_the_model
 from core.capture.provenance import tie_publication
 from core.capture.readers import understand, understand_by_model
-from core.capture.saving import queue_steps
-from core.capture.spending import MILLION, OverBudget, tokens_of
+from core.capture.spending import OverBudget
 from core.errors import BadInput, Conflict, TooLarge, Unavailable
-from core.memory.change import retrying
 from core.memory.records import Page, Source, Step, Task, new_id
 from core.search.indexing import begin_meaning, index_meaning, index_words
 from core.signals import Job, encode
@@ -28,8 +22,6 @@ FETCH_TRIES = 5
 BATCH = 50
 
 Entry = tuple[Page, Source]
-
-ASKED, ANSWERED = 2500, 200  # tokens in one call: of instructions and context, and of the answer
 
 
 @dataclass(slots=True)
@@ -60,9 +52,8 @@ def run_steps(
             _fetch(brain, task, progress[id])
 
     def due(step: Step) -> list[str]:
-        first = (
-            {"fetch", "facts"} if step == "model" else {"fetch"}
-        )  # a model's facts lie on the rules' spans
+        # A model's facts lie on the rules' spans.
+        first = {"fetch", "facts"} if step == "model" else {"fetch"}
         ready = (id for id in tasks if first.isdisjoint(progress[id].pending))
         return [id for id in ready if step in steps and step in progress[id].pending]
 
@@ -192,24 +183,3 @@ def finish_soon(brain: Brain, sources: list[str]) -> None:
     for id, progress in run_steps(brain, sources, QUICK_STEPS).items():
         if progress.pending and jobs:
             jobs.send(encode(Job(brain=brain.id, source=id)), group=id, key=new_id())
-
-
-class Backlog(NamedTuple):
-    sources: list[str]
-    dollars: float  # an estimate
-
-
-def backlog(brain: Brain) -> Backlog:
-    ids, calls, read = [], 0, 0
-    for source in filter(is_for_the_model, brain.memory.every(Source)):
-        ids.append(source.id)
-        text = source.text[: PART * PARTS]
-        calls, read = calls + -(-len(text) // PART), read + tokens_of(text)
-    cost = (read + calls * ASKED) * brain.prices.read + calls * ANSWERED * brain.prices.written
-    return Backlog(ids, cost / MILLION)
-
-
-def queue_for_the_model(brain: Brain, sources: list[str]) -> None:
-    """Leaves the sources for the night, which reads the newest first while the day's budget lasts."""
-    for id in sources:
-        retrying(lambda id=id: queue_steps(brain, brain.memory.change(), id, ("model",)).commit())  # type: ignore[misc]

@@ -146,7 +146,7 @@ def replay() -> None:
 @click.option("--yes", is_flag=True, help="Don't ask first.")
 def reread(yes: bool) -> None:
     """Have the language model read the notes that were saved without it, after showing the cost."""
-    from core.capture.steps import backlog, queue_for_the_model
+    from core.capture.model_backlog import backlog, queue_for_the_model
 
     if not (brain := open_farley().brain()).model:
         raise BadInput("No language model is set. `farley setup` adds one.")

@@ -55,7 +55,7 @@ class Heard:
         return self.intent.body.of(self.message.text)
 
 
-def storable(text: str) -> str:
+def mended(text: str) -> str:
     """The text with any broken character replaced, and its length unchanged."""
     return text.encode("utf-8", "replace").decode().replace("\0", " ").replace("\r\n", " \n")
 
@@ -63,7 +63,7 @@ def storable(text: str) -> str:
 def hear(brain: Brain, message: Message, role: Role = "message") -> Heard:
     if len(message.text) > MAX_MESSAGE:  # it will be refused
         return Heard(message, intent_of(message.text, "content"), role, voice_for(message.text))
-    text = storable(message.text)
+    text = mended(message.text)
     words = without_own_words(brain, text)
     # Somebody else's words are content, whatever they say. Hidden links suggest that the words were pasted.
     is_content = (message.forward or message.links) and words.strip()

@@ -9,16 +9,16 @@ from core.answer.answer import Answer, as_reply
 from core.answer.routes import after_a_failure, ask
 from core.brain import Brain
 from core.capture.steps import ALL_STEPS
-from core.chat.dialogue import bot_requests, overviews
+from core.chat.dialogue import bot_requests
 from core.chat.dialogue.consent import answer_to_offer, answer_to_which
 from core.chat.dialogue.correction_requests import correct
 from core.chat.dialogue.echoes import LINES_SAID, note_reply
 from core.chat.dialogue.forget_requests import forget
-from core.chat.dialogue.heard import MAX_MESSAGE, Heard, hear, interpreted, storable
+from core.chat.dialogue.heard import MAX_MESSAGE, Heard, hear, interpreted, mended
 from core.chat.dialogue.identities import alias_tags, answer_to_same, merge_pages, rename_page, split_pages
 from core.chat.dialogue.lookup_requests import look_up
 from core.chat.dialogue.notice_answers import answer_to_question
-from core.chat.dialogue.overviews import show_notes, show_pages
+from core.chat.dialogue.overviews import show_name, show_notes, show_pages, show_self
 from core.chat.dialogue.privacy_requests import make_private, make_public, with_the_same_withheld
 from core.chat.dialogue.receipts import note, with_its_news_kept
 from core.chat.dialogue.short_questions import completed, keep, previous_question
@@ -235,8 +235,8 @@ _ROUTES: dict[Kind, Callable[[Turn], Reply | None]] = {
     "show_people": lambda turn: show_pages(turn, "person"),
     "show_companies": lambda turn: show_pages(turn, "company"),
     "show_notes": show_notes,
-    "show_name": overviews.show_name,
-    "show_self": overviews.show_self,
+    "show_name": show_name,
+    "show_self": show_self,
     "edit_list": edit_list,
     "did_it": keep_the_one_shown,
     "site": _chat("how_to_open_site"),
@@ -256,7 +256,7 @@ def ready_for(brain: Brain, message: Message) -> Brain:
     memory = brain.memory
     memory.expect(State, [thread_name(message), LINES_SAID, LAST_QUESTIONS, heartbeat_name("night")])
     memory.expect(Receipt, [derived_id(brain.id, message.id)])
-    names = Tokenised(storable(message.text[:MESSAGE])).possible_handles()
+    names = Tokenised(mended(message.text[:MESSAGE])).possible_handles()
     memory.read_ahead(partial(memory.expect_named, names), partial(memory.expired, message.at, EXPIRED))
     return brain
 
