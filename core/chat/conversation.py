@@ -1,7 +1,8 @@
 """One message from a chat or a phone, from the queue to its reply."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from core.answer.answer import as_reply
 from core.answer.inquiry import inquire
@@ -18,8 +19,8 @@ from core.chat.lines import line
 from core.chat.messages.bursts import burst_name, extend_burst, join_burst
 from core.chat.messages.overheard import queue_overheard, switch_listening
 from core.chat.messages.threads import Follower, Keeper, asks_to_keep
-from core.chat.messages.traces import leave_trace, traces_of
-from core.chat.outbox import Outbox
+from core.chat.messages.traces import Trace, leave_trace, trace_name, traces_of
+from core.chat.outbox import Home, Outbox
 from core.chat.phone import speech
 from core.chat.phone.calls import PHONE
 from core.language.voice import voice_for
@@ -45,6 +46,10 @@ class Conversation:
 
     def receive(self, message: Message) -> None:
         """Handles one queued message: answers it, or follows an edit, a deletion or a room's move."""
+        directory = self.directory.reading_once()
+        replace(self, directory=directory, outbox=replace(self.outbox, directory=directory))._receive(message)
+
+    def _receive(self, message: Message) -> None:
         origin = message.origin
         if not welcome(self.directory, message):  # they may have been removed since it was queued
             return
@@ -68,10 +73,12 @@ class Conversation:
         own: Step = ("note", derived_id(brain.id, message.id))
         after = last_step(brain, message)
         acted = reply.intent != "undo" and (after != before or after == own)
+        step = after if acted else focus.step if focus else None
+        send = partial(self.outbox.answer, brain, message, reply, step, undoable=acted)
         if after == own and message.action == "say" and not asks_to_keep(message):
-            leave_trace(self.directory, message, brain.id, own[1])
-        earlier = focus.step if focus else None
-        self.outbox.answer(brain, message, reply, after if acted else earlier, undoable=acted)
+            brain.memory.together(partial(leave_trace, self.directory, message, brain.id, own[1]), send)
+        else:
+            send()
 
     def _converse(self, message: Message) -> None:
         if message.action == "press":
@@ -100,7 +107,11 @@ class Conversation:
         brain.memory.add_new(answered(brain, message))
 
     def _ready_brain(self, message: Message) -> Brain:
-        brain = self.open_brain(self.directory.brain_for(message)).reading_once()
+        """Opens the message's brain, with what a chat keeps about every message read along the way."""
+        directory, origin = self.directory, message.origin
+        directory.expect(Home, (directory.holder(origin.channel, message.speaker.id) or "",))
+        directory.expect(Trace, trace_name(origin, "said", origin.message))
+        brain = self.open_brain(directory.brain_for(message)).reading_once()
         brain.memory.expect(Receipt, [answered(brain, message).id])
         brain.memory.expect(Source, [derived_id(brain.id, message.id)])
         brain.memory.expect(State, [burst_name(message)])
@@ -130,9 +141,10 @@ class Conversation:
 
     def _reply_to_words(self, brain: Brain, message: Message, heard: Heard) -> Reply:
         joined = join_burst(brain, message)
-        reply = handle(brain, hear(brain, joined) if joined else heard, QUICK_STEPS)
-        if source := brain.memory.get(Source, derived_id(brain.id, message.id)):
-            extend_burst(brain, message, source)
+        closing = [partial(extend_burst, brain, message)]
+        if heard.intent.kind == "ask":
+            closing.append(partial(self.outbox.prepare_links, brain, message))
+        reply = handle(brain, hear(brain, joined) if joined else heard, QUICK_STEPS, closing)
         if reply.intent in ("ask", "brief") and (team := self.directory.also_readable(message)):
             return with_team_answer(self.open_brain(team), heard, reply)
         return reply.led_by(f"{line('joined')}\n") if joined else reply

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from core.brain import Brain
-from core.chat.access.passes import Bearer, with_links
+from core.chat.access.passes import Bearer, seal_for, with_links
 from core.chat.dialogue.echoes import note_reply
 from core.chat.focus import (
     Step,
@@ -134,6 +134,11 @@ class Outbox:
         if reply.undoing:
             queue_next_share(brain, self.jobs)
 
+    def prepare_links(self, brain: Brain, message: Message) -> None:
+        """Gets the seal for an answer's links ready, so that sending it needn't wait for that."""
+        if bearer := self._bearer(brain, message.origin.channel, message.speaker.id):
+            seal_for(self.directory, brain.id, bearer, datetime.now(UTC))
+
     def tell(self, message: Message, text: str) -> None:
         """Sends plain words that refer to no note, and so need no buttons or focus."""
         for place in self._places(message):
@@ -165,10 +170,13 @@ class Outbox:
             return None
 
     def _linked(self, brain: Brain, reply: Reply, channel: str, speaker: str, now: datetime) -> Reply:
-        linkable = reply.sources and brain.site_url and channel != PHONE
-        if not (linkable and (holder := self.directory.holder(channel, speaker))):
-            return reply
-        return with_links(self.directory, reply, brain.site_url, Bearer(holder, channel, speaker), now)
+        bearer = self._bearer(brain, channel, speaker) if reply.sources else None
+        return with_links(self.directory, reply, brain.site_url, bearer, now) if bearer else reply
+
+    def _bearer(self, brain: Brain, channel: str, speaker: str) -> Bearer | None:
+        """Whom links are signed for. None where there is no site, or they couldn't be opened."""
+        holder = brain.site_url and channel != PHONE and self.directory.holder(channel, speaker)
+        return Bearer(holder, channel, speaker) if holder else None
 
     def _places(self, message: Message) -> list[Message]:
         """Lists where to try sending the reply to a message, in order.

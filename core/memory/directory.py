@@ -10,6 +10,7 @@ from pydantic import AwareDatetime
 from core.errors import Conflict
 from core.memory.change import retrying
 from core.memory.migrations import FORMAT, refuse_newer
+from core.memory.read_once import ReadOnce
 from core.memory.records import derived_id, new_id
 from core.memory.timetable import PARTITION, PREFIX, Timetable
 from core.ports.storage import ABSENT, Item, Json, Store, Write
@@ -52,6 +53,15 @@ class Directory:
 
     def __init__(self, store: Store, allowed: Mapping[str, Collection[str]]) -> None:
         self._store, self.allowed, self.timetable = store, allowed, Timetable(store)
+
+    def reading_once(self) -> "Directory":
+        """Gives a copy that reads nothing twice, for one message: see read_once.py."""
+        return Directory(ReadOnce(self._store, PARTITION), self.allowed)
+
+    def expect(self, kind: type[Entry], name: Name) -> None:
+        """Where it reads once, has this entry come along with the next one that is read."""
+        if isinstance(self._store, ReadOnce):
+            self._store.expect([_key(kind, name)])
 
     # People and brains
 

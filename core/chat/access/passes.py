@@ -123,10 +123,10 @@ class Quotation(NamedTuple):
 
 def with_links(directory: Directory, reply: Reply, site_url: str, bearer: Bearer, now: datetime) -> Reply:
     """Returns the reply with a signed link on each of its citation marks."""
-    seal_for = cache(lambda brain: _seal(directory, brain, bearer, now))
+    seal_of = cache(lambda brain: seal_for(directory, brain, bearer, now))
 
     def address(quotation: Quotation) -> str:
-        seal = seal_for(quotation.brain)
+        seal = seal_of(quotation.brain)
         grant = f"{quotation.source}/{spans_as_text(quotation.spans)}"
         return f"{site_url}{CITED}/{seal.name}/{grant}/{_signature(seal, grant)}#quote"
 
@@ -169,7 +169,8 @@ def quotations(sources: Sequence[Cited]) -> dict[tuple[str, int], Quotation]:
     return found
 
 
-def _seal(directory: Directory, brain: str, bearer: Bearer, now: datetime) -> Seal:
+def seal_for(directory: Directory, brain: str, bearer: Bearer, now: datetime) -> Seal:
+    """Gives the day's seal, and makes it if there is none."""
     day = now.astimezone(UTC).date()
     new = Seal(
         name=derived_id(brain, *bearer, day),

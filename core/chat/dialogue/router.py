@@ -1,6 +1,6 @@
 """From a message to its reply, through the one table of intents: `_ROUTES`."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import get_args
@@ -39,10 +39,15 @@ from core.replies import Reply
 from core.signals import Message
 
 
-def handle(brain: Brain, heard: Heard, steps: Collection[Step] = ALL_STEPS) -> Reply:
+def handle(
+    brain: Brain,
+    heard: Heard,
+    steps: Collection[Step] = ALL_STEPS,
+    closing: Sequence[Callable[[], None]] = (),
+) -> Reply:
     """Acts on a message and gives the reply. Running it twice for one message is safe.
 
-    Steps that aren't among `steps` are left pending.
+    Steps that aren't among `steps` are left pending. `closing` is a caller's bookkeeping, to go with its own.
     """
     message, voice = heard.message, heard.voice
     if len(message.text) > MAX_MESSAGE:
@@ -57,6 +62,7 @@ def handle(brain: Brain, heard: Heard, steps: Collection[Step] = ALL_STEPS) -> R
     is_private = message.private or thread.keeps_private(message)
     message = message.but(at=in_order(message.at, thread), private=is_private)
     turn = Turn(brain, message, heard.intent, voice, thread, steps, may_answer=heard.role == "message")
+    turn.closing += closing
     turn.trace.add(_described(heard))
     was_to_erase = thread.offer is not None and thread.offer.kind == "erase"
     if reply := _answer_to_offer(turn) or _answer_to_notice(turn) or _answer_to_question(turn):

@@ -34,10 +34,11 @@ def join_burst(brain: Brain, message: Message) -> Message | None:
     return message
 
 
-def extend_burst(brain: Brain, message: Message, source: Source) -> None:
-    """Records the message's page and time, so that the next message can join it."""
-    burst = Burst(page=source.page, album=message.album, at=message.at)
-    brain.memory.set_state(burst_name(message), burst)
+def extend_burst(brain: Brain, message: Message) -> None:
+    """Records the page and time of a message that was saved, so that the next one can join it."""
+    if source := brain.memory.get(Source, derived_id(brain.id, message.id)):
+        burst = Burst(page=source.page, album=message.album, at=message.at)
+        brain.memory.set_state(burst_name(message), burst)
 
 
 def burst_name(message: Message) -> str:
