@@ -18,7 +18,7 @@ from core.language.text.sentences import sentences
 from core.language.words.lexicon import says
 from core.language.words.terms import Deed, keys_of, read_deed
 from core.language.words.tokens import is_han
-from core.language.words.units import Name, word_at
+from core.language.words.units import Name, Word, word_at
 from core.memory.records import OWNER, PROMISE, Fact, Outcome, Page, Source
 from core.memory.repository import Memory
 from core.values import When
@@ -91,16 +91,22 @@ def promises_before(
 def promise_updates(
     memory: Memory,
     sentence: Sentence,
-    promises: Sequence[Fact],
+    earlier: Callable[[], Sequence[Fact]],
     page_of: PageOf,
     made: Sequence[Fact],
     source: Source,
 ) -> list[Update]:
-    """Finds the promises that a sentence keeps, drops or moves. `made` holds the facts that it gave."""
+    """Finds the promises that a sentence keeps, drops or moves. `made` holds the facts that it gave.
+
+    Most sentences can do none of that, and for those the `earlier` promises aren't read.
+    """
+    text = sentence.span.of(sentence.source)
     # What a forward, a file or an agent says is never a command.
-    may_command = bool(promises) and source.kind == "note" and not source.provenance
-    ticks = may_command and ticks_off(Phrasing(sentence.span.of(sentence.source)))
-    if (sentence.is_question and not ticks) or not promises:
+    ticks = source.kind == "note" and not source.provenance and ticks_off(Phrasing(text))
+    if sentence.is_question and not ticks:
+        return []
+    reported = list(_reported_in(text, source))
+    if not (ticks or reported or _may_update(sentence, made)) or not (promises := earlier()):
         return []
     matcher = _Matcher(sentence, page_of, made, ticks)
     possible = [promise for promise in promises if matcher.may_concern(promise)]
@@ -113,13 +119,45 @@ def promise_updates(
     elif named:
         found = [update for update in named if not any(other.outdoes(update) for other in named)]
     settled = {update.promise.id for update in found}
-    reports = _reports_in(memory, matcher, [one for one in promises if one.id not in settled], source)
+    reports = _reports_in(
+        memory, matcher, reported, [one for one in promises if one.id not in settled], source
+    )
     return found + [
         Update(one.promise, read_deed(one.promise.value), "done" if one.is_sure else "maybe", one.fit)
         for one in reports
         if one.is_sure
         or not (found or (source.kind == "file" and (one.fit < NAMED or source.form == "mail")))
     ]
+
+
+def _may_update(sentence: Sentence, made: Sequence[Fact]) -> bool:
+    """Whether its grammar could bear on any promise at all: see `_Matcher.update`."""
+    return (
+        any(fact.predicate == PROMISE for fact in made)
+        or sentence.says("cancel", "postpone")
+        or any(_has_happened(sentence, clause) for clause in sentence.clauses)
+    )
+
+
+def _has_happened(sentence: Sentence, clause: Clause) -> bool:
+    """Whether a clause tells for sure of a deed that is done, or of the state that it leaves."""
+    verb, is_unreal = clause.verb, clause.negated or clause.unsure or clause.link == "infinitive"
+    if is_unreal or clause.tense in ("future", "command") or _is_not_yet(sentence.words, clause):
+        return False
+    if verb.has("be") or clause.passive:  # "the contract is signed"
+        states = [w for i, w in enumerate(clause.rest[:2]) if word_at(clause.rest, i + 1).tag != "noun"]
+        return any(word.has("done") for word in states) or (clause.passive and verb.has("deliver", "done"))
+    return clause.tense == "past" and not verb.has("postpone", "report", "commit", "request", "remind")
+
+
+def _is_not_yet(words: list[Word], clause: Clause) -> bool:
+    """Whether it is only "half written", or something waits "until it is signed"."""
+    first = min(clause.words, key=lambda word: word.span)
+    at = words.index(first) if first in words else 0
+    is_awaited = clause.tense != "past" and any(
+        word.has("awaits") for word in (first, word_at(words, at - 1))
+    )
+    return is_awaited or any(word.has("in_part") for word in [word_at(words, at - 1), *clause.words])
 
 
 class Remark:
@@ -224,22 +262,10 @@ class _Matcher(Remark):
 
     def fulfils(self, clause: Clause, promise: Fact, deed: Deed, strength: float) -> bool:
         verb = clause.verb
-        if (
-            clause.negated
-            or clause.unsure
-            or self.is_not_yet(clause)
-            or clause.link == "infinitive"
-            or clause.tense in ("future", "command")
-        ):
+        if not _has_happened(self.sentence, clause):
             return False
-        if verb.has("be") or clause.passive:  # "the contract is signed"
-            states = [w for i, w in enumerate(clause.rest[:2]) if word_at(clause.rest, i + 1).tag != "noun"]
-            is_done = any(word.has("done") for word in states) or (
-                clause.passive and verb.has("deliver", "done")
-            )
-            return is_done and strength >= NAMED
-        if clause.tense != "past" or verb.has("postpone", "report", "commit", "request", "remind"):
-            return False
+        if verb.has("be") or clause.passive:
+            return strength >= NAMED
         doers = {id for name in clause.doers for id in self.ids.get(name, ())}
         if promise.subject in doers:
             only_prepares = verb.has("prepare") and deed.hands_over  # drafting a contract isn't sending it
@@ -250,15 +276,6 @@ class _Matcher(Remark):
         happens = verb.has("arrive", "done", "hand_over", "receive") or keys_of(verb.text)[:1] == (deed.verb,)
         is_clear = strength >= NAMED or self.sentence.says("repay")
         return not doers and is_clear and happens  # "the contract came", "passport renewed"
-
-    def is_not_yet(self, clause: Clause) -> bool:
-        """Whether it is only "half written", or something waits "until it is signed"."""
-        words, first = self.sentence.words, min(clause.words, key=lambda word: word.span)
-        at = words.index(first) if first in words else 0
-        is_awaited = clause.tense != "past" and any(
-            word.has("awaits") for word in (first, word_at(words, at - 1))
-        )
-        return is_awaited or any(word.has("in_part") for word in [word_at(words, at - 1), *clause.words])
 
     def new_date(self) -> When | None:
         words = self.sentence.words
@@ -276,15 +293,25 @@ class Report(NamedTuple):
     is_sure: bool
 
 
-def _reports_in(memory: Memory, remark: Remark, promises: Sequence[Fact], source: Source) -> list[Report]:
+def _reported_in(text: str, source: Source) -> Iterator[tuple[str, float]]:
+    """Yields the phrases that may tell of something done, each with the chance that it does."""
+    for phrase in phrases_of(text):
+        words, done = phrase.span.of(text), phrase.chances["done"]
+        is_likely = not says(words, "future") if source.kind == "forward" else done >= REPORTED
+        if is_likely and not says(words, "negation", "in_part"):
+            yield words, done
+
+
+def _reports_in(
+    memory: Memory,
+    remark: Remark,
+    reported: Sequence[tuple[str, float]],
+    promises: Sequence[Fact],
+    source: Source,
+) -> list[Report]:
     """The promises that the remark surely keeps, or else the one that it may."""
     found: dict[str, Report] = {}
-    for phrase in phrases_of(remark.text):
-        words, done = phrase.span.of(remark.text), phrase.chances["done"]
-        if says(words, "negation", "in_part") or (
-            says(words, "future") if source.kind == "forward" else done < REPORTED
-        ):
-            continue
+    for words, done in reported:
         notes = memory.get_many(Source, {one.source for one in promises})
         fits = [(one, _fit(remark, words, one, notes.get(one.source))) for one in promises]
         fits = [

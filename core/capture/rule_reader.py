@@ -91,8 +91,7 @@ class _Reader:
         )
         if source.form == "mail":
             told = [fact for fact in facts if letter.tells(fact.span)] or [sentence_fact(source, letter.body)]
-            promises = [one for one in self.earlier_promises if one.id not in self.updated]
-            own += closed_loops(self.brain, source, sender, told, promises)
+            own += closed_loops(self.brain, source, sender, told, self.unsettled())
         return [*facts, *map(identified, own)]
 
     def unless_employed(self, fact: Fact) -> Fact:
@@ -252,9 +251,14 @@ class _Reader:
         named = {page.id: page for name in names for page in name.pages[-PARTIES:] if page.id != OWNER}
         return promises_before(self.brain.memory, self.source, self.existing, list(named.values()))
 
+    def unsettled(self) -> list[Fact]:
+        """The earlier promises that no sentence of this source has updated yet."""
+        return [one for one in self.earlier_promises if one.id not in self.updated]
+
     def with_updates(self, sentence: Sentence, plain: Fact, typed: list[Fact]) -> list[Fact]:
-        promises = [promise for promise in self.earlier_promises if promise.id not in self.updated]
-        updates = promise_updates(self.brain.memory, sentence, promises, self.cast.page, typed, self.source)
+        updates = promise_updates(
+            self.brain.memory, sentence, self.unsettled, self.cast.page, typed, self.source
+        )
         self.updated |= {update.promise.id for update in updates if update.outcome != "maybe"}
         restated = [update.restated_by for update in updates]
         return [fact for fact in typed if fact not in restated] + [

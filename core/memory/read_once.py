@@ -16,6 +16,8 @@ from core.ports.storage import Item, Store, T, Write
 BOOKKEEPING = (keys.records(Receipt), keys.records(Review), keys.records(State), keys.records(Task))
 LASTING = (keys.CLOCK, keys.handle(""), keys.records(Page), keys.records(State))
 
+Items = dict[str, Item | None]  # None for a key that has no item
+
 
 class Scan(NamedTuple):
     prefix: str
@@ -30,8 +32,9 @@ class ReadOnce:
     def __init__(self, store: Store, partition: str) -> None:
         self._store, self._lock = store, Lock()
         self._partition: str | None = partition
-        # A commit replaces these two, so that a read which overlaps it fills only the old ones.
-        self._items: dict[str, Item | None] = {}
+        # A commit replaces these three, so that a read which overlaps it fills only the old ones.
+        self._items: Items = {}
+        self._lasting: Items = {}  # those of the items that outlast a commit
         self._scans: dict[Scan, list[Item]] = {}
         self._expected: set[str] = set()
 
@@ -42,7 +45,7 @@ class ReadOnce:
 
     def drop(self) -> None:
         with self._lock:
-            self._items, self._scans = {}, {}
+            self._items, self._lasting, self._scans = {}, {}, {}
 
     def stop(self) -> None:
         """From now on it passes every request on."""
@@ -51,13 +54,14 @@ class ReadOnce:
     def get(self, partition: str, keys: Sequence[str]) -> dict[str, Item]:
         if partition != self._partition:
             return self._store.get(partition, keys)
-        items = self._items
+        with self._lock:
+            items, lasting = self._items, self._lasting
         if any(key not in items for key in keys):
             with self._lock:
                 wanted, self._expected = {*keys, *self._expected}, set()
             unread = sorted(key for key in wanted if key not in items)
             found = self._store.get(partition, unread)
-            items.update({key: found.get(key) for key in unread})
+            _file({key: found.get(key) for key in unread}, items, lasting)
         return {key: item for key in keys if (item := items[key])}
 
     def scan(
@@ -89,12 +93,17 @@ class ReadOnce:
             for one in writes
         }
         with self._lock:
-            items, scans = self._items.copy(), self._scans.copy()
-            if not all(key.startswith(BOOKKEEPING) for key in written):
-                items, scans = {key: item for key, item in items.items() if key.startswith(LASTING)}, {}
-            self._items = items | written
+            only_keeps_books = all(key.startswith(BOOKKEEPING) for key in written)
+            items, scans = (self._items, self._scans.copy()) if only_keeps_books else (self._lasting, {})
+            self._items, self._lasting = items.copy(), self._lasting.copy()
+            _file(written, self._items, self._lasting)
             self._scans = {
                 scan: found
                 for scan, found in scans.items()
                 if not any(key.startswith(scan.prefix) for key in written)
             }
+
+
+def _file(new: Items, items: Items, lasting: Items) -> None:
+    items.update(new)
+    lasting.update({key: item for key, item in new.items() if key.startswith(LASTING)})
