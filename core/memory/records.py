@@ -108,7 +108,8 @@ class Source(Record):
     requests: tuple[Span, ...] = ()  # words that only ask: they are kept, and are no fact and no answer
     private: bool = False
     context: tuple[str, ...] = ()  # the pages that the conversation was about, for a pronoun to mean
-    meant: dict[str, str] = {}  # folded name -> the page that a person has said it means here
+    # Folded name -> the page that a person has said it means here. A plain default is slow to copy.
+    meant: dict[str, str] = Field(default_factory=dict)
     patch: Patch | None = None
     provenance: str = ""  # where an agent says that it learned this
     category: Category | None = None  # as the agent gave it
@@ -133,6 +134,8 @@ class Source(Record):
     @property
     def visible(self) -> str:
         """The text with forgotten and corrected spans blanked, so that offsets still hold."""
+        if not (self.start or self.hidden):
+            return self.text
         return blank(self.text, [Span(0, self.start), *(hidden.span for hidden in self.hidden)])
 
     @property

@@ -21,7 +21,9 @@ from core.values import Span
 
 T = TypeVar("T")
 
-BY_WORDS, BY_MEANING, BY_DATE, BY_SPELLING = 30, 40, 20, 10
+# By keyword and by meaning alike: the fewest candidates, and how many more than the results that are wanted.
+FEWEST, SPARE = 20, 10
+BY_DATE, BY_SPELLING = 20, 10
 FURTHER, FROM_ONE_SOURCE = 8, 6
 MOST_TERMS = 64
 MOST_POSTINGS = 20_000  # common words add little but time to finding candidates; they still count in ranking
@@ -42,13 +44,11 @@ class Candidates:
 
 def gather(brain: Brain, query: str, asked: Embedded | None, periods: list[Days], limit: int) -> Candidates:
     """Finds and loads the sections that may fit the query, by keyword, date, spelling and meaning."""
-    index = brain.index
+    index, wanted = brain.index, max(FEWEST, limit + SPARE)
     counts = index.counts(brain.id, list(dict.fromkeys(terms(query)))[:MOST_TERMS])
     rarity = rarities(counts)
     telling = {term: rarity[term] for term in _rarest(counts.holding)}
-    places = _varied(
-        partial(index.by_words, brain.id, telling), max(BY_WORDS, limit + BY_WORDS // 2), _itself
-    )
+    places = _varied(partial(index.by_words, brain.id, telling), wanted, _itself)
     for days in periods:
         dated = index.by_words(brain.id, telling, BY_DATE, days) if telling else []
         places += dated if len(dated) == BY_DATE else dated + index.by_words(brain.id, {}, BY_DATE, days)
@@ -58,7 +58,7 @@ def gather(brain: Brain, query: str, asked: Embedded | None, periods: list[Days]
     nearest: list[Meaning] = []
     if asked and brain.embedder:
         search = partial(index.by_meaning, brain.id, brain.embedder.space, asked.vector)
-        nearest = _varied(search, max(BY_MEANING, limit), lambda meaning: meaning.place)
+        nearest = _varied(search, wanted, lambda meaning: meaning.place)
     sections = _load(brain, [*places, *alike, *(meaning.place for meaning in nearest)])
     misspelt_in = {place.source for place in alike}
     meant = _names_meant(unknown, [section for section in sections if section.source.id in misspelt_in])

@@ -13,6 +13,7 @@ from core.ports.models import Embedded, Embedder, TokenEmbedder
 from core.search.candidates import Candidates
 from core.search.circumstances import Voices
 from core.search.layout import Layout, Matches, Scores
+from core.search.sections import Passage
 from core.search.token_vectors import match_tokens
 
 MOST_PASSAGES = 300  # whose vectors one search reads
@@ -48,17 +49,18 @@ def stored_meanings(brain: Brain, found: Candidates, layout: Layout, promise: Sc
     """
     assert brain.embedder
     known = {meaning.key: meaning for meaning in found.nearest}
-    turn = np.concatenate(
-        [
-            np.argsort(np.argsort(-one, kind="stable"))
-            for one in np.split(promise, layout.section_passages[1:])
-        ]
-    )
-    ordered = (layout.passages[n] for n in np.argsort(turn, kind="stable"))
+    ordered = layout.passages if len(layout.passages) <= MOST_PASSAGES else _in_turns(layout, promise)
     keys = [passage.key for passage in ordered if passage.embed and passage.key not in known]
     known |= brain.index.meanings(brain.id, brain.embedder.space, keys[:MOST_PASSAGES])
     # Keys follow the text, so the vector of a sentence that has been forgotten is never matched.
     return {n: known[passage.key] for n, passage in enumerate(layout.passages) if passage.key in known}
+
+
+def _in_turns(layout: Layout, promise: Scores) -> list[Passage]:
+    """Each section's most promising passage, then each one's second, and so on."""
+    by_section = np.split(promise, layout.section_passages[1:])
+    turn = np.concatenate([np.argsort(np.argsort(-one, kind="stable")) for one in by_section])
+    return [layout.passages[n] for n in np.argsort(turn, kind="stable")]
 
 
 def meaning_scores(

@@ -5,6 +5,7 @@ A question's words are cues for predicates, in any order. Types and word order d
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import permutations
 
 from core.answer.graph.edges import Cue, Edges, cues_in, is_somebodys_company
@@ -62,8 +63,11 @@ def ended_along(inquiry: Inquiry, found: Walk) -> list[Reached]:
 class _Walker:
     def __init__(self, inquiry: Inquiry, bygone: bool = False) -> None:
         self.inquiry, self.question, self.schema = inquiry, inquiry.question, inquiry.brain.schema
-        self.cues = cues_in(self.question, vocabulary(self.schema))
         self.edges = Edges(inquiry, bygone)
+
+    @cached_property
+    def cues(self) -> list[Cue]:
+        return cues_in(self.question, vocabulary(self.schema))
 
     def walks(self) -> Iterator[Walk]:
         for anchor, at in self.anchors():
