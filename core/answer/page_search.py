@@ -12,7 +12,6 @@ from datetime import datetime
 
 from core.answer.graph.described_pages import by_name, those_asked_for
 from core.answer.graph.edges import cues_in
-from core.answer.graph.experts import find_experts
 from core.answer.graph.walk import walk
 from core.answer.inquiry import Inquiry, inquire
 from core.answer.misspellings import respelled
@@ -112,6 +111,8 @@ def _from_graph(inquiry: Inquiry) -> Iterator[tuple[Page, str, str]]:
     reached = reached or [(one.page, one.steps[-1]) for one in those_asked_for(inquiry)]
     yield from ((page, fact.quote, "relation") for page, fact in reached if page.id != inquiry.asker)
     if question.wants == "person" and question.says("expertise") and not inquiry.pages:
+        from core.answer.graph.experts import find_experts  # it brings in all the scoring of answers
+
         yield from ((expert.page, expert.fact.quote, "knows") for expert in find_experts(inquiry))
     one_step = found is not None and len(found.cues) == 1
     if (one_step or (question.wants == "person" and not found)) and not inquiry.people:

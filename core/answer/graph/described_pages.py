@@ -1,4 +1,4 @@
-"""Who "my landlord" or "Ana's company" is, so that the rest of a question can be asked about them by name."""
+"""Finding the page that a question describes and doesn't name: "my landlord", "the Acme review"."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -12,10 +12,12 @@ from core.language.speakers.quotations import is_quoted
 from core.language.statements.relations import IS
 from core.language.words.lexicon import says
 from core.language.words.terms import terms
-from core.language.words.units import Name, extent
+from core.language.words.units import Name, Word, extent
 from core.language.words.vocabulary import vocabulary
 from core.memory.records import Fact, Page
 from core.search.retrieval import retrieve
+
+TITLES = 30  # of search results, which are compared with a description
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,3 +153,24 @@ def _page_of(inquiry: Inquiry, name: Name | None) -> Page | None:
         return inquiry.brain.memory.page(inquiry.asker)
     pages = inquiry.named.get(name, []) if name else []
     return pages[0] if len(pages) == 1 else None
+
+
+def meeting_described(inquiry: Inquiry, topic: Sequence[Word]) -> Page | None:
+    """Finds the meeting that a question names or describes.
+
+    Nobody repeats a title exactly: "the Acme review" is the quarterly review with Acme Steel.
+    """
+    return page_described(inquiry, topic, "meeting") if inquiry.brain.memory.has_pages("meeting") else None
+
+
+def page_described(inquiry: Inquiry, topic: Sequence[Word], *types: str) -> Page | None:
+    """Finds a page of these types that the question names, or whose title has all of its topic words."""
+    if named := next((page for page in inquiry.pages if page.type in types), None):
+        return named
+    question = inquiry.question
+    wanted = set(terms(" ".join([*(word.text for word in topic), *inquiry.by_text])))
+    dates = set(terms(" ".join(word.text for word in question.words if word.date)))
+    pages = (hit.page for hit in retrieve(inquiry.brain, question.text, inquiry.now, TITLES).hits)
+    titles = [(page, set(terms(page.title))) for page in pages if page.type in types]
+    fitting = [(len(dates & title), -len(title), page) for page, title in titles if wanted <= title]
+    return max(fitting, key=lambda one: one[:2])[2] if fitting else None

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations
 
+from core.answer.graph.described_pages import meeting_described
 from core.answer.graph.edges import Cue, Edges, cues_in, is_somebodys_company
 from core.answer.inquiry import Inquiry
-from core.answer.kinds.decisions import meeting_described
 from core.facts.truth import Reached
 from core.language.grammar.roles import WORKS_AT
 from core.language.questions.question import forms
@@ -113,8 +113,9 @@ class _Walker:
 
     def meeting_asked_about(self) -> Page | None:
         question, pages = self.question, self.inquiry.pages
-        cued = {cue.word for cue in self.cues if cue.predicate == ATTENDED}
-        if not cued or question.wants not in ("person", "") or any(page.type == "meeting" for page in pages):
+        if question.wants not in ("person", "") or any(page.type == "meeting" for page in pages):
+            return None
+        if not (cued := {cue.word for cue in self.cues if cue.predicate == ATTENDED}):
             return None
         topic = [word for word in question.topic("meeting_talk") if word not in cued]
         # With nothing but a company's name, "who is at Acme?" asks for its staff.

@@ -1,12 +1,13 @@
-"""Questions about a meeting or a transcript: which one is meant, what was decided, and who spoke."""
+"""Questions about a meeting or a transcript: what was decided, and who spoke."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import groupby
 
 from core.answer.answer import Answer
 from core.answer.citations import Citations
 from core.answer.evidence import Candidate, last_shown
 from core.answer.gaps import dont_know
+from core.answer.graph.described_pages import meeting_described, page_described
 from core.answer.inquiry import Inquiry
 from core.answer.writers.quotes import ROOM
 from core.facts.claims import sentence_fact
@@ -17,35 +18,10 @@ from core.language.text.sentences import sentences
 from core.language.voice import Voice
 from core.language.words.lexicon import language_of
 from core.language.words.terms import terms
-from core.language.words.units import Word
 from core.memory.records import Fact, Page, Source
-from core.search.retrieval import retrieve
 from core.values import Span
 
-SEARCHED = 30  # search results
-
 QUOTED, LISTED = 3, 20
-
-
-def meeting_described(inquiry: Inquiry, topic: Sequence[Word]) -> Page | None:
-    """Finds the meeting that a question names or describes.
-
-    Nobody repeats a title exactly: "the Acme review" is the quarterly review with Acme Steel.
-    """
-    return page_described(inquiry, topic, "meeting") if inquiry.brain.memory.has_pages("meeting") else None
-
-
-def page_described(inquiry: Inquiry, topic: Sequence[Word], *types: str) -> Page | None:
-    """Finds a page of these types that the question names, or whose title has all of its topic words."""
-    if named := next((page for page in inquiry.pages if page.type in types), None):
-        return named
-    question = inquiry.question
-    wanted = set(terms(" ".join([*(word.text for word in topic), *inquiry.by_text])))
-    dates = set(terms(" ".join(word.text for word in question.words if word.date)))
-    pages = (hit.page for hit in retrieve(inquiry.brain, question.text, inquiry.now, SEARCHED).hits)
-    titles = [(page, set(terms(page.title))) for page in pages if page.type in types]
-    fitting = [(len(dates & title), -len(title), page) for page, title in titles if wanted <= title]
-    return max(fitting, key=lambda one: one[:2])[2] if fitting else None
 
 
 def decisions_in(source: Source) -> Iterator[Fact]:
