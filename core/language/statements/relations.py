@@ -7,7 +7,7 @@ from core.language.grammar.clauses import Clause, dated, heads, is_asserted, is_
 from core.language.grammar.parser import Sentence
 from core.language.grammar.roles import WORKS_AT, RolePhrase, may_employ
 from core.language.names.name_types import fill
-from core.language.words.dictionary import is_a_noun, is_a_school, is_ordinary, surnames
+from core.language.words.dictionary import given_names, is_a_noun, is_a_school, is_ordinary, surnames
 from core.language.words.lexicon import says
 from core.language.words.units import NOTHING, Claim, Name, extent, word_at
 from core.language.words.vocabulary import Frame, Vocabulary
@@ -93,7 +93,11 @@ class _Relations:
         predicate = self.predicates[frame.predicate]
         if subject is target or (target.is_owner and not (predicate.mutual or predicate.single)):
             return False
-        if frame.predicate == WORKS_AT and (_is_no_job(clause, frame) or self.is_schooling(frame, target)):
+        if frame.predicate == WORKS_AT and (
+            _is_no_job(clause, frame)
+            or self.is_schooling(frame, target)
+            or _is_a_boss_or_colleague(clause, frame, target)
+        ):
             return False
         if not (subject.kind or subject.guess or subject.pages) and self.fits_other_types(clause, frame):
             return False
@@ -164,7 +168,11 @@ class _Relations:
                 linked = linked or (is_appointed and lead.has("infinitive"))
                 if linked and (is_over(clause) or not any(word.has("negation") for word in before)):
                     objects = clause.objects() if lead.has("as") and not clause.verb.has("succeed") else []
-                    appointed = [name for name in objects if name.seems("person")]
+                    hires = any(
+                        one.inverted and one.predicate == WORKS_AT
+                        for one in self.frames.get(clause.verb.lemma, ())
+                    )
+                    appointed = [name for name in objects if hires or name.seems("person")]
                     yield from self.from_role(phrase, appointed or clause.doers, clause)
 
     def from_role(
@@ -246,6 +254,19 @@ def _is_no_job(clause: Clause, frame: Frame) -> bool:
     on_a_day = clause.when is not None and clause.when.precision == "day"
     lasts = clause.has("newly", "still", "since", "as", "span_end") or is_over(clause)
     return clause.verb.has("be") and not lasts and (on_a_day or clause.has("contact_noun"))
+
+
+def _is_a_boss_or_colleague(clause: Clause, frame: Frame, employer: Name) -> bool:
+    """Whether a name that looks like a person's stands where a person can, and so is no firm's.
+
+    People hire, fire and are worked with, as firms are. It is mostly firms that are worked for, so there it
+    takes a known first name. Only a firm is worked at.
+    """
+    if employer.kind or employer.pages or employer.guess != "person":
+        return False
+    has_a_first_name = employer.handle.partition(" ")[0] in given_names()
+    fits_a_person = frame.preposition == "with" or (frame.preposition == "for" and has_a_first_name)
+    return frame.inverted or (clause.verb.lemma == "work" and fits_a_person)
 
 
 def _sounds_like_a_firm(name: Name) -> bool:
