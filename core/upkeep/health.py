@@ -75,9 +75,15 @@ def _diagnosis(
         found.append(Trouble(f"lapsed {lapse.since}", lapse.cause))
     if brain.is_owners and (stopped := _stopped(pulses, now)):  # any other brain rests
         loops, last = say.listed(say(f"loop_{loop}") for loop in stopped), max(stopped.values())
-        text = say("loop_stopped", loops=loops, date=_day(brain, say, last))
+        line = "loop_stopped" if _is_scheduled(pulses) else "missed_by_hand"
+        text = say(line, loops=loops, date=_day(brain, say, last))
         found.append(Trouble(f"stopped {last}", text))
     return found
+
+
+def _is_scheduled(pulses: Mapping[Work, Pulse]) -> bool:
+    """Whether a schedule has ever run. Otherwise only `farley dream` does the upkeep."""
+    return any(one.ran for loop, one in pulses.items() if loop != "night")
 
 
 def _stopped(pulses: Mapping[Work, Pulse], now: datetime) -> dict[Work, datetime]:
@@ -146,8 +152,21 @@ def status(
         queues=depths,
         spent=spent(brain, now.astimezone(brain.zone).date()),
         troubles=_on_record(brain, pulses, now, say, list(_failing_now(brain, say) if trying else ()))
-        + [say("dead_letters", count=dead)] * bool(dead),
+        + [say("dead_letters", count=dead)] * bool(dead)
+        + [say("queues_failing")] * any(one.waiting is None for one in depths),
     )
+
+
+def next_step(brain: Brain, status: Status, say: Voice) -> str:
+    """Says what to do about a status: where to take its troubles, or how to start the upkeep. Or nothing."""
+    if status.troubles:
+        return where_to_turn(brain, say)
+    return say("not_scheduled") if brain.is_owners and not _is_scheduled(status.loops) else ""
+
+
+def where_to_turn(brain: Brain, say: Voice) -> str:
+    """Says what to do first about any trouble. Only the owner can run a command."""
+    return say("ask_the_doctor" if brain.is_owners else "ask_the_owner")
 
 
 def _depth(name: str, queue: Queue) -> Depth:

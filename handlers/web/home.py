@@ -18,7 +18,7 @@ from core.errors import BadInput
 from core.language.requests.list_edits import ListEdit
 from core.language.voice import voice
 from core.memory.records import OWNER, Outcome, Source
-from core.upkeep.health import status, status_lines, troubles
+from core.upkeep.health import next_step, status, status_lines, troubles
 from core.upkeep.open_questions import answer_to, pending_questions, settle
 from handlers.web.answers import laid_out
 from handlers.web.rendering import redirect
@@ -105,4 +105,6 @@ def health(visitor: Visitor) -> Response:
     brain = visitor.brain
     report = status(brain, visitor.now, brain.queues())
     lines = [line.partition(": ") for line in status_lines(report, brain.zone, voice())]
-    return visitor.show("health", troubles=report.troubles, lines=lines)
+    return visitor.show(
+        "health", troubles=report.troubles, next_step=next_step(brain, report, voice()), lines=lines
+    )

@@ -238,11 +238,12 @@ def test_a_phase_that_keeps_failing_is_reported_once_and_briefs_say_when_upkeep_
     said = [world.at(on(day, "04:30"), "night") for day in (4, 5, 6)]
     assert [len(texts) for texts in said] == [0, 1, 0]
     assert "(index) has been failing since 4 Mar 2026. Qdrant failed (503)." in said[1][0]
+    assert "run `farley doctor`" in said[1][0]
     assert world.telegram.sent[-1]["chat_id"] == USER
     # Then the scheduler stops.
     assert "upkeep last worked on 3 Mar 2026" in world.tell("brief me on Alice", at=on(12))
     status = world.tell("/status", at=on(12))
-    for line in ("has missed the night's work since 6 Mar", "index failed", "Jobs: 0 waiting", "$0.00"):
+    for line in ("night's work hasn't run since 6 Mar", "index failed", "Jobs: 0 waiting", "$0.00"):
         assert line in status
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from core.agents.access_tokens import Grant
 from core.agents.tools import TOOLS, call
+from core.errors import Unavailable
 from core.memory import keys
 from core.ports.storage import Write
 from tests.support.bot import Bot
@@ -60,6 +61,22 @@ def test_a_broken_model_shows_at_once(tmp_path):
 
     for report in (before, bot.say("/status").text):
         assert report.startswith("Search by meaning isn't working")
+        assert "run `farley doctor`" in report
+
+
+def test_the_status_says_how_to_start_an_upkeep_that_has_no_schedule(plain_bot):
+    assert "need `farley serve`" in plain_bot.say("status").text
+    plain_bot.dream()
+    assert "Run `farley dream`" in plain_bot.say("status", at="2026-04-09T10:00").text
+
+
+def test_a_queue_that_does_not_answer_is_a_trouble(plain_bot, monkeypatch):
+    def fail():
+        raise Unavailable("The queue is down.")
+
+    monkeypatch.setattr(plain_bot.farley.jobs, "depth", fail)
+    report = plain_bot.say("status").text
+    assert ("Nothing is wrong" in report, "run `farley doctor`" in report) == (False, True)
 
 
 def test_simultaneous_writes_to_a_new_slug_all_succeed(plain_bot):

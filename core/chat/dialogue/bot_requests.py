@@ -13,7 +13,7 @@ from core.language.requests.segments import Phrasing
 from core.language.words.lexicon import says
 from core.replies import Reply
 from core.upkeep import preferences
-from core.upkeep.health import status, status_lines
+from core.upkeep.health import next_step, status, status_lines
 from core.upkeep.notices.digests import morning_digest, weekly_synthesis
 from core.upkeep.notices.notice import Notice, question_notice
 from core.upkeep.open_questions import pending_questions
@@ -61,7 +61,8 @@ def set_zone(turn: Turn) -> Reply | None:
 def show_status(turn: Turn) -> Reply:
     brain, voice = turn.brain, turn.voice
     report = status(brain, turn.message.at, brain.queues(), voice)
-    lines = [*(report.troubles or [voice("all_well")]), "", *status_lines(report, brain.zone, voice)]
+    verdict = [*(report.troubles or [voice("all_well")]), next_step(brain, report, voice)]
+    lines = [*filter(None, verdict), "", *status_lines(report, brain.zone, voice)]
     return Reply(intent="status", text="\n".join(lines))
 
 

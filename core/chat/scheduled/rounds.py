@@ -28,7 +28,7 @@ from core.search.indexing import catch_up
 from core.signals import Upkeep, Work
 from core.upkeep.attempts import Counts, Job, attempt
 from core.upkeep.enrichment.backlog import enrich
-from core.upkeep.health import diagnose
+from core.upkeep.health import diagnose, where_to_turn
 from core.upkeep.night.routine import finish_pending, run_night
 from core.upkeep.notices.digests import digests, syntheses
 from core.upkeep.notices.meeting_notices import briefs, prompts
@@ -173,7 +173,10 @@ def _tick(announcer: Announcer) -> dict[str, Job]:
 
 def _alerts(inquiry: Inquiry) -> Iterator[Occasion]:
     for trouble in diagnose(inquiry.brain, inquiry.now, inquiry.voice):
-        yield Occasion(f"alert {trouble.key}", partial(Notice, Reply(intent="status", text=trouble.text)))
+        alert = Reply(intent="status", text=trouble.text).followed_by(
+            where_to_turn(inquiry.brain, inquiry.voice)
+        )
+        yield Occasion(f"alert {trouble.key}", partial(Notice, alert))
 
 
 OCCASIONS: dict[Switch, Callable[[Inquiry], Iterable[Occasion]]] = {
