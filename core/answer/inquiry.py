@@ -1,9 +1,9 @@
 """One question put to one brain, and the trace of how it was answered."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
-from functools import cached_property
+from functools import cached_property, partial
 
 from core.brain import Brain
 from core.facts.name_context import Surroundings, narrowed, setting_for
@@ -14,7 +14,7 @@ from core.language.voice import Voice, clipped, voice_for
 from core.language.words.lexicon import WordClass
 from core.language.words.tokens import is_han
 from core.language.words.units import Name, Word, phrases
-from core.memory.records import OWNER, Page
+from core.memory.records import OWNER, Page, Source
 
 Named = Mapping[str, Sequence[Page]]  # what each name in a question may mean
 
@@ -124,9 +124,15 @@ def inquire(
     about: Sequence[str] = (),
     shown: Sequence[str] = (),
     is_question: bool = True,
+    made_by: Source | None = None,
 ) -> Inquiry:
-    """Reads the text and finds the pages that it names. `about` and `shown` come from the conversation."""
+    """Reads the text and finds the pages that it names. `about` and `shown` come from the conversation.
+
+    Pages that were made in reading the source `made_by` are passed over.
+    """
     setting = setting_for(brain, now.astimezone(brain.zone).date(), author, about)
+    if made_by:
+        setting = replace(setting, look_up=partial(_named_before, brain, made_by))
     # Only a question may guess who "they" are. "Forget them" may not.
     if is_question and about and all(name.seems("person") for name in setting.earlier):
         setting = replace(setting, together=setting.earlier)
@@ -137,6 +143,12 @@ def inquire(
     asker = OWNER if setting.speaker.is_owner else next((page.id for page in setting.speaker.pages), "")
     besides = shown if question.says("besides") else ()
     return Inquiry(brain, question, now, voice_for(text), named, author, asker, shown, about, besides)
+
+
+def _named_before(brain: Brain, source: Source, handles: Iterable[str]) -> Named:
+    named = brain.memory.named(handles).items()
+    older = {key: [page for page in pages if page.created != source.learned] for key, pages in named}
+    return {key: pages for key, pages in older.items() if pages}
 
 
 def rephrased(inquiry: Inquiry, text: str) -> Inquiry:

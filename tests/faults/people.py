@@ -43,7 +43,7 @@ class Person:
         self.notes = {}  # word -> the message that first had it
         self.settled = []  # the words of notes that have had their receipt, and no request since
         self.requests = {}  # word -> the message that asked to forget or correct it
-        self.repaired = set()  # the words whose request they have confirmed, or a reply says is carried out
+        self.repaired = set()  # the words whose request a reply says is carried out
         self.gone = set()  # those of them that it showed to be gone, as against other words
         self.subjects = {}  # the id of a request, or of the yes that confirms it -> its word
         self.unanswered = {}  # by id
@@ -59,7 +59,6 @@ class Person:
             (button, subject), self.offer = self.offer, None
             token, _, text = button.value.partition(":")
             fields = {"action": "press", "reply_to": token}
-            self.repaired.add(subject)  # if the reply is lost, a late replay only finds the button stale
         elif kind < 0.12 and is_free:
             text, subject = f"forget {old}", old
         elif kind < 0.16 and is_free and old in self.notes[old].text:

@@ -78,6 +78,15 @@ def test_a_request_that_one_delivery_kept_goes_with_the_words_that_the_next_forg
     assert visible(bot) == [GATE]
 
 
+def test_a_page_that_the_model_made_of_a_request_is_not_what_it_asks_to_forget(bot):
+    bot.say(promise := "I promised Omar Haddad the zabrology report by Friday.")
+    deliver(bot, "forget zabrology", "tell", names=[{"name": "zabrology"}])
+    assert "Zabrology" in bot.titles("person")
+    assert promise in deliver(bot, "forget zabrology").text
+    deliver(bot, "yes")
+    assert (visible(bot), "Zabrology" in bot.titles("person")) == ([GATE, LOCKER], False)
+
+
 def test_a_note_with_a_negation_corrects_nothing_unasked(bot):
     mistake = {"note": Known("4471"), "wrong": "gate", "right": "fair"}
     reply = bot.read("Ana is not going to the fair.", "correct", corrections=[mistake])

@@ -242,6 +242,41 @@ def test_a_verdict_settles_only_the_value_and_can_be_brought_back(plain_bot, wro
     assert settled not in held(plain_bot)
 
 
+def test_a_request_to_erase_that_may_be_a_chore_is_asked_about_first(plain_bot):
+    first, *_, last = told(
+        plain_bot, "The door code is 4411.", "Permanently delete the door code"
+    ).text.split("\n")
+    assert ("can't be undone" in first, "keep your message" in last) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("asked", "answer"),
+    [
+        ("Delete the door code", "yes"),
+        ("Permanently delete the door code", "yes"),
+        ("forget the code", "the door one"),
+    ],
+)
+def test_a_late_second_delivery_of_an_answer_means_what_it_first_did(plain_bot, asked, answer):
+    told(plain_bot, "The door code is 4411.", "The safe code is 7719.", asked)
+    consent = terminal_message(answer, plain_bot.now)
+    first = router.say(plain_bot.brain, consent).text
+    told(plain_bot, "Ana likes green tea a lot", "permanently delete the note about the safe code")
+
+    assert router.say(plain_bot.brain, consent).text == first
+    assert held(plain_bot) == ["The safe code is 7719.", "Ana likes green tea a lot"]
+    assert "Erased" in plain_bot.say("yes").text
+
+
+def test_a_late_yes_forgets_nothing_that_was_brought_back(plain_bot):
+    told(plain_bot, "The door code is 4411.", "Delete the door code")
+    router.say(plain_bot.brain, yes := terminal_message("yes", plain_bot.now))
+    plain_bot.say("undo")
+
+    assert "undone since" in router.say(plain_bot.brain, yes).text
+    assert "The door code is 4411." in held(plain_bot)
+
+
 def test_a_yes_to_a_repeated_request_takes_no_other_note(plain_bot):
     request, other = "Erase the old laptop now", "Ana likes green tea a lot"
     told(plain_bot, "The old laptop is in the attic", request, other, request, "yes")

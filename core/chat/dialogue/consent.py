@@ -11,7 +11,7 @@ from core.answer.gaps import OPTIONS
 from core.chat.dialogue.correction_requests import correct_as_offered
 from core.chat.dialogue.forget_requests import forget_as_offered
 from core.chat.dialogue.offers import offer, passages, places_of
-from core.chat.dialogue.turn import Offer, Option, Turn
+from core.chat.dialogue.turn import Offer, Option, Turn, confirmed_by, load_thread, record_consent
 from core.chat.dialogue.undo_requests import restore_as_offered
 from core.language.questions.question import Question
 from core.language.requests.segments import Phrasing
@@ -19,6 +19,7 @@ from core.language.words.lexicon import WordClasses
 from core.language.words.terms import terms
 from core.language.words.tokens import is_han
 from core.language.words.units import Word, phrases
+from core.memory.records import Repair
 from core.repair.merges import assign
 from core.replies import Reply
 
@@ -29,6 +30,8 @@ LONGEST = 10  # words
 
 def answer_to_offer(turn: Turn, pending: Offer) -> Reply | None:
     """Carries out, drops or repeats an offer, as the message says. None if it is no answer."""
+    if confirmed := confirmed_by(turn.brain, turn.message):
+        return _delivered_again(turn, confirmed)
     said = Phrasing(turn.message.text)
     if said.at(said.start, "declines") and said.only_left(0, "declines", "filler", "thanks"):
         return turn.reply("chat", "declined")
@@ -50,8 +53,7 @@ def _chosen(turn: Turn, pending: Offer, said: Phrasing) -> Option | None:
     if is_all and pending.kind != "correct":
         spans = dict.fromkeys(span for one in pending.options for span in one.spans)
         return Option(spans=list(spans), repairs=[id for one in pending.options for id in one.repairs])
-    made = [turn.repair("forget").id, turn.repair("correct").id]  # by an earlier delivery of this message
-    texts = (" ".join(passages(turn, places_of(turn, one), made)) for one in pending.options)
+    texts = (" ".join(passages(turn, places_of(turn, one))) for one in pending.options)
     number = choice_in(turn, [Described("", text) for text in texts])
     return None if number is None else pending.options[number]
 
@@ -62,7 +64,22 @@ def _asked_again(turn: Turn, pending: Offer, options: list[Option]) -> Reply:
     return reply
 
 
+def _delivered_again(turn: Turn, confirmed: Offer) -> Reply:
+    """Finishes and reports what the message agreed to before. An offer that was made since stays open."""
+    waiting = load_thread(turn.brain, turn.message).offer
+    turn.thread.offer = waiting if waiting and waiting.id != confirmed.id else None
+    repair = turn.brain.memory.get(Repair, turn.repair("forget").id)
+    if repair and repair.is_taken_back:
+        return turn.reply("chat", "undone_since")
+    return _repaired(turn, confirmed, confirmed.options[0])
+
+
 def _carried_out(turn: Turn, pending: Offer, option: Option) -> Reply:
+    record_consent(turn, pending.but(options=[option]))
+    return _repaired(turn, pending, option)
+
+
+def _repaired(turn: Turn, pending: Offer, option: Option) -> Reply:
     if pending.kind == "correct":
         return correct_as_offered(turn, pending, option)
     return (restore_as_offered if pending.kind == "restore" else forget_as_offered)(turn, pending, option)

@@ -12,7 +12,7 @@ from core.answer.gaps import ambiguity
 from core.capture.owner import facts_naming_owner
 from core.capture.readers import intent_of
 from core.capture.steps import run_steps
-from core.chat.dialogue.offers import listed, offer, passages
+from core.chat.dialogue.offers import Kind, listed, offer, passages
 from core.chat.dialogue.receipts import note, set_aside
 from core.chat.dialogue.turn import Offer, Option, Turn
 from core.errors import Unavailable
@@ -55,10 +55,7 @@ def forget(turn: Turn) -> Reply:
     if waiting := _waiting_to_be_erased(turn, points_back, found=bool(options)):
         options, erases = [Option(repairs=[one.id for one in waiting])], True
     if intent.tentative or turn.was_saved_whole or _may_be_a_change_of_plan(turn, target, options):
-        # "Permanently delete the door code" proves to be a request if there is such a note.
-        is_a_request = options and says(turn.message.text, "for_good") and not intent.also_tells
-        receipt = set_aside(turn, Reply(intent="forget", text="")) if is_a_request else note(turn)
-        return offer(turn, "erase" if erases else "forget", options, receipt) if options else receipt
+        return _kept_and_offered(turn, "erase" if erases else "forget", options)
     if target.unclear:
         gap = ambiguity(brain.memory, turn.voice, target.unclear)
         return _with_its_news(turn, Reply(intent="forget", text=gap.text, gaps=[gap]))
@@ -68,6 +65,18 @@ def forget(turn: Turn) -> Reply:
     if erases or options[1:] or target.is_a_guess or _takes_guesses_along(turn, target):
         return offer(turn, "erase" if erases else "forget", options).led_by(news)
     return _carry_out(turn, _repair(turn, options[0], _saved_on(turn, options[0]))).led_by(news)
+
+
+def _kept_and_offered(turn: Turn, kind: Kind, options: Sequence[Option]) -> Reply:
+    """Saves a message that may be a note, and offers what it would take if it is a request."""
+    if not options:
+        return note(turn)
+    if turn.intent.also_tells or not says(turn.message.text, "for_good"):
+        return offer(turn, kind, options, note(turn))
+    # "Permanently delete the door code" proves to be a request if there is such a note. The question leads.
+    no_receipt = Reply(intent="forget", text="")
+    kept = set_aside(turn, no_receipt, "request_kept")
+    return offer(turn, kind, options, no_receipt).followed_by(kept.text.strip())
 
 
 def forget_these(turn: Turn, target: Target, has_news: bool) -> Reply:
@@ -220,12 +229,13 @@ def _described(turn: Turn) -> Target:
         return Target(tuple(dict.fromkeys((fact.source, fact.span) for fact in facts)))
     behind = [task.id for task in islice(brain.memory.every(Task), CAUGHT_UP) if "words" in task.steps]
     failed = any(progress.error for progress in run_steps(brain, behind, ["words"]).values())
+    inquiry = turn.inquiry(before_itself=True)
     if may_be_a_chore:  # it is saved as a note, whatever is found
         with suppress(Unavailable):
-            return find_target(turn.inquiry(), strict=says(turn.body, "elsewhere", "some_time"))
+            return find_target(inquiry, strict=says(turn.body, "elsewhere", "some_time"))
         return Target()
-    if (target := find_target(turn.inquiry())) == Target():
-        target = hidden_with_another(turn.inquiry(), _past(turn.body, "everything", "describing"))
+    if (target := find_target(inquiry)) == Target():
+        target = hidden_with_another(inquiry, _past(turn.body, "everything", "describing"))
     if target == Target() and failed:
         raise Unavailable(turn.voice("cant_search_to_forget"))
     return target

@@ -76,7 +76,7 @@ def finish_note(turn: Turn, saved: Saved) -> Reply:
     return reply.followed_by(turn.voice("own_mail")) if repaired else reply
 
 
-def set_aside(turn: Turn, reply: Reply) -> Reply:
+def set_aside(turn: Turn, reply: Reply, line: str = "set_aside") -> Reply:
     """Saves a message that seems to be only a request, and says so at the end of the reply.
 
     It can be searched, but appears in no brief or answer.
@@ -86,7 +86,7 @@ def set_aside(turn: Turn, reply: Reply) -> Reply:
     run_steps(turn.brain, [saved.source], turn.steps)
     _note_kept(turn, saved)
     turn.trace.add("Saved in case it is a note, and kept out of briefs and answers")
-    lines = [turn.voice("set_aside"), *([turn.voice("saved_private")] if source.private else [])]
+    lines = [turn.voice(line), *([turn.voice("saved_private")] if source.private else [])]
     return reply.followed_by("", *lines)
 
 

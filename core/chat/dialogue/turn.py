@@ -15,7 +15,7 @@ from core.brain import Brain
 from core.capture.model_form import Opinion
 from core.language.requests.intents import Intent
 from core.language.voice import Voice
-from core.memory.records import Repair, Source, Step, derived_id
+from core.memory.records import OWNER, Receipt, Repair, Source, Step, derived_id
 from core.replies import Intent as ReplyIntent
 from core.replies import Reply
 from core.signals import Message
@@ -104,6 +104,11 @@ class Turn:
         return self.intent.body.of(self.message.text)
 
     @property
+    def asker(self) -> str:
+        """The id of the speaker's page. Empty for somebody in a shared room who has none."""
+        return self.inquiry("").asker if self.message.shared else OWNER
+
+    @property
     def conversation(self) -> str:
         """The name under which this speaker's conversation in this room is stored."""
         return thread_name(self.message)
@@ -135,13 +140,18 @@ class Turn:
         source = self.brain.memory.get(Source, derived_id(self.brain.id, self.message.id))
         return source is not None and source.text == self.message.text
 
-    def inquiry(self, text: str | None = None) -> Inquiry:
-        """Parses `text`, or else the message's body, as a question in this conversation's context."""
+    def inquiry(self, text: str | None = None, before_itself: bool = False) -> Inquiry:
+        """Parses `text`, or else the message's body, as a question in this conversation's context.
+
+        `before_itself` passes over the pages that an earlier delivery made of this very message.
+        """
         author = self.message.speaker.name if self.message.shared else None
         said, thread = self.body if text is None else text, self.thread
         asks = self.intent.kind == "ask"
-        inquiry = inquire(self.brain, said, self.message.at, author, thread.about, thread.shown, asks)
-        return replace(inquiry, own_source=derived_id(self.brain.id, self.message.id), trace=self.trace)
+        own = derived_id(self.brain.id, self.message.id)
+        saved = self.brain.memory.get(Source, own) if before_itself else None
+        inquiry = inquire(self.brain, said, self.message.at, author, thread.about, thread.shown, asks, saved)
+        return replace(inquiry, own_source=own, trace=self.trace)
 
     def repair(
         self, kind: Literal["forget", "correct", "merge", "split", "rename", "withhold", "publish"]
@@ -179,7 +189,29 @@ def load_thread(brain: Brain, message: Message) -> Thread:
     if thread.at and abs(message.at - thread.at) > ATTENTION:
         thread.about, thread.shown, thread.asked, thread.reminded = [], [], "", ""
         thread.offer, thread.next_is_private, thread.listed = None, False, []
+    if confirmed := confirmed_by(brain, message):
+        thread.answered = (message.id, confirmed)
     return thread
+
+
+def record_consent(turn: Turn, confirmed: Offer) -> None:
+    """Stores for good what the message has agreed to, so that however late it comes again, it means that."""
+    id = derived_id(turn.brain.id, turn.message.id)
+    turn.brain.memory.set_state(_consent_name(turn.message), confirmed)
+    turn.brain.memory.add_missing(Receipt, [Receipt(id=id, repair=turn.repair("forget").id)])
+
+
+def confirmed_by(brain: Brain, message: Message) -> Offer | None:
+    """Returns the offer that an earlier delivery of the message agreed to, with only the option chosen.
+
+    Every message's receipt is read anyway, so only one that did agree costs another read.
+    """
+    receipt = brain.memory.get(Receipt, derived_id(brain.id, message.id))
+    return brain.memory.state(Offer, _consent_name(message)) if receipt and receipt.repair else None
+
+
+def _consent_name(message: Message) -> str:
+    return f"consent-{derived_id(message.id)}"
 
 
 def save_thread(brain: Brain, message: Message, thread: Thread) -> None:
