@@ -19,6 +19,7 @@ from core.answer.misspellings import respelled
 from core.brain import Brain
 from core.errors import Unavailable
 from core.facts.addresses import addresses_in, holders_of
+from core.facts.commands import is_a_command
 from core.facts.truth import relations_to
 from core.language.voice import clipped, voice
 from core.language.words.lexicon import entries
@@ -68,6 +69,7 @@ def search(brain: Brain, query: str, now: datetime, limit: int) -> tuple[list[Fo
             hit.source.private,
         )
         for hit in by_text.hits
+        if not is_a_command(brain.memory, hit.source)
     ]
     results: dict[str, Found] = {}
     for found in ranked:

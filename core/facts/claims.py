@@ -8,6 +8,7 @@ from itertools import islice
 from core.brain import Brain
 from core.errors import Unavailable
 from core.facts.addresses import address_key, addresses_in
+from core.facts.commands import without_commands
 from core.facts.truth import outdated
 from core.folding import fold
 from core.language.statements.jottings import cut
@@ -128,8 +129,8 @@ class Claim:
 
 
 def claims_from(memory: Memory, facts: Iterable[Fact]) -> list[Claim]:
-    """Groups facts into claims, in the order given. Leaves out those whose words are no longer shown."""
-    facts = [fact for fact in facts if not fact.hidden_by]
+    """Groups facts into claims, in the order given. Leaves out commands, and words that are hidden."""
+    facts = without_commands(memory, (fact for fact in facts if not fact.hidden_by))
     sources = memory.get_many(Source, {fact.source for fact in facts})
     texts = {id: source.visible for id, source in sources.items() if not source.replaced_by}
     groups: dict[tuple[str, Span | None], list[Fact]] = {}

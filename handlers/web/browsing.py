@@ -22,6 +22,7 @@ from core.capture.provenance import slug_of
 from core.capture.readers import intent_of
 from core.chat.access.passes import spans_as_text, spans_in
 from core.errors import BadInput, NotFound
+from core.facts.commands import is_a_commands_slug
 from core.facts.pages import UNNAMED_TYPES, owner_page, pages_called
 from core.memory.records import OWNER_SLUG, Page
 from core.repair.jobs import present_job
@@ -132,7 +133,12 @@ def listing(visitor: Visitor) -> Response:
 def _tiles(brain: Brain, kind: str) -> list[Tile]:
     """Mail and events are filed as notes and meetings, and told from others by their folders."""
     types = {"mail": ["note", "article"], "calendar": ["note", "meeting"]}.get(kind, [kind])
-    entries = ((type, one) for type in types for one in brain.memory.listing(type))
+    entries = (
+        (type, one)
+        for type in types
+        for one in brain.memory.listing(type)
+        if not is_a_commands_slug(one["slug"])
+    )
     tiles = []
     for type, one in entries:
         shelf = {"mail": "mail", "events": "calendar"}.get(one["slug"].partition("/")[0], type)

@@ -15,6 +15,7 @@ from core.answer.kinds.promise_lists import Promise, open_with
 from core.capture.meetings.agenda import Event, events_on
 from core.chat import browser
 from core.errors import BadInput
+from core.facts.commands import without_commands
 from core.language.requests.list_edits import ListEdit
 from core.language.voice import voice
 from core.memory.records import OWNER, Outcome, Source
@@ -32,7 +33,7 @@ _OUTCOMES: dict[str, Outcome] = {"done": "done", "dropped": "dropped", "moved": 
 
 def today(visitor: Visitor) -> Response:
     brain, memory, day = visitor.brain, visitor.brain.memory, visitor.today
-    facts = without_framing(memory, memory.between(day - LATELY, day, 10 * GLANCE))
+    facts = without_framing(memory, without_commands(memory, memory.between(day - LATELY, day, 10 * GLANCE)))
     promises, lately = open_with(memory, []), distinct(facts)[:GLANCE]
     meetings = list(islice(_next_meetings(visitor), GLANCE))
     people = {page.id: page for one in meetings for page in one.attendees}

@@ -34,6 +34,12 @@ def test_numbers_take_items_off_and_undo_puts_them_back(plain_bot, listed, words
     assert still_open(plain_bot) == listed
 
 
+def test_a_command_is_neither_listed_nor_found(plain_bot, listed):
+    plain_bot.say("done 2")
+    assert plain_bot.titles("note") == sorted(CHORES)
+    assert plain_bot.search("done") == []
+
+
 def test_an_item_is_moved_by_its_number(plain_bot, listed):
     [moved] = plain_bot.say("move 3 to Friday").commitments
     assert (moved.text, str(moved.due), moved.status) == (listed[2], "2026-04-03", "open")

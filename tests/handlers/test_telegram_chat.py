@@ -1,9 +1,11 @@
 """A Telegram conversation, from the webhook to the reply."""
 
 from datetime import UTC, date, datetime, timedelta
+from unittest.mock import patch
 
 import pytest
 
+from core.errors import Unavailable
 from tests.support import gateway
 from tests.support.site import article
 from tests.support.speech import voice_note
@@ -218,6 +220,27 @@ def test_erasing_waits_for_its_own_button(world):
     assert "Erased" in world.on_telegram(telegram.push_press(current, "Yes"))
     assert "no longer works" in world.on_telegram(telegram.push_press(lapsed, "Yes"))
     assert notes(world) == ["The gate code is 8830"]
+
+
+def test_a_yes_whose_reply_was_lost_is_reported_as_done_when_it_is_replayed(world):
+    telegram = world.telegram
+    world.tell("The gate code is 8830")
+    world.tell("Delete the gate code")
+    with patch.object(world.farley.telegram, "send", side_effect=Unavailable("Telegram is down.")):
+        assert world.on_telegram(telegram.push_press(telegram.sent[-1], "Yes")) == ""
+    for text in ("The safe code is 7719", "Delete the safe code", "no", "The bins go out on Tuesday"):
+        world.tell(text)
+
+    assert world.farley.signals.replay() == 1
+    assert world.on_telegram().startswith("Forgotten:\n• The gate code is 8830")
+
+
+def test_in_a_group_a_promises_me_is_you_only_to_whoever_said_it(world):
+    world.tell("@farleybot Kofi Osei promised to send me the deck by Friday", chat=GROUP, name="Mira Holt")
+    assert "send you the deck" in world.tell("/ask what's open?", chat=GROUP, name="Mira Holt")
+    assert "send Mira Holt the deck" in world.tell(
+        "/ask what's open?", chat=GROUP, user=77, name="Ola Brandt"
+    )
 
 
 def test_a_caption_or_a_comment_makes_what_comes_with_it_private(world):

@@ -18,6 +18,7 @@ from core.capture.saving import save
 from core.capture.steps import finish_soon
 from core.errors import BadInput, NotFound
 from core.facts.claims import Claim, claims_from
+from core.facts.commands import is_a_commands_slug
 from core.facts.pages import owner_page, pages_called
 from core.facts.tags import canonical_tags
 from core.facts.visibility import public, whole
@@ -68,7 +69,8 @@ def list_pages(brain: Brain, request: Filter, now: datetime) -> Pages:
             if type in ("", page.type)
         ]
     else:
-        pages = [Listed.model_validate(entry) for entry in brain.memory.listing(type)]
+        listed = map(Listed.model_validate, brain.memory.listing(type))
+        pages = [page for page in listed if not is_a_commands_slug(page.slug)]
     return Pages(pages=sorted(pages, key=lambda page: page.slug))
 
 

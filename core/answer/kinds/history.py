@@ -12,6 +12,7 @@ from core.answer.evidence import candidates_from
 from core.answer.gaps import dont_know, missing
 from core.answer.inquiry import Inquiry
 from core.answer.relevance.eligibility import events_of
+from core.facts.commands import without_commands
 from core.facts.name_context import letter_of
 from core.language.dates.phrases import DateMention, find_dates
 from core.language.dates.stretches import days_after
@@ -162,7 +163,7 @@ def _entries(inquiry: Inquiry, first: date, last: date) -> list[Entry]:
     else:
         stretches = (first, last), (days_after(first, -NEARBY), first), (last, days_after(last, NEARBY))
         read = [fact for one in stretches for fact in memory.between(*one, EVENTS)]
-    facts = dated(memory, list({fact.id: fact for fact in read}.values()))
+    facts = dated(memory, without_commands(memory, {fact.id: fact for fact in read}.values()))
     days = {fact.id: day for fact in facts if (day := _day_within(inquiry, fact, first, last))}
     within = (fact for fact in facts if fact.id in days)
     in_order = distinct(sorted(within, key=lambda fact: (days[fact.id], fact.said, fact.span)))

@@ -1,7 +1,7 @@
 """Promises as they stand now, and questions about them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from functools import partial
 from itertools import pairwise
@@ -11,13 +11,14 @@ from core.answer.answer import Answer
 from core.answer.citations import Citations
 from core.answer.inquiry import Inquiry
 from core.facts.claims import context_of
+from core.facts.promise_wording import worded_for
 from core.language.questions.question import Question
 from core.language.voice import Voice, clipped
 from core.language.words.dictionary import is_a_noun
 from core.language.words.lexicon import says
 from core.language.words.terms import telling_terms, terms
 from core.language.words.units import phrases
-from core.memory.records import PROMISE, Fact, Page, Source
+from core.memory.records import OWNER, PROMISE, Fact, Page, Source
 from core.memory.repository import Memory
 from core.replies import Commitment
 from core.values import LAST_DAY, Repeat
@@ -38,7 +39,8 @@ class Promise:
     due: date | None
     status: Status
     moved_by: Fact | None
-    maybe_done: bool = False  # a later note may have kept it
+    maybe_done: bool  # a later note may have kept it
+    memory: Memory = field(compare=False, repr=False)  # its source is read only if it is worded
 
     @property
     def commitment(self) -> Commitment:
@@ -55,9 +57,13 @@ class Promise:
     def facts(self) -> list[Fact]:
         return [self.fact, *([self.moved_by] if self.moved_by else [])]
 
+    def wording(self, me: str = OWNER) -> str:
+        """Words what was promised for the reader whose page id is `me`: their "me" becomes "you"."""
+        return worded_for(self.memory, self.fact, self.debtor, self.creditor, me)
+
     def line(self, voice: Voice, today: date, me: str, context: str = "") -> str:
         """Words the promise for the reader whose page id is `me`, with its due date."""
-        what, other = clipped(self.fact.value, 140), self.creditor
+        what, other = clipped(self.wording(me), 140), self.creditor
         if me in self.debtor.ids:
             said = voice("i_owe", name=other.title, what=what) if other else voice("to_do", what=what)
         else:
@@ -106,6 +112,7 @@ def _standing(memory: Memory, fact: Fact, pages: dict[str, Page]) -> Promise:
         status,
         moved,
         maybe_done,
+        memory,
     )
 
 

@@ -10,6 +10,7 @@ from core.answer.gaps import missing
 from core.answer.inquiry import Inquiry
 from core.capture.owner import facts_naming_owner
 from core.chat.dialogue.turn import Turn
+from core.facts.commands import without_commands
 from core.facts.truth import outdated
 from core.folding import fold
 from core.language.requests.introductions import own_names
@@ -30,7 +31,7 @@ def show_notes(turn: Turn) -> Reply:
     memory, voice = turn.brain.memory, turn.voice
     facts = [
         fact
-        for fact in islice(memory.newest(Fact), FACTS_LISTED)
+        for fact in without_commands(memory, islice(memory.newest(Fact), FACTS_LISTED))
         if not fact.hidden_by and fact.said <= turn.message.at
     ]
     live = {id for id, one in memory.get_many(Source, {fact.source for fact in facts}).items() if one.live}

@@ -242,7 +242,7 @@ class _Receipt:
         return voice("relation", subject=subject, label=label, object=target, role=role)
 
     def promise_line(self, promise: Promise) -> str:
-        voice, what = self.voice, clipped(promise.fact.value, 100)
+        voice, what = self.voice, clipped(promise.wording(), 100)
         if promise.status != "open":
             return voice(promise.status, what=what)
         if promise.maybe_done:

@@ -10,6 +10,7 @@ from core.capture.saving import save, source_from
 from core.capture.steps import run_steps
 from core.chat.dialogue.turn import Turn
 from core.facts.claims import identified, sentence_fact
+from core.facts.commands import command_page
 from core.language.requests.list_edits import ListEdit, list_edits
 from core.language.voice import clipped
 from core.memory.records import PROMISE, Fact, Source
@@ -64,7 +65,7 @@ def _standing(turn: Turn, ids: Sequence[str]) -> list[Promise]:
 
 
 def update_promises(turn: Turn, edits: Sequence[tuple[str, ListEdit]]) -> Reply:
-    """Saves the message as a note that updates the promises, so that "undo" takes the change back."""
+    """Saves the message as a command that updates the promises, so that "undo" takes the change back."""
     brain, memory = turn.brain, turn.brain.memory
     promises = {one.fact.id: one for one in _standing(turn, [id for id, _ in edits])}
     source = source_from(
@@ -78,8 +79,8 @@ def update_promises(turn: Turn, edits: Sequence[tuple[str, ListEdit]]) -> Reply:
     ]
     if not due:
         return turn.reply("chat", "settled_already")
-    whole = Span(0, len(source.text))
-    saved = save(brain, source.but(requests=(whole,)), repeats=True)
+    whole, page = Span(0, len(source.text)), command_page(source)
+    saved = save(brain, source.but(page=page.id, requests=(whole,)), along=[page])
     word = sentence_fact(source, whole).but(pinned=True)
     updates = (word.but(target=id, value=one.outcome, when=one.day and When(one.day)) for id, one in due)
     memory.add_missing(Fact, [identified(one) for one in updates])
@@ -93,7 +94,7 @@ def update_promises(turn: Turn, edits: Sequence[tuple[str, ListEdit]]) -> Reply:
 
 
 def _told(turn: Turn, promise: Promise, edit: ListEdit) -> str:
-    voice, what = turn.voice, clipped(promise.fact.value, 100)
+    voice, what = turn.voice, clipped(promise.wording(turn.asker), 100)
     if edit.day:
         return voice("moved", what=what, date=voice.date(edit.day))
     is_one_of_many = edit.outcome == "done" and promise.fact.repeats

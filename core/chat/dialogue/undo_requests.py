@@ -1,11 +1,13 @@
 """Undoing: "undo" takes back the last note or repair, and "bring back ..." something forgotten."""
 
+from core.answer.kinds.promise_lists import LISTED, as_they_stand
 from core.chat.dialogue.forget_requests import described, requests_in
 from core.chat.dialogue.offers import listed, offer
 from core.chat.dialogue.receipts import note
 from core.chat.dialogue.turn import Done, Offer, Option, Turn
+from core.facts.commands import is_a_command
 from core.folding import words
-from core.memory.records import Receipt, Repair, Source, derived_id
+from core.memory.records import Fact, Receipt, Repair, Source, derived_id
 from core.repair.forgetting import whole, whole_note
 from core.repair.hiding import GRACE, hide
 from core.repair.retraction import is_unfinished, reverse, undoable
@@ -113,4 +115,27 @@ def _take_back(turn: Turn, source_id: str) -> Reply:
     if not (stored := brain.memory.get(Repair, repair.id)):
         return turn.reply("undo", "nothing_to_undo")
     hide(brain, stored)
-    return turn.reply("undo", "undid_note", what=listed(turn, stored.spans, [stored.id]))
+    return _with_its_promises(turn, stored)
+
+
+def _with_its_promises(turn: Turn, repair: Repair) -> Reply:
+    """Says which note was taken back, and how the promises that it had kept, dropped or moved now stand."""
+    memory, voice = turn.brain.memory, turn.voice
+    updates = [fact for fact in memory.hidden_by(repair.id, Fact) if fact.target]
+    standing = as_they_stand(memory, list(memory.get_many(Fact, [one.target for one in updates]).values()))
+    promises = [one for one in standing if one.status == "open"]
+    sources = memory.get_many(Source, [id for id, _ in repair.spans]).values()
+    was_a_command = any(is_a_command(memory, one) for one in sources)
+    what = listed(turn, repair.spans, [repair.id])
+    lines = [
+        voice("undid_command", what=what.removeprefix("• "))
+        if was_a_command
+        else voice("undid_note", what=what)
+    ]
+    closed = {one.target for one in updates if one.value in ("done", "dropped")}
+    today, me = turn.message.at.astimezone(turn.brain.zone).date(), turn.asker
+    for heading, was_closed in (("open_again", True), ("as_before", False)):
+        own = [one for one in promises[:LISTED] if (one.fact.id in closed) == was_closed]
+        lines += [voice(heading), *(f"• {one.line(voice, today, me)}" for one in own)] if own else []
+    lines += [voice("more", count=len(promises) - LISTED)] if promises[LISTED:] else []
+    return Reply(intent="undo", text="\n".join(lines), commitments=[one.commitment for one in promises])
