@@ -15,10 +15,11 @@ from core.answer.kinds.promise_lists import Promise, open_with
 from core.capture.meetings.agenda import Event, events_on
 from core.chat import browser
 from core.errors import BadInput
+from core.facts.commands import without_commands
 from core.language.requests.list_edits import ListEdit
 from core.language.voice import voice
 from core.memory.records import OWNER, Outcome, Source
-from core.upkeep.health import status, status_lines, troubles
+from core.upkeep.health import next_step, status, status_lines, troubles
 from core.upkeep.open_questions import answer_to, pending_questions, settle
 from handlers.web.answers import laid_out
 from handlers.web.rendering import redirect
@@ -32,7 +33,7 @@ _OUTCOMES: dict[str, Outcome] = {"done": "done", "dropped": "dropped", "moved": 
 
 def today(visitor: Visitor) -> Response:
     brain, memory, day = visitor.brain, visitor.brain.memory, visitor.today
-    facts = without_framing(memory, memory.between(day - LATELY, day, 10 * GLANCE))
+    facts = without_framing(memory, without_commands(memory, memory.between(day - LATELY, day, 10 * GLANCE)))
     promises, lately = open_with(memory, []), distinct(facts)[:GLANCE]
     meetings = list(islice(_next_meetings(visitor), GLANCE))
     people = {page.id: page for one in meetings for page in one.attendees}
@@ -105,4 +106,6 @@ def health(visitor: Visitor) -> Response:
     brain = visitor.brain
     report = status(brain, visitor.now, brain.queues())
     lines = [line.partition(": ") for line in status_lines(report, brain.zone, voice())]
-    return visitor.show("health", troubles=report.troubles, lines=lines)
+    return visitor.show(
+        "health", troubles=report.troubles, next_step=next_step(brain, report, voice()), lines=lines
+    )
