@@ -355,7 +355,7 @@ class Dossier(Record):
 class Receipt(Record):
     """Proof that a message was handled. It holds none of the message's words, and is kept for good."""
 
-    repair: str = ""  # what an "undo" undid
+    repair: str = ""  # what an "undo" undid, or a yes agreed to
     held_until: AwareDatetime | None = None  # while a notice is being sent; past that, its sender has died
 
 
