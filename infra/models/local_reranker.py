@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import TYPE_CHECKING
 
 from infra.models.loading import Lazy, clipped, load_tokenizer, model_files
-from infra.models.runtime import Runner, runner
+from infra.models.runtime import THREADS, Runner, runner
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
@@ -16,10 +18,16 @@ LONGEST = 512  # tokens in a question and a text together
 class LocalReranker:
     def __init__(self, name: str = "cross-encoder/ms-marco-MiniLM-L6-v2") -> None:
         self._model = Lazy(name, _load)
+        self._threads = ThreadPoolExecutor(
+            THREADS
+        )  # one short pair alone leaves cores idle between its steps
 
     def relevance(self, question: str, texts: Sequence[str]) -> list[float]:
         """The sigmoid of the model's logit."""
-        return [0.5 + 0.5 * math.tanh(self._logit(question, text) / 2) for text in texts]
+        if texts:
+            self._model.get()  # a download stays where Ctrl-C can stop it
+        logits = self._threads.map(partial(self._logit, question), texts)
+        return [0.5 + 0.5 * math.tanh(logit / 2) for logit in logits]
 
     def _logit(self, question: str, text: str) -> float:
         tokenizer, classify = self._model.get()
