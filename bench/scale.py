@@ -4,7 +4,6 @@ import argparse
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
@@ -12,6 +11,7 @@ from statistics import median
 from typing import Any, cast
 
 from bench.bare import Bare
+from bench.chat import chat_with
 from bench.counting import Counted, Distant
 from bench.generator import FULL, NOW, Population, fill, text_of
 from bench.processes import Processes
@@ -19,14 +19,7 @@ from bench.timing import percentile, report, timings
 from core.agents.operations.entities import entity
 from core.agents.operations.searches import search
 from core.capture.imports.importer import File, import_files
-from core.chat.conversation import Conversation
-from core.chat.outbox import Outbox
-from core.errors import NotFound
-from core.memory.directory import Directory
 from core.memory.records import Source, new_id
-from core.ports.channel import Channel
-from core.replies import Reply
-from core.signals import Address, Attachment, Message, Speaker
 from handlers.cli.chat import tell
 from infra.settings import load_settings
 from infra.wiring import Farley
@@ -96,18 +89,26 @@ class Bench:
                 report(f"{kind}: {name}, mean (most {most})", mean / len(tallies))
 
     def count_waits(self) -> None:
-        """With a round trip added to each request to the Store. A chat also looks up and files its room."""
+        """Until the reply, with a round trip added to each request to the Store."""
         farley = self.open()
         farley.store = store = cast(Any, Distant(farley.store, ROUND_TRIP))
-        places: dict[str, Callable[[str], None]]
-        places = {"terminal": partial(self.say, farley=farley), "chat": chat_with(farley)}
-        for place, say in places.items():
+        replies: list[tuple[int, float]] = []
+
+        def replied() -> None:
+            replies.append((store.waits, time.perf_counter()))
+
+        def in_the_terminal(message: str) -> None:
+            self.say(message, farley)
+            replied()
+
+        for place, say in {"terminal": in_the_terminal, "chat": chat_with(farley, replied)}.items():
             for kind, messages in self.messages().items():
                 waits, taken = [], []
                 for message in messages:
-                    before = store.waits
-                    taken += timings(say, [message])
-                    waits.append(store.waits - before)
+                    before, start = store.waits, time.perf_counter()
+                    say(message)
+                    waits.append(replies[-1][0] - before)
+                    taken.append(1000 * (replies[-1][1] - start))
                 report(f"{kind}, {place}: waits, median (most {max(waits)})", median(waits))
                 report(f"{kind}, {place}: with the round trips, median, ms", median(taken))
 
@@ -143,33 +144,6 @@ class Bench:
         )
         report("Import until searchable by keyword, pages/s", IMPORTED / (searchable[0] - start), bare_saved)
         report("Import until understood, pages/s", IMPORTED / (time.perf_counter() - start), bare_embedded)
-
-
-class Unread(Channel):
-    """A chat that takes each reply at once."""
-
-    def send(self, to: Address, reply: Reply) -> list[str]:
-        return [new_id()]
-
-    def download(self, attachment: Attachment) -> bytes:
-        raise NotFound("This chat has no files.")
-
-    def check(self) -> str:
-        return "nobody"
-
-
-def chat_with(farley: Farley) -> Callable[[str], None]:
-    """Gives the function that handles the owner's words as the queue's consumer does."""
-    directory = Directory(farley.store, {"telegram": ["1"]})
-    conversation = Conversation(
-        directory, farley.brain, Outbox(directory, {"telegram": Unread()}, farley.jobs)
-    )
-
-    def say(text: str) -> None:
-        origin = Address(channel="telegram", room="1", message=(id := new_id()))
-        conversation.receive(Message(id=id, text=text, at=NOW, speaker=Speaker(id="1"), origin=origin))
-
-    return say
 
 
 if __name__ == "__main__":

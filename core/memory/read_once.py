@@ -14,7 +14,7 @@ from core.memory.records import Page, Receipt, Review, State, Task
 from core.ports.storage import Item, Store, T, Write
 
 BOOKKEEPING = (keys.records(Receipt), keys.records(Review), keys.records(State), keys.records(Task))
-LASTING = (keys.CLOCK, keys.handle(""), keys.records(Page), keys.records(State))
+LASTING = (keys.CLOCK, keys.handle(""), keys.records(Page), keys.records(Receipt), keys.records(State))
 
 Items = dict[str, Item | None]  # None for a key that has no item
 

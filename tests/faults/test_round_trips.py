@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bench.chat import chat_with
 from bench.counting import Distant
 from core.chat.dialogue import router
 from core.chat.dialogue.heard import hear
@@ -61,6 +62,21 @@ def test_a_message_waits_for_few_round_trips(message):
     bot.say(message)
 
     assert bot.farley.store.waits - before <= 22
+
+
+def test_a_chat_adds_at_most_two_round_trips_before_its_reply():
+    bot, replies = across_a_network(), []
+    store = bot.farley.store
+    in_a_chat = chat_with(bot.farley, lambda: replies.append(store.waits))
+    for say in (bot.say, in_a_chat):
+        say("The roof needs new tiles.")
+
+    start = store.waits
+    bot.say("The gutter leaks.")
+    middle = store.waits
+    in_a_chat("The fence leans.")
+
+    assert replies[-1] - middle <= middle - start + 2
 
 
 @settings(derandomize=True, max_examples=60, deadline=None, database=None)
