@@ -1,7 +1,7 @@
 """Small values that every layer uses: a stretch of text, a calendar period, and the base of all records."""
 
 from calendar import monthrange
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from typing import Literal, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict
@@ -56,6 +56,27 @@ class Frozen(BaseModel):
         if unknown := changes.keys() - self.__dict__.keys():
             raise TypeError(f"{type(self).__name__} has no field {', '.join(sorted(unknown))}.")
         return self.model_validate(self.__dict__ | changes)
+
+
+class Series(Frozen):
+    """When a calendar's event recurs. All times but `start` are on the wall clock of its zone."""
+
+    key: str  # what identifies it whichever file it comes in
+    start: datetime  # with no offset, it is in the owner's zone
+    zone: str = ""  # an IANA name, where its offset changes
+    length: timedelta = timedelta()
+    all_day: bool = False
+    rules: tuple[tuple[str, datetime | None], ...] = ()  # each RRULE, with its end apart from it
+    added: tuple[datetime, ...] = ()
+    skipped: tuple[datetime, ...] = ()  # called off, or changed and so an event of its own
+    days_off: tuple[date, ...] = ()
+    last: date = date.max  # no date ends later
+    month: int = 0  # where all its dates are in one month of the year, as a birthday's are
+    daily_at_most: bool = True
+    paged: tuple[str, ...] = ()  # what follows `key` in the keys of the dates that came with a page
+
+    def leaves_out(self, start: datetime) -> bool:
+        return start in self.skipped or start.date() in self.days_off
 
 
 LAST_DAY = -1

@@ -129,7 +129,8 @@ class Citations:
         )
 
     def _reference(self, source: Source, page: Page) -> Reference:
-        number, day = self._numbers[source.id], self.voice.date(source.said.date()) if source.dated else ""
+        number = self._numbers[source.id]
+        day = self.voice.date(source.said.date()) if source.dated and not source.series else ""
         if source.found_at:
             read, line = self.voice.date(source.learned.date()), "web_source_dated" if day else "web_source"
             return Reference(number, self.voice(line, url=source.found_at, date=day, read=read))

@@ -16,6 +16,7 @@ from core.answer.graph.walk import walk
 from core.answer.inquiry import Inquiry
 from core.answer.kinds.contact_details import answer_reach, answer_whose
 from core.answer.kinds.decisions import answer_decisions, answer_who_said, answer_who_spoke
+from core.answer.kinds.event_dates import answer_date, asks_for_a_date
 from core.answer.kinds.history import (
     answer_last_contact,
     answer_origin,
@@ -23,7 +24,7 @@ from core.answer.kinds.history import (
     answer_where_i_was,
     answer_whom_i_met,
 )
-from core.answer.kinds.plans import answer_plans
+from core.answer.kinds.plans import answer_free_days, answer_plans, days_asked_for
 from core.answer.kinds.promise_lists import answer_promises
 from core.answer.kinds.roundups import answer_draft, answer_list, answer_status, digest
 from core.answer.kinds.text_answers import answer_follow_up, answer_from_text, answer_of_the_day
@@ -256,9 +257,11 @@ ROUTES = (
     Route("plans", _always, answer_plans),
     Route("what connects two things", _says("connects"), answer_connection),
     Route("the last contact", _asks_last_contact, lambda one: answer_last_contact(one, one.people[0])),
+    Route("an event's date", asks_for_a_date, answer_date),
     Route("how you met", _asks_origin, lambda one: answer_origin(one, one.people[0])),
     Route("whom you met", _asks_whom_i_met, _whom_i_met),
     Route("a stretch of days", _asks_about_days, _days),
+    Route("days without plans", days_asked_for, answer_free_days),
     Route("a draft", _wants("draft", LIKELY), answer_draft),
     Route("where a matter stands", _wants("status"), answer_status),
     Route("all that is known of somebody or something", _asks_for_a_brief, _brief),

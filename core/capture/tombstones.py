@@ -20,7 +20,8 @@ def fingerprint(brain: Brain, text: str) -> str:
 def tombstones_for(brain: Brain, source: Source, repair: str) -> list[Tombstone]:
     """Makes a tombstone for each sentence that the repair hides a part of.
 
-    Each sentence is fingerprinted as the earlier repairs left it.
+    Each sentence is fingerprinted as the earlier repairs left it. A calendar's event that goes whole
+    also gets one under its origin.
     """
     earlier = (one.span for one in takewhile(lambda one: one.repair != repair, source.hidden))
     text = blank(source.text, [Span(0, source.start), *earlier])
@@ -40,6 +41,8 @@ def tombstones_for(brain: Brain, source: Source, repair: str) -> list[Tombstone]
                     length=sentence.end - sentence.start,
                 )
             )
+    if source.form == "event" and source.origin and spans and not blank(text, spans).strip():
+        found.append(Tombstone(id=source.origin, repair=repair, part=Span(0, 0), length=0))
     return found
 
 

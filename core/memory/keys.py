@@ -90,6 +90,11 @@ def lasting(last_day: date) -> str:
     return f"{LASTING}{last_day.isoformat()}/"
 
 
+def recurring(month: int) -> str:
+    """Leads to the series that only fall in that month, or for 0 to the others, by their last day."""
+    return f"recurring/{month:02}/"
+
+
 def held(day: date) -> str:
     """Leads to the pages of the meetings held that day."""
     return f"{HELD}{day.isoformat()}/"
@@ -241,6 +246,8 @@ def _source_prefixes(source: Source) -> set[str]:
         prefixes.add(expiring(source.expires))
     if source.ends and not source.replaced_by and source.ends.date() > source.said.date():
         prefixes.add(lasting(source.ends.date()))
+    if source.series and source.live and not source.cancelled:
+        prefixes.add(f"{recurring(source.series.month)}{source.series.last.isoformat()}/")
     if source.awaited and not source.replaced_by:
         prefixes.add(f"{AWAITED}{_instant(source.said)}/")
     return prefixes

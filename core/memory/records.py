@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from pydantic import AwareDatetime, ConfigDict, Field
 
-from core.values import Frozen, Mark, Repeat, Span, When
+from core.values import Frozen, Mark, Repeat, Series, Span, When
 
 NOBODY = "-"  # in `Source.meant`, for a name that is none of the pages that go by it
 OWNER = "me"  # the id of the owner's page
@@ -129,6 +129,7 @@ class Source(Record):
     all_day: bool = False
     cancelled: bool = False
     awaited: bool = False  # a meeting that was still ahead, so nobody has attended it yet
+    series: Series | None = None  # of a recurring event, whose first date is `said`
 
     @property
     def visible(self) -> str:
@@ -261,7 +262,7 @@ class Repair(Record):
 
 
 class Tombstone(Record):
-    """Its id is a fingerprint of a forgotten sentence, which stays out if a file brings it back."""
+    """Its id is a fingerprint of a forgotten sentence or event, which stays out if a file brings it back."""
 
     repair: str
     part: Span  # what went, within the sentence

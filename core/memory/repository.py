@@ -283,6 +283,15 @@ class Memory(RoundTrips):
         """Gives the pages of the meetings held that day."""
         return self._follow(Page, [keys.held(day)])
 
+    def has_meetings(self) -> bool:
+        return bool(self._store.scan(self.brain, keys.HELD, limit=1))
+
+    def held_from(self, day: date, limit: int, backwards: bool = False) -> list[Page]:
+        """Gives the pages of the meetings held on that day and after it, or before it. Nearest first."""
+        after = keys.held(day) + "~" * backwards
+        items = self._store.scan(self.brain, keys.HELD, after=after, limit=limit, reverse=backwards)
+        return list(self.get_many(Page, (keys.id_in(item.key) for item in items)).values())
+
     # Sources and facts, newest first
 
     def read_from(self, origin: str) -> Source | None:
@@ -292,6 +301,14 @@ class Memory(RoundTrips):
     def lasting_until(self, day: date, limit: int) -> list[Source]:
         """The events of several days that end on that day or later, the soonest to end first."""
         items = self._store.scan(self.brain, keys.LASTING, after=keys.lasting(day), limit=limit)
+        return list(self.get_many(Source, (keys.id_in(item.key) for item in items)).values())
+
+    def recurring(self, day: date, months: Iterable[int] = ()) -> list[Source]:
+        """The series that go on until that day or later. Of the yearly ones, only those of these months."""
+        items = self.each(
+            lambda prefix: self._store.scan(self.brain, prefix, after=f"{prefix}{day}"),
+            map(keys.recurring, sorted({0, *months})),
+        )
         return list(self.get_many(Source, (keys.id_in(item.key) for item in items)).values())
 
     def awaited(self, limit: int) -> list[Source]:
@@ -335,6 +352,14 @@ class Memory(RoundTrips):
         self.read_ahead(partial(self.each, ahead, prefixes), partial(self._pointers, prefixes, limit))
         facts = self.timeline(page, limit + len(self.each(ahead, prefixes)))
         return [fact for fact in facts if fact.day <= day][:limit]
+
+    def timeline_from(self, page: Page, day: date, limit: int) -> list[Fact]:
+        """Gives the facts about a page on that day and the nearest after it, which are the calendar's."""
+        items = self.each(
+            lambda prefix: self._store.scan(self.brain, prefix, after=f"{prefix}{day}", limit=limit),
+            map(keys.timeline, page.ids),
+        )
+        return list(self.get_many(Fact, (keys.id_in(item.key) for item in items)).values())
 
     def loose(self, handles: Iterable[str], limit: int | None = None) -> list[Fact]:
         """Facts that used one of these names before it had a page."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from typing import Literal, Protocol
 
-from core.values import Mark
+from core.values import Mark, Series
 
 # What a document is, where that changes how it is kept.
 Form = Literal["", "markdown", "event", "transcript", "mail", "chat", "contact", "bookmark", "table"]
@@ -68,6 +68,7 @@ class Document:
     parts: tuple["Document", ...] = ()  # the further pages that the same file gives
     length: timedelta | None = None  # of one date in a calendar; a whole series has none
     original: Original | None = None
+    series: Series | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,6 +23,7 @@ from core.language.text.sentences import sentences
 from core.language.words.lexicon import WordClasses
 from core.language.words.terms import terms
 from core.memory.records import Fact, Page, Source, blank
+from core.repair.calendar_events import events_named, events_titled_by
 from core.repair.partial_forgetting import Match, details_asked_for, parts_meant, same_things
 from core.search.retrieval import NO_INDEX, REBUILDING, retrieve
 from core.values import Span
@@ -82,6 +83,30 @@ def find_target(inquiry: Inquiry, strict: bool = False) -> Target:
     return _as_worded(inquiry, strict)
 
 
+def _as_worded(inquiry: Inquiry, strict: bool) -> Target:
+    """Targets the sentences that fit, and the whole of each calendar event whose title does."""
+    worded, question = _in_sentences(inquiry, strict), inquiry.question
+    if worded.page or worded.unclear:
+        return worded
+    words = " ".join([*(word.text for word in question.topic(*_FRAMING)), *inquiry.by_text])
+    events, is_sure = events_named(inquiry, words)
+    if not events:
+        return worded
+    places = worded.along_with(Target()).spans
+    sources = inquiry.brain.memory.get_many(Source, [id for id, _ in places])
+    elsewhere = (
+        tuple(place for place in one.spans if sources[place[0]].form != "event")
+        for one in (worded, *worded.options)
+    )
+    targets = [
+        *(Target(spans) for spans in elsewhere if spans),
+        *(Target(tuple(map(whole, one))) for one in events),
+    ]
+    if question.says("everything"):
+        targets = [Target().along_with(Target(options=tuple(targets)))]
+    return replace(_one_of(targets), is_a_guess=not is_sure)
+
+
 def _all_of_somebody(inquiry: Inquiry, described: Description, strict: bool) -> Target:
     """Targets everything on somebody who is described and not named.
 
@@ -117,7 +142,7 @@ def _is_said_in_these_words(inquiry: Inquiry, described: Description) -> bool:
     return any(has_as_an_owner(span.of(sources[id].text), role) for id, span in places)
 
 
-def _as_worded(inquiry: Inquiry, strict: bool) -> Target:
+def _in_sentences(inquiry: Inquiry, strict: bool) -> Target:
     question, topic, pages = inquiry.question, inquiry.question.topic(*_FRAMING), inquiry.pages
     if not topic and len(inquiry.named) == 1 and pages and not question.says("whole_note", "wh", "a_link"):
         return Target(unclear=pages) if pages[1:] else everything_on(inquiry.brain, pages[0], inquiry.now)
@@ -197,7 +222,8 @@ def everything_on(brain: Brain, page: Page, now: datetime) -> Target:
     sources = [source for id in page.ids for source in memory.sources_of(id)]
     spans = [whole(source) for source in sources if not source.found_at]
     facts = [*memory.timeline(page, 2 * MAX_SPANS), *memory.loose(page.handles[:1])]
-    spans += [(fact.source, fact.span) for fact in facts]
+    events = {one.id: one for one in events_titled_by(brain, facts)}
+    spans += [whole(events[one.source]) if one.source in events else (one.source, one.span) for one in facts]
     spans += [whole(source) for source in sources if source.found_at]
     places = tuple(dict.fromkeys([*spans, *_unfiled_mentions(brain, page, now)]))
     # While some are left the page stays, so that asking again finds them.

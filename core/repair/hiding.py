@@ -115,7 +115,8 @@ def relabel(brain: Brain, sources: Sequence[Source], repair: str) -> None:
         live = [one for one in own if one.live]
         for source in (one for one in own if one.id in changed):
             page = _labelled(brain, page, source, live)
-        is_entity = bool(page.handles) and not page.titled_by
+        is_an_event = bool(own) and all(one.form == "event" for one in own)
+        is_entity = bool(page.handles) and not (page.titled_by or is_an_event)
         return page if live or is_entity or page.hidden_by or page.id == OWNER else page.but(hidden_by=repair)
 
     public = {source.page for source in sources if not source.private}

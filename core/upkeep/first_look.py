@@ -27,7 +27,7 @@ def first_look(brain: Brain, now: datetime) -> str:
     memory.set_state(STATE, _Shown(day=today))
     days = (today + timedelta(n) for n in range(AHEAD))
     events = {
-        one.page.id: one for day in days for one in events_on(brain, day) if one.end > now and not one.all_day
+        one.id: one for day in days for one in events_on(brain, day) if one.end > now and not one.all_day
     }
     meetings = list(events.values())[:SHOWN]
     promises = as_they_stand(memory, memory.open_promises(limit=10 * SHOWN))

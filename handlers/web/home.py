@@ -57,9 +57,9 @@ def _next_meetings(visitor: Visitor) -> Iterator[Event]:
     seen = set()
     for day in (visitor.today + timedelta(days) for days in range(AHEAD)):
         for event in events_on(visitor.brain, day):
-            if event.end > visitor.now and event.page.id not in seen:
+            if event.end > visitor.now and event.id not in seen:
                 yield event
-            seen.add(event.page.id)
+            seen.add(event.id)
 
 
 def listing(visitor: Visitor) -> Response:

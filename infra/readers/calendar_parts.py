@@ -9,11 +9,14 @@ import re
 import warnings
 from collections import Counter
 from contextlib import suppress
-from datetime import MAXYEAR, UTC, date, datetime, time, timedelta
+from datetime import MAXYEAR, UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import cache
-from itertools import islice, takewhile
+from itertools import islice
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo, available_timezones
+
+from core.capture.meetings.recurrence import CYCLE, planned, steps
+from core.values import Series
 
 UNITS = ("VEVENT", "VTODO", "VJOURNAL")
 
@@ -32,8 +35,7 @@ Moment = datetime | date
 # Counted from when the calendar was saved, so that reading it again gives the same dates.
 PAST, FUTURE = 100, 30
 HORIZON = timedelta(days=366)
-MAX_STEPS = 40_000
-CYCLE = 400  # years, after which dates fall on the same weekdays again
+MAX_DATES = 2000  # that a series adds, or calls off; the latest, so that they fit in its record
 
 _UNITS = {"DAILY": "day", "WEEKLY": "week", "MONTHLY": "month", "YEARLY": "year"}
 
@@ -143,23 +145,46 @@ def _standard_offset(name: str) -> timedelta:
     return min(datetime(2025, month, 1, tzinfo=ZoneInfo(name)).utcoffset() or timedelta() for month in (1, 7))
 
 
-def occurrences(event: Any, start: Moment, saved: datetime | None) -> tuple[list[Moment], list[Moment]]:
-    """The latest and the next few dates of the series: those that stand, and those that were called off."""
-    pivot = max(saved or instant(start), instant(start))
-    planned = [start, *_dates(event, "RDATE")]
-    for rule in as_list(event.get("RRULE")):
-        planned += _by_rule(rule, start, pivot + HORIZON)
-    ordered = [one for _, one in sorted({instant(one): one for one in planned}.items())]
+def series_of(event: Any, key: str, start: Moment, length: timedelta) -> Series:
+    """An event's rule and the dates that it adds and calls off. Raises ValueError."""
+    first, excluded = on_its_clock(start, start), _dates(event, "EXDATE")
+    rules = tuple(found for rule in as_list(event.get("RRULE")) if (found := _rule(rule, start)))
+    added = sorted(on_its_clock(one, start) for one in _dates(event, "RDATE"))
+    ends = [until or _later(first, MAXYEAR) for _, until in rules]
+    is_yearly = all(_keeps_to(rule, first.month) for rule, _ in rules)
+    last = max([first, *added, *ends])
+    zone = start.tzinfo if isinstance(start, datetime) else None
+    return Series(
+        key=key,
+        start=first.replace(tzinfo=zone and timezone(zone.utcoffset(first) or timedelta())),
+        zone=_name_of(zone) if zone else "",
+        length=length,
+        all_day=not isinstance(start, datetime),
+        rules=rules,
+        added=tuple(added[-MAX_DATES:]),
+        skipped=tuple(on_its_clock(one, start) for one in excluded if isinstance(one, datetime)),
+        days_off=tuple(sorted(one for one in excluded if not isinstance(one, datetime))[-MAX_DATES:]),
+        last=date.max if last.year == MAXYEAR else (last + length).date(),
+        month=first.month if is_yearly and not added and length <= timedelta(1) else 0,
+    )
+
+
+def dates_around(series: Series, start: Moment, saved: datetime | None) -> list[Moment]:
+    """The latest and the next few dates of the series, with those that were called off."""
+    pivot, zone = max(saved or instant(start), instant(start)), getattr(start, "tzinfo", None)
+    found = planned(series, datetime.combine(date.min, time()), pivot.replace(tzinfo=None) + HORIZON)
+    ordered: list[Moment] = [one.date() if series.all_day else one.replace(tzinfo=zone) for one in found]
     past = sum(instant(one) <= pivot for one in ordered)
-    excluded = _dates(event, "EXDATE")
-    off = {instant(one) for one in excluded}
-    days_off = {one for one in excluded if not isinstance(one, datetime)}
-    standing: list[Moment] = []
-    dropped: list[Moment] = []
-    for one in ordered[max(0, past - PAST) : past + FUTURE]:
-        is_off = instant(one) in off or _wall_clock(one).date() in days_off
-        (dropped if is_off else standing).append(one)
-    return standing, dropped
+    return ordered[max(0, past - PAST) : past + FUTURE]
+
+
+def on_its_clock(moment: Moment, start: Moment) -> datetime:
+    """A date of a series on the wall clock of its start. Programs name it in any zone, or by its day."""
+    if not isinstance(start, datetime):
+        return datetime.combine(moment, time())
+    if not isinstance(moment, datetime):
+        return datetime.combine(moment, start.time())
+    return _wall_clock(moment.astimezone(start.tzinfo) if moment.tzinfo and start.tzinfo else moment)
 
 
 def describe(event: Any) -> str:
@@ -182,26 +207,44 @@ def as_list(value: Any) -> list[Any]:
     return [] if value is None else value if isinstance(value, list) else [value]
 
 
-def _by_rule(rule: Any, start: Moment, horizon: datetime) -> list[Moment]:
-    """A rule counts in wall-clock time, so a meeting stays at nine when the clocks change."""
-    from dateutil.rrule import rrulestr
-
+def _rule(rule: Any, start: Moment) -> tuple[str, datetime | None] | None:
+    """A rule without its UNTIL or COUNT, and the end that they give it. None if it has no dates."""
     if rule.get("FREQ", [""])[0] not in _UNITS:
-        return []
+        return None
     if rule.get("INTERVAL", [1])[0] < 1:
         raise ValueError("The rule never moves on.")
-    until = rule.get("UNTIL", [horizon])[0]
-    zone = start.tzinfo if isinstance(start, datetime) else None
-    if not isinstance(until, datetime):
-        until = datetime.combine(until, time.max)
-    end = min(horizon, instant(until.replace(tzinfo=until.tzinfo or zone)))
-    endless = re.sub(r"UNTIL=[^;]*;?", "", rule.to_ical().decode()).rstrip(";")
-    # dateutil seeks a date such as 30 February until the year 9999, so it is set to work in the last cycle.
-    ahead, first = max(0, MAXYEAR - 1 - horizon.year) // CYCLE * CYCLE, _wall_clock(start)
-    late = islice(rrulestr(endless, dtstart=first.replace(year=first.year + ahead)), MAX_STEPS)
-    steps = (one.replace(year=one.year - ahead) for one in late)
-    moments = (one.replace(tzinfo=zone) if isinstance(start, datetime) else one.date() for one in steps)
-    return list(takewhile(lambda one: instant(one) <= end, moments))
+    parts = [part for part in rule.to_ical().decode().split(";") if not part.startswith(("UNTIL", "COUNT"))]
+    first, until = on_its_clock(start, start), rule.get("UNTIL", [None])[0]
+    if until and until.year < MAXYEAR:
+        until = (
+            on_its_clock(until, start) if isinstance(until, datetime) else datetime.combine(until, time.max)
+        )
+    else:
+        until = None
+    count = rule.get("COUNT", [0])[0]
+    dates = list(islice(steps(";".join(parts), first, until or _later(first, CYCLE // 2)), max(count, 1)))
+    return (";".join(parts), dates[-1] if count else until) if dates else None
+
+
+def _keeps_to(rule: str, month: int) -> bool:
+    parts = dict(part.split("=") for part in rule.split(";"))
+    picks_days = any(name.startswith("BY") for name in parts)
+    return parts["FREQ"] == "YEARLY" and (parts.get("BYMONTH") == str(month) or not picks_days)
+
+
+def _later(moment: datetime, years: int) -> datetime:
+    return moment.replace(year=min(moment.year + years, MAXYEAR), month=1, day=1)
+
+
+def _name_of(zone: tzinfo) -> str:
+    """A zone's IANA name. One that a file defines takes that of a zone with the same offsets, if any has."""
+    if (key := str(getattr(zone, "key", ""))) in zone_names():
+        return key
+    days = [datetime.combine(date(2026, 1, 1), time(12)) + timedelta(weeks=n) for n in range(104)]
+    offsets = {day: zone.utcoffset(day) for day in days}
+    named = sorted(zone_names()) if len(set(offsets.values())) > 1 else ()
+    alike = (name for name in named if all(ZoneInfo(name).utcoffset(day) == offsets[day] for day in days))
+    return next(alike, "")
 
 
 def _dates(event: Any, name: str) -> list[Moment]:

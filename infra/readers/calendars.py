@@ -12,13 +12,16 @@ from core.memory.records import derived_id
 from core.ports.documents import Document, Party
 from infra.readers.bylines import is_robot, mail_party
 from infra.readers.calendar_parts import (
+    MAX_DATES,
     UNITS,
     Moment,
     as_list,
+    dates_around,
     describe,
     instant,
-    occurrences,
+    on_its_clock,
     parsed,
+    series_of,
     zone_names,
 )
 from infra.readers.decoding import decode
@@ -31,6 +34,8 @@ SOON = timedelta(days=15)
 _JOINING_DETAILS = re.compile(
     r"-::~[:~]{20,}-.*-::~[:~]{20,}-|(?<!_)_{40,}+\s+Microsoft Teams.*_{40,}", re.DOTALL
 )
+# Outlook keeps a meeting that its organiser has called off, and marks only its title.
+_CALLED_OFF = re.compile(r"(?i)cancell?ed(?: event)?:")
 
 
 def recognises(upload: Upload) -> bool:
@@ -95,20 +100,34 @@ class _Series:
         if "RRULE" not in master and "RDATE" not in master:
             return [self.document(master, _start(master))]
         start = self.local(_start(master))
-        planned, left_out = occurrences(master, start, around or self.saved)
-        slots = {instant(one): (master, one) for one in planned}
-        slots |= {key: (one, one["RECURRENCE-ID"].dt) for key, one in self.exceptions.items()}
+        first = self.document(master, start)
+        rule = series_of(master, first.key, start, first.length or timedelta())
+        planned = {on_its_clock(one, start): one for one in dates_around(rule, start, around or self.saved)}
+        changed = {
+            on_its_clock(self.local(one["RECURRENCE-ID"].dt), start): one for one in self.exceptions.values()
+        }
+        slots = {at: (master, one) for at, one in planned.items() if not rule.leaves_out(at)}
+        slots |= {at: (one, one["RECURRENCE-ID"].dt) for at, one in changed.items()}
         self.daily_at_most = len({self.day(one) for _, one in slots.values()}) == len(slots)
-        each = [self.occurrence(*slots[key]) for key in sorted(slots)]
-        dropped = [self.occurrence(master, one, cancelled=True) for one in left_out]
-        dates = sorted([*each, *dropped], key=lambda one: instant(one.written or start))
-        series = self.document(master, start)
-        lines = [f"- {one.text.partition(chr(10))[0].removeprefix('When: ')}" for one in dates]
-        text = "\n".join([series.text, "", f"Repeats {describe(master)}. Its dates include:", *lines])
-        return [
-            replace(series, text=text, type="", people=(), length=None, published=True),
-            *(one for one in dates if one.people or _is_soon(one, around)),
+        each = {at: self.occurrence(*slots[at]) for at in sorted(slots)}
+        each |= {
+            at: self.occurrence(master, one, cancelled=True) for at, one in planned.items() if at not in slots
+        }
+        dates = sorted(each.items(), key=lambda one: instant(one[1].written or start))
+        lines = [f"- {one.text.partition(chr(10))[0].removeprefix('When: ')}" for _, one in dates]
+        text = "\n".join([first.text, "", f"Repeats {describe(master)}. Its dates include:", *lines])
+        paged = [
+            one
+            for at, one in dates
+            if one.people or _is_soon(one, around) or (at in changed and not one.cancelled)
         ]
+        rule = rule.but(
+            skipped=tuple(sorted({*rule.skipped, *changed})[-MAX_DATES:]),
+            daily_at_most=self.daily_at_most,
+            paged=tuple(one.key.removeprefix(f"{first.key} ") for one in paged[-MAX_DATES:]),
+        )
+        whole = replace(first, text=text, type="", length=None, published=True)
+        return [replace(whole, people=()) if first.cancelled else replace(whole, series=rule), *paged]
 
     def occurrence(self, event: Any, planned: Moment, cancelled: bool = False) -> Document:
         start = self.local(planned if event is self.master else _start(event))
@@ -129,6 +148,7 @@ class _Series:
     def document(self, event: Any, start: Moment, note: str = "", cancelled: bool = False) -> Document:
         start, people = self.local(start), tuple(dict.fromkeys(_people(event)))
         cancelled = cancelled or self.withdrawn or _text(event, "STATUS").upper() == "CANCELLED"
+        cancelled = cancelled or bool(_CALLED_OFF.match(_text(event, "SUMMARY")))
         declined = self.holder in {_address(one) for one in _invited(event) if _has_declined(one)} - {""}
         note += ", cancelled" if cancelled else ", declined" if declined else ""
         details = _text(event, "DESCRIPTION")
@@ -169,7 +189,7 @@ class _Series:
 
 
 def _is_soon(event: Document, around: datetime | None) -> bool:
-    """The day's agenda needs these dates, even where a calendar names no attendees."""
+    """A feed's next dates get pages even without attendees, so that search and a model find them."""
     return bool(around and event.written and timedelta() <= instant(event.written) - around <= SOON)
 
 

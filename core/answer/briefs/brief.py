@@ -12,10 +12,13 @@ from core.answer.filler import frames_a_mail, is_filler, lists_people
 from core.answer.gaps import ambiguity, contradiction, disagreements, staleness
 from core.answer.inquiry import Inquiry
 from core.answer.kinds.history import last_contact
+from core.answer.kinds.next_meetings import first_reads, meetings_with, one_of_each
+from core.answer.kinds.plans import event_line
 from core.answer.kinds.promise_lists import open_with, promise_lines
 from core.answer.kinds.web_answers import web_sections
 from core.answer.writers.attribution import dated_line, length_of, undated_title, unlabelled_speaker
 from core.brain import Brain
+from core.capture.meetings.agenda import Event
 from core.facts.truth import Tenure, outdated, relations_from, relations_to, summarised
 from core.facts.web_findings import attached_to
 from core.language.speakers.turns import turn_at, turns
@@ -30,7 +33,7 @@ from core.memory.records import PROMISE, Fact, Page, Source, Summary
 from core.replies import Gap
 from core.values import When
 
-SUBJECTS, WHO_SHOWN = 3, 6
+SUBJECTS, WHO_SHOWN, MEETINGS = 3, 6, 2
 MENTIONS = 60  # the newest facts that are read
 LATEST, COMPARED, LASTING, FROM_THE_WEB = 7, 15, 3, 3  # notes, and then sentences
 ROOM, LINE = 1900, 220  # characters; the heads-up comes on top
@@ -102,6 +105,7 @@ class _Brief:
             self.relations,
             partial(open_with, self.memory, [page]),
             partial(self.memory.outgoing, page, "is", 2),
+            *first_reads(inquiry, page),
         )
         self.facts, self.promises = self.newest_facts(), open_with(self.memory, [page])
         self.tenures = [one for one in self.relations() if one.holds(When(inquiry.today))]
@@ -121,7 +125,7 @@ class _Brief:
 
     def lines(self) -> list[str]:
         voice, citations = self.voice, self.citations
-        entries, _ = self.memory.both(self.entries, self.read_ahead)
+        entries, meetings = self.memory.both(self.entries, self.meetings)
         lines, contact = [self.headline()], last_contact(self.inquiry, self.page)
         last = next((one for one in entries if contact and one.source.id == contact.source), None)
         dated = [one for one in entries if one.source.dated]
@@ -130,6 +134,9 @@ class _Brief:
             lines.append(self.entry(first, "first_noted"))
         if contact:
             lines.append(self.contact(contact, last))
+        if meetings:
+            lines += ["", voice("first_meetings")]
+            lines += [event_line(self.inquiry, citations, one) for one in meetings[:MEETINGS]]
         if self.promises:
             lines += [
                 "",
@@ -150,6 +157,11 @@ class _Brief:
             lines += ["", voice("worth_remembering"), *lasting]
         most = FROM_THE_WEB if self.room == ROOM else 1
         return lines + web_sections(self.brain, citations, self.page, self.inquiry.today, most)
+
+    def meetings(self) -> list[Event]:
+        """Those to come, with only the next of a series. The other sections' reads are made meanwhile."""
+        coming = partial(meetings_with, self.inquiry, self.page, self.inquiry.now)
+        return one_of_each(self.memory.both(coming, self.read_ahead)[0])
 
     def read_ahead(self) -> None:
         """Reads side by side what the sections other than the entries will need."""
@@ -283,7 +295,10 @@ def _upkeep_warning(brain: Brain, now: datetime, say: Voice) -> str:
 
 
 def _entries_on(inquiry: Inquiry, pages: Sequence[Page], facts: Sequence[Fact]) -> list[Entry]:
-    """An entry for each source of the facts, newest first. A recurring meeting has only its latest."""
+    """An entry for each source of the facts, newest first. A recurring meeting has only its latest.
+
+    Meetings to come have a section of their own.
+    """
     memory = inquiry.brain.memory
     facts = in_whole_notes(memory, facts, most=READ_WHOLE)
     sources = memory.get_many(Source, {fact.source for fact in facts})
@@ -295,7 +310,9 @@ def _entries_on(inquiry: Inquiry, pages: Sequence[Page], facts: Sequence[Fact]) 
     for sentences in sorted(
         by_source.values(), key=lambda own: (own[0].source.dated, own[0].source.said), reverse=True
     ):
-        if own := _about(inquiry, pages, sentences, over):
+        source = sentences[0].source
+        is_yet_to_be = source.series or (source.ends and source.said >= inquiry.now)
+        if not is_yet_to_be and (own := _about(inquiry, pages, sentences, over)):
             entry = _entry(pages, own)
             wording = tuple(one.fact.quote.casefold().rstrip(".") for one in entry.sentences)
             found.setdefault(undated_title(entry.key.page) if entry.source.ends else wording, entry)

@@ -1,16 +1,20 @@
 """What lies ahead: the calendar's events, the plans that were jotted down, and what falls due."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, time, timedelta
 from itertools import islice
 
 from core.answer.answer import Answer
 from core.answer.citations import Citations, distinct
+from core.answer.gaps import missing
 from core.answer.inquiry import Inquiry
 from core.answer.kinds.promise_lists import due_by, promise_lines
+from core.answer.kinds.text_answers import answer_from_text
 from core.answer.writers.attribution import undated_title
-from core.capture.meetings.agenda import Event, events_on
+from core.capture.meetings.agenda import OVERNIGHT, Event, events_between
+from core.capture.meetings.meeting import REPEATS
 from core.facts.claims import sentence_fact
 from core.facts.name_context import setting_for
 from core.language.dates.clock import time_in, time_phrases
@@ -39,52 +43,93 @@ def answer_plans(inquiry: Inquiry) -> Answer | None:
 
     It also gives None if it finds nothing, since "yoga is every Tuesday" may still answer.
     """
-    if not (days := _days_asked_for(inquiry)):
+    if not (days := days_asked_for(inquiry)):
         return None
     brain, voice, (first, last) = inquiry.brain, inquiry.voice, days
-    each_day = (first + timedelta(days=n) for n in range((last - first).days + 1))
-    events = [event for day in each_day for event in events_on(brain, day)]
-    entries: list[tuple[date, time, Event | Plan]] = [
-        *((event.start.date(), event.start.time(), event) for event in events),
-        *((plan.day, plan.at or time(), plan) for plan in jotted_plans(inquiry, first, last)),
-    ]
-    due = [one for one in due_by(brain.memory, last) if one.due and first <= one.due]
+    is_ahead = not inquiry.question.is_past
+    entries: list[Event | Plan] = [*events_between(brain, first, last)]
+    entries += jotted_plans(inquiry, first, last) if is_ahead else []
+    due = [one for one in due_by(brain.memory, last) if one.due and first <= one.due] if is_ahead else []
     citations = Citations(brain.memory, voice)
     lines = [
-        f"• {voice.date(day)}: {_described(inquiry, citations, entry)}"
-        for day, _, entry in sorted(entries, key=lambda one: one[:2])[:LISTED]
+        event_line(inquiry, citations, one)
+        if isinstance(one, Event)
+        else f"• {voice.date(one.day)}: {citations.quoted(one.fact, LINE)}"
+        for one in _listed(entries)
     ]
     lines += [voice("more", count=len(entries) - LISTED)] if entries[LISTED:] else []
     lines += promise_lines(inquiry, citations, due)
     return citations.answer("ask", lines, commitments=[one.commitment for one in due]) if lines else None
 
 
-def _days_asked_for(inquiry: Inquiry) -> tuple[date, date] | None:
-    question, today = inquiry.question, inquiry.today
-    period = question.period
+def answer_free_days(inquiry: Inquiry) -> Answer:
+    """For days with nothing planned. A note may still answer, but not an event that is on another day."""
+    answer = answer_from_text(inquiry)
+    sources = inquiry.brain.memory.get_many(Source, [fact.source for fact in answer.facts]).values()
+    if answer.found and not any(one.form == "event" for one in sources):
+        return answer
+    return missing(inquiry.voice("nothing_then", period=period_named(inquiry)))
+
+
+def days_asked_for(inquiry: Inquiry) -> tuple[date, date] | None:
+    """The first and the last day whose agenda the question asks for, if it asks for one."""
+    question, period = inquiry.question, inquiry.question.period
     is_asked = question.says("calendar") or (period and question.says("plans"))
-    if not is_asked or inquiry.named or question.is_past or question.says("promises"):
+    if not is_asked or inquiry.named or question.says("promises"):
         return None
     if question.topic("plans", "calendar", "plan_talk", "own_period"):
         return None
-    first, last = period.days("future") if period else (today, today + WEEK)
-    first = max(first, today)
+    if question.is_past and not (period and question.says("calendar")):
+        return None
+    first, last = _days(inquiry)
     return (first, last) if first <= last <= first + LONGEST else None
 
 
-def _described(inquiry: Inquiry, citations: Citations, entry: Event | Plan) -> str:
+def period_named(inquiry: Inquiry) -> str:
+    first, last = map(inquiry.voice.date, _days(inquiry))
+    return first if first == last else inquiry.voice("from_to", first=first, last=last)
+
+
+def _days(inquiry: Inquiry) -> tuple[date, date]:
+    question, today = inquiry.question, inquiry.today
+    if question.period and question.is_past:
+        return question.period.days("past")
+    first, last = question.period.days("future") if question.period else (today, today + WEEK)
+    return max(first, today), last
+
+
+def _listed(entries: Sequence[Event | Plan]) -> list[Event | Plan]:
+    """As many as there is room for, in order. Repeats give way, or a daily stand-up would hide Friday."""
+    ordered, seen = sorted(entries, key=_start), Counter[object]()
+    ranks = []
+    for entry in ordered:
+        seen[name := undated_title(entry.page) if isinstance(entry, Event) else entry.fact.quote] += 1
+        ranks.append(seen[name])
+    kept = sorted(range(len(ordered)), key=ranks.__getitem__)[:LISTED]
+    return [ordered[n] for n in sorted(kept)]
+
+
+def _start(entry: Event | Plan) -> tuple[date, time]:
     if isinstance(entry, Plan):
-        return citations.quoted(entry.fact, LINE)
-    records = (one for one in inquiry.brain.memory.sources_of(entry.page.id) if one.live and one.ends)
+        return entry.day, entry.at or time()
+    return entry.start.date(), entry.start.time()
+
+
+def event_line(inquiry: Inquiry, citations: Citations, event: Event, with_its_end: bool = False) -> str:
+    """An event's day, time and title. It cites the event's opening, or the sentence on how it repeats."""
+    voice, source = inquiry.voice, event.source
+    text = source.visible
+    rule = max(text.rfind(f"\n{REPEATS}"), 0) if source.series else 0
+    spans = (span for span in sentences(text) if span.start >= rule)
     # An event with no attendees has no facts to cite.
-    openings = [
-        sentence_fact(one, span).but(quote=span.of(one.visible))
-        for one in records
-        for span in islice(sentences(one.visible), 1)
-    ]
-    when = inquiry.voice("all_day") if entry.all_day else f"{entry.start:%H:%M}"
-    mark = citations.mark(*openings[:1])
-    return f"{when} {undated_title(entry.page)} {mark}".strip()
+    mark = citations.mark(*(sentence_fact(source, one).but(quote=one.of(text)) for one in islice(spans, 1)))
+    when = voice("all_day") if event.all_day else f"{event.start:%H:%M}"
+    days, last = voice.date(event.start.date()), (event.end - OVERNIGHT).date()
+    if with_its_end and last > event.start.date():
+        days = voice("from_to", first=days, last=voice.date(last))
+    elif with_its_end and not event.all_day and event.end > event.start:
+        when += f"–{event.end:%H:%M}"
+    return f"• {days}: {when} {undated_title(event.page)} {mark}".strip()
 
 
 def jotted_plans(inquiry: Inquiry, first: date, last: date) -> list[Plan]:

@@ -10,6 +10,8 @@ from datetime import datetime, time
 from core.brain import Brain
 from core.capture.imports.chats import laid_out
 from core.capture.meetings import attendance, meeting
+from core.capture.meetings.cancellation import call_off
+from core.capture.meetings.recurrence import key_of_series, starts
 from core.capture.private_notes import withhold
 from core.capture.provenance import NOTE_FORMS, provenance, summary_of, thinned, time_of, title_in, type_of
 from core.capture.saving import queue_steps, steps_for
@@ -22,9 +24,9 @@ from core.language.names.handles import handle
 from core.language.requests.privacy_marks import marks_document
 from core.language.text.labels import hashtags, tags_from
 from core.memory.change import retrying
-from core.memory.records import OWNER, OWNER_SLUG, Page, Receipt, Source, Task, derived_id
+from core.memory.records import OWNER, OWNER_SLUG, Page, Receipt, Source, Task, Tombstone, derived_id
 from core.ports.documents import Document, Party
-from core.values import Mark
+from core.values import Mark, Series
 
 IMPORT = "import"  # the channel of files
 MAX_TITLE = 300
@@ -90,7 +92,18 @@ def keep_document(
         adopt_mentions(brain, page)
     if page and page.type == "meeting" and document.form in NOTE_FORMS and meeting.listing(document.text):
         sources += attendance.defer_to_notes(brain, page)
+    if keeper.outdated:
+        sources += call_off(brain, _dropped(brain, keeper.outdated, document.series), now)
     return page, sources
+
+
+def _dropped(brain: Brain, old: Series, new: Series | None) -> set[str]:
+    """Returns the origins of the dates that had pages, and that a revised series no longer has."""
+    gone = set(old.paged) - set(new.paged if new else ())
+    dates = (brain.memory.read_from(origin_id(brain, f"{old.key} {one}")) for one in gone)
+    return {
+        one.origin for one in dates if one and not (new and any(starts(new, one.said, one.said, brain.zone)))
+    }
 
 
 class Keeper:
@@ -117,6 +130,7 @@ class Keeper:
         self.id = derived_id(self.origin, self.content)  # of its receipt, and of its page if that is new
         self.holder = ""  # the page that has its slug already
         self.begun: list[str] = []  # its page's events, which have turned out to have taken place
+        self.outdated: Series | None = None  # as the revision that it replaces had it
 
     @property
     def is_only_a_note(self) -> bool:
@@ -133,6 +147,8 @@ class Keeper:
         old = self.standing(onto or (current.page if current else ""))
         if (current and not old) or (seen and not (current or onto or afresh)):
             return None, []  # forgotten, or erased
+        if not afresh and self.is_a_forgotten_event():
+            return None, []
         if current and self.private and not current.private:
             withhold(self.brain, current)
             current = memory.get(Source, current.id)
@@ -161,7 +177,15 @@ class Keeper:
             queue_steps(self.brain, change, current.id, ("words", "facts"))
         change.commit()
         self.keep_original(source)
+        self.outdated = current.series if current else None
         return page, [source.id, *([current.id] if current else []), *self.begun]
+
+    def is_a_forgotten_event(self) -> bool:
+        """Whether it was forgotten, or its series was. New dates have new words, which nothing else stops."""
+        if self.document.form != "event":
+            return False
+        origins = [self.origin, origin_id(self.brain, key_of_series(self.document.key))]
+        return bool(self.memory.get_many(Tombstone, origins))
 
     def standing(self, id: str) -> Page | None:
         """Returns the page with this id, or the one that it was merged into. None if it is gone.
@@ -192,6 +216,8 @@ class Keeper:
             return owner_page(brain, self.now)
         if document.thread:
             return self.thread_page()
+        if document.series:  # a transcript is a record of one of its dates
+            return None
         if self.type == "meeting" or document.form == "event":
             return meeting.joined(brain, document, self.title, self.said)
         card = self.card()
@@ -293,7 +319,9 @@ class Keeper:
         """Builds the document's source, with forgotten words hidden, and makes pages for its people."""
         brain, document = self.brain, self.document
         has_cast = document.form in ("event", "transcript", "mail", "chat")
-        people = document.people[:MAX_CAST] if has_cast and not document.published else ()
+        people = (
+            document.people[:MAX_CAST] if has_cast and (document.series or not document.published) else ()
+        )
         if document.form == "event":  # a bare address on an invitation is too little to make a page of
             people = tuple(party for party in people if party.name or parties.find(brain, party))
         if document.thread and people:
@@ -317,6 +345,7 @@ class Keeper:
             form=document.form,
             revision=document.revision,
             marks=thinned(marks),
+            series=document.series,
         ).but(**provenance(brain, document, self.now.astimezone(brain.zone)))
         if (
             not source.dated

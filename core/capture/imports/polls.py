@@ -5,20 +5,18 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
 
 from pydantic import RootModel
 
 from core.brain import Brain
 from core.capture.imports.document_pages import content_of, keep_document, origin_id
 from core.capture.imports.importer import File, finish, save_document, save_file
+from core.capture.meetings.cancellation import call_off
 from core.capture.provenance import slug_in
-from core.capture.saving import queue_steps
 from core.capture.spending import OverBudget
-from core.capture.steps import BATCH, QUICK_STEPS, run_steps
+from core.capture.steps import BATCH, run_steps
 from core.capture.transcriptions import Pieces, Unfinished
 from core.errors import BadInput, Unavailable
-from core.memory.change import retrying
 from core.memory.heartbeats import LAPSE, Lapse
 from core.ports.documents import Reader
 from core.ports.feeds import Arrival, Arrivals, Batch, Changes, Feed, Lapsed, Listing
@@ -30,8 +28,6 @@ MAX_TRIES = 6  # polls for which a scan or a recording that fails may hold up it
 log = logging.getLogger(__name__)
 
 Progress = Callable[[str, int, int], object]  # is told a feed's name, how many it gave, and how many are left
-
-_GONE = "\n\nCancelled: it is no longer in the calendar."
 
 
 _Events = RootModel[dict[str, str]]  # a fingerprint of each event of a calendar, by its origin
@@ -187,24 +183,9 @@ class Subscription:
         An invitation can be in two calendars, and an event can move from one to another.
         """
         elsewhere = {origin for feed in self.subscribed if feed != self.id for origin in self._known(feed)}
-        cancelled = (retrying(partial(self._cancel, origin)) for origin in set(missing) - elsewhere)
-        sources = [id for id in cancelled if id]
+        sources = call_off(self.brain, set(missing) - elsewhere, self.now)
         finish(self.brain, sources)
         return len(sources)
-
-    def _cancel(self, origin: str) -> str:
-        """Marks a future event as cancelled. Returns its source's id, or "" if nothing changed.
-
-        A past event is left alone, since it has only dropped out of the feed's range.
-        """
-        memory = self.brain.memory
-        old = memory.read_from(origin)
-        if not (old and old.live and old.ends and old.said > self.now) or old.cancelled:
-            return ""
-        # Without its fingerprint, the event counts as changed if it comes back.
-        new = old.but(text=old.text + _GONE, cancelled=True, awaited=False, content="")
-        queue_steps(self.brain, memory.change().replace(old, new), old.id, QUICK_STEPS).commit()
-        return old.id
 
 
 def _state_of(feed: str) -> str:

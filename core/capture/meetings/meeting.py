@@ -16,6 +16,8 @@ from core.ports.documents import Document
 
 # Of one length, so that one can replace another without moving any span.
 PRESENT, INVITED, SPEAKERS = "Attendees:", "Invitees: ", "Speakers: "
+# These open the lines of an event that give its time, its title if it has no attendees, and its rule.
+TIMED, TITLED, REPEATS = "When:", "What:", "Repeats "
 NEARBY = timedelta(minutes=20)  # a recording starts about when its event does
 FACTS_A_DAY = 500
 _GENERIC = frozenset(terms("meeting notes minutes transcript recording call summary recap with"))
@@ -94,6 +96,11 @@ def _likeness(
 
 def _topic(title: str) -> set[str]:
     return {term for term in terms(title) if not any(map(str.isdigit, term))} - _GENERIC
+
+
+def is_of_a_series(page: Page) -> bool:
+    """Whether it is one date of a recurring event, whose title ends in that date."""
+    return page.held is not None and page.title.endswith(f" {page.held}")
 
 
 def records_of(brain: Brain, page: Page) -> list[Source]:

@@ -37,7 +37,7 @@ def prompts(inquiry: Inquiry) -> Iterator[Occasion]:
     """Yields an occasion to ask for notes on each meeting that has just ended."""
     for event in _around(inquiry, -timedelta(hours=12)):
         if event.end <= inquiry.now < event.end + STILL_FRESH:
-            yield Occasion(f"prompt {event.page.id}", partial(_prompt, inquiry, event))
+            yield Occasion(f"prompt {event.id}", partial(_prompt, inquiry, event))
 
 
 def _around(inquiry: Inquiry, reach: timedelta) -> list[Event]:
@@ -64,7 +64,7 @@ def _brief(inquiry: Inquiry, event: Event) -> Notice | None:
 def _prompt(inquiry: Inquiry, event: Event) -> Notice | None:
     """Writes the request for notes on a meeting. None if it had no attendees, or has notes already."""
     people, voice = event.attendees[:ATTENDEES], inquiry.voice
-    has_records = any(not source.ends for source in records_of(inquiry.brain, event.page))
+    has_records = any(not (source.ends or source.series) for source in records_of(inquiry.brain, event.page))
     if not people or has_records:
         return None
     if any(note.said >= event.start for person in people for note in _notes_on(inquiry, person)):
@@ -78,4 +78,8 @@ def _notes_on(inquiry: Inquiry, person: Page) -> list[Source]:
     """Returns the sources that lately mention somebody, other than the calendar's own entries."""
     memory = inquiry.brain.memory
     facts = [*memory.timeline_until(person, inquiry.today, MENTIONS), *memory.open_promises(person, 1)]
-    return [one for one in memory.get_many(Source, [fact.source for fact in facts]).values() if not one.ends]
+    return [
+        one
+        for one in memory.get_many(Source, [fact.source for fact in facts]).values()
+        if one.form != "event"
+    ]

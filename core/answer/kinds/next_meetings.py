@@ -1,0 +1,84 @@
+"""The meetings to come with a person or a company."""
+
+import re
+from collections.abc import Callable, Iterable
+from datetime import datetime, timedelta
+from functools import partial
+
+from core.answer.inquiry import Inquiry
+from core.answer.writers.attribution import undated_title
+from core.capture.meetings.agenda import DAY, Event, events_of
+from core.capture.meetings.meeting import INVITED, TITLED, records_of
+from core.folding import fold
+from core.memory.records import Page, Source
+
+FACTS = 40  # of their timeline, the nearest that are read
+TITLES = 100  # of the calendar, the nearest that may name somebody who had no page at the import
+DATES = 8  # of a series, enough for one not to have been moved or called off
+REACH = timedelta(days=5 * 366)
+
+_WORD = re.compile(r"\w+(?:['’]\w+)?|[^\w\s]")
+
+
+def first_reads(inquiry: Inquiry, page: Page) -> list[Callable[[], object]]:
+    """What `meetings_with` reads first, for a caller that has other reads to make beside them."""
+    memory, since = inquiry.brain.memory, inquiry.today - DAY
+    return [
+        partial(memory.timeline_from, page, since, FACTS),
+        partial(memory.recurring, since),
+        partial(memory.held_from, since, TITLES),
+        partial(_own_names, inquiry, page),
+    ]
+
+
+def meetings_with(inquiry: Inquiry, page: Page, start: datetime) -> list[Event]:
+    """The nearest meetings from then on that invite them or have them in their title, earliest first."""
+    brain, memory = inquiry.brain, inquiry.brain.memory
+    since = start.astimezone(brain.zone).date() - DAY
+    facts, series = memory.timeline_from(page, since, FACTS), memory.recurring(since)
+    names, near = _own_names(inquiry, page), memory.held_from(since, TITLES)
+    memory.expect(Page, (one.page for one in series))
+    dated, titled = memory.both(
+        partial(memory.get_many, Source, [fact.source for fact in facts]),
+        partial(memory.each, partial(records_of, brain), [one for one in near if _has(one.title, names)]),
+    )
+    homes = memory.pages(one.page for one in series)
+    titled += [one for one in series if one.page in homes and _has(homes[one.page].title, names)]
+    titled += [dated[one.source] for one in facts if one.quote.startswith(TITLED) and one.source in dated]
+    listed = {fact.source for fact in facts if fact.quote.startswith(INVITED)}
+    sources = [
+        *(one for one in titled if not (one.series or one).all_day),  # "Ana's birthday" is no meeting
+        *(
+            one
+            for one in [*dated.values(), *series]
+            if one.id in listed or {*page.ids} & {*one.meant.values()}
+        ),
+    ]
+    events = events_of(brain, sources, start, start + REACH, slice(DATES))
+    return [one for one in events if one.start >= start]
+
+
+def one_of_each(events: Iterable[Event]) -> list[Event]:
+    """Keeps the first event of each title."""
+    firsts: dict[str, Event] = {}
+    for event in events:
+        firsts.setdefault(undated_title(event.page), event)
+    return list(firsts.values())
+
+
+def _own_names(inquiry: Inquiry, page: Page) -> set[str]:
+    """Their folded names, less those that somebody else also goes by."""
+    named = inquiry.brain.memory.named(page.handles)
+    return {name for name, pages in named.items() if len(pages) == 1}
+
+
+def _has(title: str, names: set[str]) -> bool:
+    """Whether a title has one of the names. A single word must stand alone: "Ana Lopez" is another Ana."""
+    written = _WORD.findall(title)
+    folded = [fold(word) for word in written]
+    return any(
+        folded[at : at + len(name)] == name
+        and (name[1:] or not (written[at].islower() or "".join(written[at + 1 : at + 2])[:1].isupper()))
+        for name in map(_WORD.findall, names)
+        for at in range(len(folded))
+    )
