@@ -8,6 +8,7 @@ from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
+from core.capture.meetings.meeting import REPEATS, SOME_DATES
 from core.memory.records import derived_id
 from core.ports.documents import Document, Party
 from infra.readers.bylines import is_robot, mail_party
@@ -115,7 +116,7 @@ class _Series:
         }
         dates = sorted(each.items(), key=lambda one: instant(one[1].written or start))
         lines = [f"- {one.text.partition(chr(10))[0].removeprefix('When: ')}" for _, one in dates]
-        text = "\n".join([first.text, "", f"Repeats {describe(master)}. Its dates include:", *lines])
+        text = "\n".join([first.text, "", f"{REPEATS}{describe(master)}.{SOME_DATES}", *lines])
         paged = [
             one
             for at, one in dates

@@ -276,3 +276,22 @@ def test_a_brief_waits_no_longer_for_the_meetings_to_come(tmp_path):
         return bot.farley.store.waits, "Next meetings" in text
 
     assert waits("Noah") == (waits("Ivo")[0], True)
+
+
+def test_an_event_with_only_part_of_the_questions_words_is_shown_as_the_nearest():
+    reply = with_calendar(YOGA).say("when is my yoga class?", "2026-04-06T08:00")
+    assert not reply.found
+    assert "7 Apr 2026: 18:30 Yoga" in reply.text
+
+
+@pytest.mark.parametrize("day", ["0001-01-01", "9999-12-30"])
+def test_a_day_at_either_end_of_the_calendar_is_not_taken_for_a_date(day):
+    bot = with_calendar(YOGA, SYNC)
+    for question in (f"is yoga on {day}?", f"what's on {day}?", f"am I seeing Noah on {day}?"):
+        assert day[:4] not in bot.say(question).text
+
+
+def test_forgetting_a_series_shows_its_rule_and_not_its_dates():
+    reply = with_calendar(YOGA).say("forget yoga")
+    assert "Repeats every week" in reply.text
+    assert "15 April" not in reply.text

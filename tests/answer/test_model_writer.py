@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.files import bring
+from tests.support.files import bring, calendar
 from tests.support.forms import given_in
 from tests.support.model_bot import Known, ModelBot, claim, with_ids
 
@@ -185,3 +185,19 @@ def test_the_digest_comes_without_a_model_that_fails(bot, cohere):
     water_the_ferns(bot)
     cohere.script("no form", endpoint="write")
     assert "water the ferns" in bot.say("digest").text
+
+
+@pytest.mark.parametrize("question", ["When is yoga?", "What's on this week?"])
+def test_a_series_comes_with_its_dates_and_no_other_day_may_be_claimed(bot, question):
+    weekly = "UID:y\nSUMMARY:Yoga\nDTSTART:20250408T183000Z\nRRULE:FREQ=WEEKLY;BYDAY=TU"
+    bring(bot, {"home.ics": calendar(weekly)})
+    bot.say("Bought oat milk.", at="2027-02-15T09:00")
+
+    assert first_line(bot.ask(question, claim("Yoga is on 16 February.", "Yoga"))).startswith("Yoga is on 16")
+    assert "Yoga is on 17" not in bot.ask(question, claim("Yoga is on 17 February.", "Yoga")).text
+
+
+@pytest.mark.parametrize("day", ["0001-01-01", "9999-12-31"])
+def test_looking_further_at_the_ends_of_time_still_gives_an_answer(bot, cohere, day):
+    cohere.script({"days": [day]}, endpoint="write")
+    assert bot.ask(HOW_MUCH, TRUE).found

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime, time
 from functools import partial
 
@@ -54,7 +55,7 @@ def answer_date(inquiry: Inquiry) -> Answer | None:
     hits = retrieve(inquiry.brain, question.text, inquiry.now, HITS).hits
     titles = _titles_with(inquiry, wanted, hits) or _series_quoted(inquiry, hits)
     if not (own := {title for title in titles if not _is_anothers(inquiry, title)}):
-        return _without_the_calendar(inquiry) if titles else None
+        return _without_the_calendar(inquiry) if titles else _nearest_event(inquiry, wanted, hits)
     found = _sources(inquiry, hits, own)
     sources = [source for _, source in found]
     is_recurring = any(is_of_a_series(page) or source.series for page, source in found)
@@ -136,6 +137,23 @@ def _without_the_calendar(inquiry: Inquiry) -> Answer | None:
     return dont_know(inquiry) if is_an_event else None
 
 
+def _nearest_event(inquiry: Inquiry, wanted: set[str], hits: Sequence[Hit]) -> Answer | None:
+    """Shows an event whose title is only part of what was asked, where no note comes near.
+
+    "Yoga" may be "my yoga class", but needn't be "the yoga retreat".
+    """
+    titles = {undated_title(one.page) for one in hits if one.source.form == "event"}
+    partial_ones = {title for title in titles if set() < set(terms(title)) <= wanted}
+    if not partial_ones or inquiry.question.is_past or answer_from_text(inquiry).facts:
+        return None
+    sources = [source for _, source in _sources(inquiry, hits, partial_ones)]
+    if not (events := one_of_each(_dates(inquiry, sources, is_past=False))[:SHOWN]):
+        return None
+    citations = Citations(inquiry.brain.memory, inquiry.voice)
+    lines = [inquiry.voice("not_sure"), *(event_line(inquiry, citations, one) for one in events)]
+    return replace(citations.answer("ask", lines), found=False, gaps=dont_know(inquiry).gaps)
+
+
 def _sources(inquiry: Inquiry, hits: Sequence[Hit], titles: set[str]) -> list[tuple[Page, Source]]:
     """The events with these titles. A search gives only some of a series' many pages, and not the nearest."""
     brain, memory, is_past = inquiry.brain, inquiry.brain.memory, inquiry.question.is_past
@@ -189,7 +207,7 @@ def _answer(
             lines.append(
                 citations.quoted(sentence_fact(event.source, Span(*place.span())).but(quote=place[0]))
             )
-    lines += [voice("no_more")] if is_over else []
+    lines += [voice("no_later_date")] if is_over else []
     notes = sorted(_news(inquiry, shown[0], hits), key=lambda fact: fact.said, reverse=True)
     lines += [
         voice("latest_note", date=voice.date(fact.said.date()), words=citations.quoted(fact, LINE))

@@ -174,6 +174,7 @@ def _days(papers: Papers, facts: Sequence[Fact]) -> Iterator[date]:
         mentions = find_dates(text, said, day_first=inquiry.brain.day_first)
         yield from (said, *(day for one in mentions for when in one.options for day in (when.day, when.last)))
     yield from (fact.when.day for fact in facts if fact.when)
+    yield from (one.date() for fact in facts for one in papers.dates.get(fact.source, ()))
     yield from (one.due for one in as_they_stand(papers.memory, facts) if one.due)
 
 

@@ -1,15 +1,17 @@
 """What a language model is given to answer from: whole notes, open promises, and cards on the people."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from itertools import chain, zip_longest
 from typing import Any
 
 from core.answer.evidence import PAGES, staff_of, windows_of
 from core.answer.inquiry import Inquiry
+from core.answer.kinds.next_meetings import REACH, meetings_with
 from core.answer.kinds.promise_lists import Promise, as_they_stand
-from core.capture.meetings.agenda import events_on
+from core.capture.meetings.agenda import Event, events_between, events_of
 from core.capture.model_form import card
 from core.language.text.sentences import sentences
 from core.language.voice import clipped
@@ -22,7 +24,7 @@ WHOLE, OPENED = 2500, 12_000  # characters: of a source that is given whole, and
 AROUND = 250  # characters on either side of a passage
 HITS, MENTIONS, NEWEST = 16, 30, 80  # search results, and facts: on a page, and of the latest days
 PROMISES, CARDS = 40, 20
-CALENDAR = 31  # days
+CALENDAR, COMING = 31, 3  # days; and the next meetings with somebody, or dates of a series
 
 Extract = tuple[Source, Sequence[Span]]  # a source, and the parts of it that bear on the question
 
@@ -33,6 +35,7 @@ class Papers:
     def __init__(self, inquiry: Inquiry) -> None:
         self.inquiry, self.memory = inquiry, inquiry.brain.memory
         self.notes: dict[str, Source] = {}
+        self.dates: dict[str, set[datetime]] = defaultdict(set)  # those that a series' rule gives, by source
         self.degraded = ""
         self._spans: dict[str, list[Span]] = {}  # by the source's own id
         self._room = ROOM
@@ -45,11 +48,19 @@ class Papers:
         timelines = (
             self._of(self.memory.timeline_until(page, date.max, MENTIONS)) for page in people[: 2 * PAGES]
         )
+        meetings = (meetings_with(inquiry, page, inquiry.now)[:COMING] for page in inquiry.pages[:PAGES])
         searches = map(self._found, [inquiry.question.text, *inquiry.searches])
         period = inquiry.question.period
         self._take(self._of(self._shown))
         self._take(
-            _in_turns([*searches, *timelines, self._of_days(*period.days("nearest")) if period else []])
+            _in_turns(
+                [
+                    *searches,
+                    *timelines,
+                    *map(self._of_events, meetings),
+                    self._of_days(*period.days("nearest")) if period else [],
+                ]
+            )
         )
         self._take(self._of([fact for one in self.promises.values() for fact in one.facts]))
         self._take(self._of(self.memory.between(date.min, inquiry.today, NEWEST)))
@@ -122,13 +133,18 @@ class Papers:
         is_fetched = source.kind == "web" or source.found_at
         return {
             "id": id,
-            "date": f"{source.said:%a %Y-%m-%d}" if source.dated else "",
+            "date": f"{source.said:%a %Y-%m-%d}" if source.dated and not source.series else "",
             "kind": "web page"
             if is_fetched
             else "calendar"
-            if source.ends
+            if source.ends or source.series
             else source.kind * (source.kind != "note"),
             "time": f"{source.said.astimezone(self.inquiry.brain.zone):%H:%M}" if source.ends else "",
+            **(
+                {"dates": [f"{one:%a %Y-%m-%d %H:%M}" for one in sorted(self.dates[source.id])]}
+                if source.series
+                else {}
+            ),
             "by": clipped(source.author, 60),
             "title": clipped(home.title, 100) if home and not home.titled_by else "",
             "in_part": self._spans[source.id] != [Span(0, len(source.text))],
@@ -147,6 +163,9 @@ class Papers:
                 self._room -= cost + 60 * (not had)
                 self._spans[source.id] = wanted
                 self.notes |= {} if had else {f"n{len(self.notes) + 1}": source}
+                if source.series and not had:
+                    now = self.inquiry.now
+                    self._of_events(events_of(self.inquiry.brain, [source], now, now + REACH, slice(COMING)))
 
     def _found(self, query: str) -> Iterator[Extract]:
         found = retrieve(self.inquiry.brain, query, self.inquiry.now, HITS)
@@ -168,12 +187,14 @@ class Papers:
         return [(source, [_widened(span, source)]) for source, span in own]
 
     def _of_days(self, first: date, last: date) -> list[Extract]:
-        days = (first + timedelta(n) for n in range(min((last - first).days + 1, CALENDAR)))
-        pages = (event.page for day in days for event in events_on(self.inquiry.brain, day))
-        events = [
-            (one, [Span(0, WHOLE)]) for page in pages for one in self.memory.sources_of(page.id) if one.ends
-        ]
-        return [*events, *self._of(self.memory.between(first, last, NEWEST))]
+        events = events_between(self.inquiry.brain, first, first + min(last - first, timedelta(CALENDAR - 1)))
+        return [*self._of_events(events), *self._of(self.memory.between(first, last, NEWEST))]
+
+    def _of_events(self, events: Sequence[Event]) -> list[Extract]:
+        """Also records each series' dates, which its words don't give."""
+        for event in (one for one in events if one.source.series):
+            self.dates[event.source.id].add(event.start)
+        return [(one.source, [Span(0, WHOLE)]) for one in events]
 
     def _open_promises(self) -> list[Promise]:
         """Those with the people named, those that are due soon or overdue, and the newest."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import MAXYEAR, MINYEAR, UTC, date, datetime, time, timedelta
 from functools import partial
 from itertools import chain
 
@@ -50,6 +50,8 @@ def events_on(brain: Brain, day: date) -> list[Event]:
 
 def events_between(brain: Brain, first: date, last: date) -> list[Event]:
     """As `events_on` for each of these days, but without the attendees."""
+    if first.year == MINYEAR or last.year == MAXYEAR:  # the days around them don't exist
+        return []
     memory, days = brain.memory, [first + n * DAY for n in range((last - first).days + 1)]
     mornings = [datetime.combine(day, time(), brain.zone) for day in days]
     months = {day.month for day in (first - 2 * DAY, *days, last + DAY)}

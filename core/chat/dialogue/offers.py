@@ -6,12 +6,14 @@ The answer to an offer is read in consent.py.
 from collections.abc import Container, Sequence
 from typing import Literal
 
+from core.capture.meetings.meeting import SOME_DATES
 from core.chat.dialogue.turn import Offer, Option, Turn, offer_id
 from core.language.text.sentences import trimmed
 from core.language.voice import clipped
 from core.memory.records import Page, Repair, Source, blank
 from core.repair.forgetting import Place
 from core.replies import Gap, Reply
+from core.values import Span
 
 OPTIONS = 5
 
@@ -80,7 +82,7 @@ def passages(turn: Turn, places: Sequence[Place], hidden_by: Container[str] = ()
         for id, one in sources.items()
     }
     outer = [
-        (texts[id], span)
+        (texts[id], _less_its_dates(sources[id], span))
         for id, span in places
         if id in sources
         and not any(
@@ -89,6 +91,12 @@ def passages(turn: Turn, places: Sequence[Place], hidden_by: Container[str] = ()
     ]
     parts = (trimmed(text, span, ",;:，").of(text).removeprefix("'s ") for text, span in outer)
     return list(dict.fromkeys(" ".join(part.split()) for part in parts if part))
+
+
+def _less_its_dates(source: Source, span: Span) -> Span:
+    """A whole series is shown by its rule. The list of dates after that adds nothing."""
+    end = source.text.find(SOME_DATES, *span) if source.series else -1
+    return Span(span.start, end) if end > span.start else span
 
 
 def listed(turn: Turn, places: Sequence[Place], hidden_by: Container[str] = (), room: int = ROOM) -> str:

@@ -17,6 +17,7 @@ DIGIT_RANGE = re.compile("([0-9]{1,2})/([0-9]{1,2})-([0-9]{1,2})/([0-9]{1,2})")
 DAY_NUMBER = re.compile(r"([0-9]{1,2})(?:st|nd|rd|th)?(?:,((?:19|20)[0-9]{2}))?")
 _DAYS = re.compile("([0-9]{1,2})-([0-9]{1,2})(?:st|nd|rd|th)?")
 YEAR = re.compile("(?:19|20)[0-9]{2}")
+YEARS = range(100, 9900)  # 9999-12-31 stands for "never", and counting on from it would overflow
 MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 _OPENERS: WordClasses = (
     "time",
@@ -93,7 +94,7 @@ class DateForms:
         found = []
         for rule in self.rules():
             with suppress(ValueError, OverflowError):  # February 30th, or a million years ago
-                if (read := rule(i)) and read.options and read.options[-1].last:  # its end may overflow too
+                if (read := rule(i)) and read.options and read.options[-1].last.year in YEARS:
                     found.append(read)
         return max(found, key=lambda one: one.end, default=None)
 
