@@ -135,8 +135,9 @@ def offers(wanted: Wanted, sentence: str, asked: Collection[str], today: date) -
     language = language_of(sentence)
     tokens = language.tokens(sentence)
     dated = {i for mention in dates_in(tokens, language, today) for i in mention.tokens}
-    new = [i for i, token in enumerate(tokens) if (own := terms(token.text)) and own[0] not in asked]
-    stopwords = (i for i, token in enumerate(tokens) if not terms(token.text))
+    each = [terms(token.text) for token in tokens]
+    new = [i for i, own in enumerate(each) if own and own[0] not in asked]
+    stopwords = (i for i, own in enumerate(each) if not own)
     new += [i for i in stopwords if language.at(tokens, i, "time_word", "number")]
     return _CHECKS[wanted](_Offer(language, tokens, new, dated))
 

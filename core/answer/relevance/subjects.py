@@ -223,6 +223,7 @@ def _share(wanted: set[str], among: Collection[str]) -> float:
         return math.sqrt(exact / len(wanted))
     if characters := {character for term in wanted if is_han(term) for character in term}:
         return sum(one in among for one in characters) / (2 * len(characters))
-    long = (one for one in among if len(one) >= STEM and one.isalpha())
+    stems = tuple(term[:STEM] for term in wanted if len(term) >= STEM)
+    long = (one for one in among if one.startswith(stems) and one.isalpha())
     pairs = ((one, term) for one in long for term in wanted if len(term) >= STEM)
     return SHORTENED * any(one.startswith(term) or term.startswith(one) for one, term in pairs)

@@ -49,7 +49,7 @@ def _says_it_is_private(document: Document) -> bool:
 
     The words of a mail or a chat don't count: many mails end by calling themselves confidential.
     """
-    is_tagged = marks_document(" ".join(f"#{tag}" for tag in document.tags))
+    is_tagged = bool(document.tags) and marks_document(" ".join(f"#{tag}" for tag in document.tags))
     is_a_note = document.form in NOTE_FORMS and not document.published and document.private is None
     return bool(document.private) or is_tagged or (is_a_note and marks_document(document.text))
 

@@ -103,6 +103,8 @@ def turns(text: str) -> Sequence[Turn]:
 @lru_cache(maxsize=32)
 def speakers_in(text: str) -> Speakers:
     """Finds the labels that open speakers' turns. A text that is no conversation has none."""
+    if ":" not in text and "：" not in text:  # every label has one, if only in its time
+        return Speakers([])
     if _TIME_STAMP.match(text):
         return Speakers(senders(text) if _is_a_chats_page(text) else before_colons(text))
     written, headings = before_colons(text), _above_words(text)
