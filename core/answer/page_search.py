@@ -26,6 +26,7 @@ from core.language.words.terms import terms
 from core.language.words.vocabulary import vocabulary
 from core.memory.records import OWNER, Page
 from core.memory.schema import Predicate
+from core.ports.models import TokenEmbedder
 from core.search.retrieval import Hit, retrieve_widely
 from core.values import Span
 
@@ -48,8 +49,10 @@ class Found:
 def search(brain: Brain, query: str, now: datetime, limit: int) -> tuple[list[Found], str]:
     """Finds pages for a query, one result each. Also gives a notice if the search was less than whole."""
     brain = brain.reading_once()
-    by_text = retrieve_widely(brain, query, now, limit)
+    if isinstance(brain.embedder, TokenEmbedder):
+        brain.embedder.begin([query], query=True)  # while its words are read
     inquiry = inquire(brain, query, now)
+    by_text = retrieve_widely(brain, query, now, limit)
     if any("spelling" in hit.why for hit in by_text.hits):  # respelling costs a search for each name
         inquiry = respelled(inquiry)
     first = list(_from_graph(inquiry))

@@ -40,8 +40,8 @@ class TokenEmbedder(Embedder, Protocol):
 
     def embed_tokens(self, texts: Sequence[str], *, query: bool = False) -> list[Embedded]: ...
 
-    def begin(self, texts: Sequence[str]) -> None:
-        """Starts on passages that will soon be asked for, on another core, in place of any begun before."""
+    def begin(self, texts: Sequence[str], *, query: bool = False) -> None:
+        """Starts on texts that will soon be asked for, on another core, in place of any begun before."""
 
 
 class Reranker(Protocol):

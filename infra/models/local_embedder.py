@@ -48,8 +48,8 @@ class LocalEmbedder:
         rows = [one.vector for one in self.embed_tokens(texts, query=query)]
         return np.stack(rows) if rows else np.empty((0, 0), np.float32)
 
-    def begin(self, texts: Sequence[str]) -> None:
-        prefix, _ = self._prefixes
+    def begin(self, texts: Sequence[str], *, query: bool = False) -> None:
+        prefix = self._prefixes[query]
         for unwanted in self._begun.copy().values():
             unwanted.cancel()
         if is_here(self._name):  # a download stays where Ctrl-C can stop it
