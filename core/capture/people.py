@@ -7,6 +7,7 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from core.brain import Brain
+from core.capture.meetings.meeting import listing
 from core.facts.name_context import Surroundings, employers, name_of, narrowed, partial_namesakes
 from core.facts.pages import adopt_mentions, better_named, handles_for, owner_page, renamed, slug_for
 from core.language.grammar.lexer import MESSAGE
@@ -112,13 +113,14 @@ class Cast:
         is_given = bool(name.gender or first in given_names()) and not says(
             first, "month", "weekday", "greeting"
         )
-        is_a_thing = (
-            is_a_firm(name.text)
-            or "&" in name.text
-            or (last.isupper() and len(last) > 1)
-            or says(last, "landmark")
-        )
         acts = bool(self._claims[name])
+        # Victoria Park is a place, until she works somewhere or attends something.
+        is_a_place = says(last, "landmark") and not (
+            (is_given and acts) or name.text in listing(self.source.text)
+        )
+        is_a_thing = (
+            is_a_firm(name.text) or "&" in name.text or (last.isupper() and len(last) > 1) or is_a_place
+        )
         is_in_passing = " " not in name.text and self.source.form in ("mail", "chat", "event")
         return (
             is_a_thing

@@ -4,7 +4,9 @@ from dataclasses import replace
 from itertools import takewhile
 
 from core.brain import Brain
+from core.capture.meetings.meeting import FIELDS
 from core.folding import words
+from core.language.names.handles import handle
 from core.language.text.sentences import sentences
 from core.memory.records import Hidden, Source, Tombstone, blank, derived_id
 from core.values import Frozen, Span
@@ -21,13 +23,15 @@ def tombstones_for(brain: Brain, source: Source, repair: str) -> list[Tombstone]
     """Makes a tombstone for each sentence that the repair hides a part of.
 
     Each sentence is fingerprinted as the earlier repairs left it. A calendar's event that goes whole
-    also gets one under its origin.
+    gets one under its origin, and none for its fields, which other events share.
     """
     earlier = (one.span for one in takewhile(lambda one: one.repair != repair, source.hidden))
     text = blank(source.text, [Span(0, source.start), *earlier])
     spans, found = [one.span for one in source.hidden if one.repair == repair], []
+    is_a_whole_event = source.form == "event" and source.origin and spans and not blank(text, spans).strip()
     for sentence in sentences(text):
-        if touched := [span for span in spans if span.overlaps(sentence)]:
+        is_a_field = is_a_whole_event and sentence.of(text).startswith(FIELDS)
+        if not is_a_field and (touched := [span for span in spans if span.overlaps(sentence)]):
             start, end = (
                 max(sentence.start, min(touched).start),
                 min(sentence.end, max(span.end for span in touched)),
@@ -41,9 +45,21 @@ def tombstones_for(brain: Brain, source: Source, repair: str) -> list[Tombstone]
                     length=sentence.end - sentence.start,
                 )
             )
-    if source.form == "event" and source.origin and spans and not blank(text, spans).strip():
+    if is_a_whole_event:
         found.append(Tombstone(id=source.origin, repair=repair, part=Span(0, 0), length=0))
     return found
+
+
+def tombstone_of_person(brain: Brain, name: str, repair: str = "") -> Tombstone:
+    """Marks somebody who was forgotten by name, so that a calendar's next export doesn't bring them back."""
+    return Tombstone(
+        id=derived_id(brain.id, "forgotten person", handle(name)), repair=repair, part=Span(0, 0), length=0
+    )
+
+
+def is_a_forgotten_person(brain: Brain, name: str) -> bool:
+    ids = [tombstone_of_person(one, name).id for one in with_former_selves(brain)]
+    return bool(brain.memory.get_many(Tombstone, ids))
 
 
 def buried_in(brain: Brain, text: str) -> list[Hidden]:
@@ -97,6 +113,11 @@ def former_ids(brain: Brain) -> list[str]:
     return brain.memory.state(Lineage, STATE).brains
 
 
+def with_former_selves(brain: Brain) -> list[Brain]:
+    """The brain under its own id and each former one, for working out the ids of its tombstones."""
+    return [brain, *(replace(brain, memory=brain.memory.beside(id)) for id in former_ids(brain))]
+
+
 def descend_from(brain: Brain, ids: list[str]) -> None:
     """Records that this brain continues those, so that their tombstones still apply."""
     if others := sorted({*former_ids(brain), *ids} - {brain.id}):
@@ -114,8 +135,7 @@ def inherit_tombstones(brain: Brain, text: str) -> None:
 
 def _converted(brain: Brain, text: str) -> bool:
     memory, found = brain.memory, False
-    for id in former_ids(brain):
-        former = replace(brain, memory=memory.beside(id))
+    for former in with_former_selves(brain)[1:]:
         said = {fingerprint(former, span.of(text)): span.of(text) for span in sentences(text)}
         for stone in memory.get_many(Tombstone, said).values():
             memory.add_missing(Tombstone, [stone.but(id=fingerprint(brain, said[stone.id]))])

@@ -12,6 +12,7 @@ from pydantic import AwareDatetime, ConfigDict, Field
 from core.values import Frozen, Mark, Repeat, Series, Span, When
 
 NOBODY = "-"  # in `Source.meant`, for a name that is none of the pages that go by it
+SOMEBODY = "Somebody"  # in `Source.author`, for one whose name is unknown or has been erased
 OWNER = "me"  # the id of the owner's page
 OWNER_SLUG = "people/me"
 UNNAMED_OWNER = "Me"  # its title until their name is known

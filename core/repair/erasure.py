@@ -3,12 +3,30 @@
 from collections.abc import Iterable
 
 from core.brain import Brain
+from core.capture.saving import queue_steps
+from core.capture.steps import run_steps
 from core.capture.transcriptions import discard_all
-from core.folding import fold
-from core.memory.records import Dossier, Fact, Lookup, Page, Repair, Source, State, Summary, Task, blank
+from core.folding import fold, words
+from core.language.names.handles import handle
+from core.language.text.sentences import sentences
+from core.memory.batches import update_all
+from core.memory.records import (
+    SOMEBODY,
+    Dossier,
+    Fact,
+    Lookup,
+    Page,
+    Repair,
+    Source,
+    State,
+    Summary,
+    Task,
+    blank,
+)
 from core.repair.hiding import LAST_QUESTIONS
 from core.repair.undo import finish_undoing
 from core.search.indexing import unindex
+from core.values import Span
 
 
 def erase(brain: Brain, repairs: Iterable[Repair]) -> None:
@@ -17,13 +35,43 @@ def erase(brain: Brain, repairs: Iterable[Repair]) -> None:
     One that has been taken back since it was read is spared.
     """
     finish_undoing(brain)  # it may pass words to these repairs, or still need a page that they hide
+    repairs = list(repairs)
+    _erase_from_revisions(brain, [one.page for one in repairs if not one.page_only and _stands(brain, one)])
     for repair in repairs:
-        if repair.state == "erased" or not (brain.memory.get(Repair, repair.id) or repair).is_taken_back:
+        if _stands(brain, repair):
             _erase(brain, repair)
     brain.memory.delete(State, LAST_QUESTIONS)
     discard_all(brain.memory)
     brain.memory.scrub()
     brain.index.scrub()
+
+
+def _stands(brain: Brain, repair: Repair) -> bool:
+    return repair.state == "erased" or not (brain.memory.get(Repair, repair.id) or repair).is_taken_back
+
+
+def _erase_from_revisions(brain: Brain, forgotten: list[str]) -> None:
+    """Blanks the sentences of earlier revisions that give the full name of one of these people.
+
+    A revision has no facts and isn't indexed, so only a walk finds a sentence that the next one dropped.
+    """
+    memory = brain.memory
+    people = (page for page in memory.get_many(Page, forgotten).values() if page.type == "person")
+    full = {" ".join(words(page.title)): handle(page.title) for page in people if " " in page.title}
+    namesakes = memory.named(full.values())
+    names = [f" {name} " for name, key in full.items() if key not in namesakes]
+
+    def naming(text: str) -> list[Span]:
+        return [
+            one
+            for one in sentences(text)
+            if any(name in f" {' '.join(words(one.of(text)))} " for name in names)
+        ]
+
+    for source in memory.every(Source) if names else ():
+        if source.replaced_by and naming(source.text):
+            _delete_original(brain, source)
+            memory.update(Source, source.id, lambda old: _without(old, naming(old.text)))
 
 
 def _erase(brain: Brain, repair: Repair) -> None:
@@ -32,8 +80,11 @@ def _erase(brain: Brain, repair: Repair) -> None:
         _erase(brain, other)
     for fact in memory.hidden_by(repair.id, Fact):
         _delete_fact(brain, fact)
-    for source in memory.hidden_by(repair.id, Source):
+    sources = memory.hidden_by(repair.id, Source)
+    unsigned = _erase_authors(brain, sources, memory.hidden_by(repair.id, Page))
+    for source in sources:
         _erase_spans(brain, source, repair.id)
+    run_steps(brain, unsigned, ["words", "meaning"])  # the index has an author's name too
     pages = [page for page in memory.hidden_by(repair.id, Page) if not _passed_on(brain, page, repair)]
     _delete_pages(brain, {id for page in pages for id in page.ids})
     memory.update(Repair, repair.id, lambda old: old.but(state="erased", before=(), aliases={}))
@@ -67,17 +118,27 @@ def _holding_the_same(brain: Brain, repair: Repair) -> list[Repair]:
     return [other for other in earlier if other.added in sources or is_about_the_page(other)]
 
 
+def _erase_authors(brain: Brain, sources: list[Source], gone: list[Page]) -> list[str]:
+    """Takes these pages' names off the sources, and gives the ids of those that bore one.
+
+    A mail's source outlasts its words, and a chat's holds other people's too.
+    """
+    names = {name for page in gone for name in page.handles}
+    signed = [one.id for one in sources if handle(one.author) in names]
+    update_all(
+        brain.memory,
+        Source,
+        signed,
+        lambda old: old.but(author=SOMEBODY),
+        lambda change, old: queue_steps(brain, change, old.id, ("words", "meaning")),
+    )
+    return signed
+
+
 def _erase_spans(brain: Brain, source: Source, repair: str) -> None:
     def without_them(old: Source) -> Source:
-        spans = [one.span for one in old.hidden if one.repair == repair]
-        text = blank(old.text, spans)
-        return old.but(
-            text=text,
-            original="",
-            patch=None if old.patch and any(span.overlaps(old.patch.span) for span in spans) else old.patch,
-            meant={name: page for name, page in old.meant.items() if name.split()[0] in fold(text)},
-            hidden=tuple(one for one in old.hidden if one.repair != repair),
-        )
+        left = _without(old, [one.span for one in old.hidden if one.repair == repair])
+        return left.but(hidden=tuple(one for one in old.hidden if one.repair != repair))
 
     if source.kind in ("web", "file"):
         brain.memory.update(Page, source.page, lambda page: page.but(summary=""))
@@ -86,6 +147,16 @@ def _erase_spans(brain: Brain, source: Source, repair: str) -> None:
     # An emptied file's source stays, so that importing the file again is known for a repeat.
     if left and not left.text[left.start :].strip() and left.kind != "file":
         _delete_source(brain, left)
+
+
+def _without(source: Source, spans: list[Span]) -> Source:
+    text, patch = blank(source.text, spans), source.patch
+    return source.but(
+        text=text,
+        original="",
+        patch=None if patch and any(span.overlaps(patch.span) for span in spans) else patch,
+        meant={name: id for name, id in source.meant.items() if name == id or name.split()[0] in fold(text)},
+    )
 
 
 def _delete_pages(brain: Brain, ids: set[str]) -> None:

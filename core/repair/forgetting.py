@@ -1,16 +1,19 @@
 """Working out which words "forget ..." means. Hiding them is in hiding.py."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
 from core.answer.evidence import Candidate, Evidence, gather
+from core.answer.filler import lists_people
 from core.answer.graph.described_pages import fitting, naming
 from core.answer.inquiry import Inquiry
 from core.answer.relevance.ownership import has_as_an_owner
 from core.answer.relevance.scores import Scored, score_as_written
 from core.brain import Brain
+from core.capture.meetings.meeting import listing
 from core.errors import Unavailable
 from core.facts.web_findings import attached_to
 from core.folding import words
@@ -19,11 +22,12 @@ from core.language.names.handles import handle
 from core.language.questions.question import Description, descriptions
 from core.language.requests.enquiries import is_a_question
 from core.language.speakers.turns import BOT, OWNER, Turn, labels_for, turn_at, turns
+from core.language.statements.minutes import ATTENDED
 from core.language.text.sentences import sentences
-from core.language.words.lexicon import WordClasses
+from core.language.words.lexicon import WordClass, WordClasses
 from core.language.words.terms import terms
 from core.memory.records import Fact, Page, Source, blank
-from core.repair.calendar_events import events_named, events_titled_by
+from core.repair.calendar_events import Named, events_named, events_titled_by
 from core.repair.partial_forgetting import Match, details_asked_for, parts_meant, same_things
 from core.search.retrieval import NO_INDEX, REBUILDING, retrieve
 from core.values import Span
@@ -34,6 +38,7 @@ LIKELY = 0.3
 MOST = 0.75  # of the words that describe a sentence
 MAX_SPANS = 5000
 REPAIRS_SEARCHED = 50  # the newest
+_ENTRY = re.compile(r"(?P<name>[^\s,;(][^,;(]*)(?:\([^()]*\))?")  # Ana Ruiz (Acme, CFO)
 _FRAMING: WordClasses = ("describing", "everything", "whole_note", "for_good", "memory", "filler", "a_link")
 
 
@@ -88,8 +93,14 @@ def _as_worded(inquiry: Inquiry, strict: bool) -> Target:
     worded, question = _in_sentences(inquiry, strict), inquiry.question
     if worded.page or worded.unclear:
         return worded
-    words = " ".join([*(word.text for word in question.topic(*_FRAMING)), *inquiry.by_text])
-    events, is_sure = events_named(inquiry, words)
+
+    def named(*without: WordClass) -> Named:
+        words = [word.text for word in question.topic(*_FRAMING, *without)]
+        return events_named(inquiry, " ".join([*words, *inquiry.by_text]))
+
+    events, is_sure = named()
+    if not events and worded == Target() and question.says("meeting_talk"):  # its title needn't say "meeting"
+        events, is_sure = named("meeting_talk").events, False
     if not events:
         return worded
     places = worded.along_with(Target()).spans
@@ -223,11 +234,23 @@ def everything_on(brain: Brain, page: Page, now: datetime) -> Target:
     spans = [whole(source) for source in sources if not source.found_at]
     facts = [*memory.timeline(page, 2 * MAX_SPANS), *memory.loose(page.handles[:1])]
     events = {one.id: one for one in events_titled_by(brain, facts)}
-    spans += [whole(events[one.source]) if one.source in events else (one.source, one.span) for one in facts]
+    spans += [whole(events[one.source]) if one.source in events else _their_part(one, page) for one in facts]
     spans += [whole(source) for source in sources if source.found_at]
     places = tuple(dict.fromkeys([*spans, *_unfiled_mentions(brain, page, now)]))
     # While some are left the page stays, so that asking again finds them.
     return Target(places[:MAX_SPANS], None if places[MAX_SPANS:] else page)
+
+
+def _their_part(fact: Fact, page: Page) -> Place:
+    """A fact's sentence, or the person's entry where it lists several who were at a meeting."""
+    entries = list(_ENTRY.finditer(fact.quote, fact.quote.find(":") + 1))
+    own = [one for one in entries if handle(one["name"]) in page.handles]
+    is_a_list = page.type == "person" and (
+        lists_people(fact) or listing(fact.quote) or fact.predicate == ATTENDED
+    )
+    if not (is_a_list and len(own) == 1 and entries[1:]):
+        return fact.source, fact.span
+    return fact.source, Span(*(fact.span.start + at for at in own[0].span()))
 
 
 def hidden_with_another(inquiry: Inquiry, name: str) -> Target:

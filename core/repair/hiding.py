@@ -11,7 +11,7 @@ from core.capture.pages_in_doubt import pages_in_doubt
 from core.capture.promise_updates import refresh_promise
 from core.capture.saving import queue_steps
 from core.capture.steps import QUICK_STEPS, run_steps
-from core.capture.tombstones import tombstones_for
+from core.capture.tombstones import tombstone_of_person, tombstones_for
 from core.facts.pages import handles_for, is_filed_by_a_guess, titled_by, with_aliases
 from core.facts.visibility import discreet
 from core.folding import fold
@@ -35,6 +35,7 @@ def hide(brain: Brain, repair: Repair) -> None:
     memory = brain.memory
     memory.stop_reusing_reads()
     memory.set_state(LAST_QUESTIONS, Frozen())  # not deleted, or a guard on its old version could hold again
+    memory.add_missing(Tombstone, tombstones_of_its_page(brain, repair))
     marks: dict[str, list[Hidden]] = defaultdict(list)
     for id, span in repair.spans:
         marks[id].append(Hidden(span, repair.id))
@@ -58,6 +59,13 @@ def hide(brain: Brain, repair: Repair) -> None:
     memory.update(Page, repair.page, lambda old: old.but(hidden_by=repair.id) if old.hidden_by else old)
     for page in memory.pages(named).values():
         _prune(pruning, page, gone, repair)
+
+
+def tombstones_of_its_page(brain: Brain, repair: Repair) -> list[Tombstone]:
+    """One for each name of the person whom the repair forgets, if it forgets one."""
+    page = None if repair.page_only else brain.memory.get(Page, repair.page)
+    names = [page.title, *page.aliases] if page and page.type == "person" else []
+    return [tombstone_of_person(brain, name, repair.id) for name in names]
 
 
 def _in_batches(ids: Iterable[str]) -> Iterator[list[str]]:

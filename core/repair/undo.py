@@ -28,7 +28,16 @@ from core.memory.batches import update_all
 from core.memory.records import OWNER, Fact, Page, Repair, Source, Step, Tombstone, derived_id, new_id
 from core.ports.queue import Queue
 from core.repair import undo_plan
-from core.repair.hiding import WITNESSES, covering, drop_aliases, hide, rehidden, relabel, set_hidden
+from core.repair.hiding import (
+    WITNESSES,
+    covering,
+    drop_aliases,
+    hide,
+    rehidden,
+    relabel,
+    set_hidden,
+    tombstones_of_its_page,
+)
 from core.repair.undo_plan import Plan
 from core.signals import UndoJob, encode
 from core.values import Span
@@ -97,6 +106,8 @@ def _restore_share(brain: Brain, repair: Repair, plan: Plan) -> None:
         return
     brain = discreet(brain, bool(sources) and all(source.private for source in sources))
     _show(brain, found, [repair, *standing], plan)  # before the words are read, or names would get new pages
+    names = [one.id for one in tombstones_of_its_page(brain, repair)]
+    update_all(memory, Tombstone, names, lambda stone: None if stone.repair == repair.id else stone)
     _unhide_words(brain, repair, facts, sources)
     run_steps(brain, plan.share, QUICK_STEPS if plan.shows_the_last else INDEXING)
     for page in pages if standing else ():

@@ -4,6 +4,7 @@ Importing one again adds nothing, and a changed one makes a revision.
 """
 
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import fields, is_dataclass, replace
 from datetime import datetime, time
 
@@ -16,7 +17,12 @@ from core.capture.private_notes import withhold
 from core.capture.provenance import NOTE_FORMS, provenance, summary_of, thinned, time_of, title_in, type_of
 from core.capture.saving import queue_steps, steps_for
 from core.capture.stated_jobs import job_line
-from core.capture.tombstones import inherit_tombstones, with_forgotten_hidden
+from core.capture.tombstones import (
+    inherit_tombstones,
+    is_a_forgotten_person,
+    with_forgotten_hidden,
+    with_former_selves,
+)
 from core.facts import parties
 from core.facts.pages import adopt_mentions, handles_for, owner_page, titled_by
 from core.facts.visibility import discreet
@@ -24,7 +30,17 @@ from core.language.names.handles import handle
 from core.language.requests.privacy_marks import marks_document
 from core.language.text.labels import hashtags, tags_from
 from core.memory.change import retrying
-from core.memory.records import OWNER, OWNER_SLUG, Page, Receipt, Source, Task, Tombstone, derived_id
+from core.memory.records import (
+    OWNER,
+    OWNER_SLUG,
+    SOMEBODY,
+    Page,
+    Receipt,
+    Source,
+    Task,
+    Tombstone,
+    derived_id,
+)
 from core.ports.documents import Document, Party
 from core.values import Mark, Series
 
@@ -184,7 +200,11 @@ class Keeper:
         """Whether it was forgotten, or its series was. New dates have new words, which nothing else stops."""
         if self.document.form != "event":
             return False
-        origins = [self.origin, origin_id(self.brain, key_of_series(self.document.key))]
+        keys = self.document.key, key_of_series(self.document.key)
+        origins = [
+            self.origin,
+            *(origin_id(one, key) for one in with_former_selves(self.brain) for key in keys),
+        ]
         return bool(self.memory.get_many(Tombstone, origins))
 
     def standing(self, id: str) -> Page | None:
@@ -322,8 +342,8 @@ class Keeper:
         people = (
             document.people[:MAX_CAST] if has_cast and (document.series or not document.published) else ()
         )
-        if document.form == "event":  # a bare address on an invitation is too little to make a page of
-            people = tuple(party for party in people if party.name or parties.find(brain, party))
+        if document.form == "event":
+            people = tuple(filter(self.may_have_a_page, people))
         if document.thread and people:
             people = (self.as_known_in_thread(people[0], page), *people[1:])
         cast = {
@@ -339,7 +359,7 @@ class Keeper:
             private=self.private,
             said=self.now,
             learned=self.now,
-            meant={one.handles[0]: one.id for one in cast.values() if one.handles},
+            meant=_by_name(cast.values(), text if document.form == "event" else None),
             content=self.content,
             origin=self.origin,
             form=document.form,
@@ -361,6 +381,11 @@ class Keeper:
         if document.original and screened.text == source.text:  # else the file holds erased words
             return screened.but(original=f"{source.id}.{document.original.suffix}")
         return screened
+
+    def may_have_a_page(self, invited: Party) -> bool:
+        """An invitation makes no page of a bare address, or of somebody who was forgotten."""
+        is_welcome = invited.name and not is_a_forgotten_person(self.brain, parties.name_for(invited))
+        return bool(is_welcome or parties.find(self.brain, invited))
 
     def as_known_in_thread(self, sender: Party, thread: Page) -> Party:
         """Gives her full name to "Fen", who writes from a second address in Fenella Drury's thread."""
@@ -395,5 +420,11 @@ def _scheduled(source: Source, document: Document) -> Source:
     return source.but(ends=start + document.length, all_day=all_day, cancelled=document.cancelled)
 
 
+def _by_name(people: Iterable[Page], text: str | None) -> dict[str, str]:
+    """Their ids by name. One whom `text` doesn't name goes by their id, or erasing would miss the name."""
+    named = {one.handles[0]: one for one in people if one.handles}
+    return {name if text is None or one.title in text else one.id: one.id for name, one in named.items()}
+
+
 def _name(party: Party, cast: dict[Party, Page]) -> str:
-    return cast[party].title if party in cast else parties.name_for(party) or "Somebody"
+    return cast[party].title if party in cast else parties.name_for(party) or SOMEBODY

@@ -18,6 +18,7 @@ from core.ports.documents import Document
 PRESENT, INVITED, SPEAKERS = "Attendees:", "Invitees: ", "Speakers: "
 # These open the lines of an event that give its time, its title if it has no attendees, and its rule.
 TIMED, TITLED, REPEATS = "When:", "What:", "Repeats "
+FIELDS = (PRESENT, INVITED, TIMED, TITLED, REPEATS, "Where:", "Also invited:")
 SOME_DATES = " Its dates include:"  # ends the line on its rule
 NEARBY = timedelta(minutes=20)  # a recording starts about when its event does
 FACTS_A_DAY = 500
