@@ -11,6 +11,7 @@ from functools import partial
 from itertools import islice
 
 from core.brain import Brain
+from core.capture.meetings.agenda import mark_attended
 from core.capture.readers import reread
 from core.capture.spending import metered
 from core.capture.steps import catch_up_tasks
@@ -125,6 +126,7 @@ def _reread_old_notes(brain: Brain, now: datetime) -> Counts:
 BEFORE: dict[str, Phase] = {
     "erase": _erase_forgotten,
     "harvest": harvest,
+    "meetings": lambda brain, now: (mark_attended(brain, now), 0),  # as a tick does, where none runs
     "pending": _finish_the_days_work,
     "reread": _reread_old_notes,
     "index": lambda brain, now: (catch_up(brain) + check_index(brain, now), 0),
