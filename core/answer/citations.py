@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from core.answer.answer import Answer, Line, Reference
+from core.capture.meetings.meeting import INVITED, PRESENT, own_title
 from core.folding import words
 from core.language.voice import Voice, clipped
 from core.memory.records import Fact, Page, Source
@@ -47,7 +48,13 @@ class Citations:
             text += " … " if len(words(between)) > 1 else " / " if is_a_new_item else " " * bool(between)
             sentence = clipped(fact.quote, limit)
             text += self.voice("corrected", sentence=sentence) if fact.corrected_by else sentence
-        return f"{text} {self.mark(*facts)}"
+        return f"{self._title_over(facts[0])}{text} {self.mark(*facts)}"
+
+    def _title_over(self, fact: Fact) -> str:
+        """The title to put before an event's list of people, since its words don't give one."""
+        source = self.memory.get(Source, fact.source) if fact.quote.startswith((PRESENT, INVITED)) else None
+        page = self.memory.get(Page, source.page) if source and source.form == "event" else None
+        return f"{clipped(own_title(page), 120)} / " if page else ""
 
     def as_context(self, facts: Iterable[Fact]) -> None:
         """Records that these were shown only for the sake of another, so that "forget that" leaves them."""

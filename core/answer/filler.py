@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from core.answer.evidence import Candidate, Note
 from core.answer.inquiry import Inquiry
-from core.capture.meetings.meeting import INVITED, PRESENT
+from core.capture.meetings.meeting import INVITED, PRESENT, SOME_DATES, TIMED
 from core.facts.name_context import letter_of
 from core.language.questions.question import Question
 from core.language.requests.enquiries import is_a_question
@@ -52,10 +52,15 @@ def is_only_framing(sentence: Candidate, question: Question) -> bool:
     """Whether the sentence only frames a mail or an event, and can't answer this question.
 
     A header tells who wrote to whom, a signature how to reach them, and an event's first line who comes.
+    A series' first date and its list of dates tell only when.
     """
     source, span = sentence.source, sentence.fact.span
     if source.form == "event" and lists_people(sentence.fact):
         return question.wants != "person"
+    if source.series and (
+        sentence.fact.quote.startswith(TIMED) or 0 <= source.text.find(SOME_DATES) < span.start
+    ):
+        return not (question.date or question.wants == "time")
     if not (letter := letter_of(source)) or letter.tells(span) or span.start >= letter.earlier:
         return False
     is_of_the_sender = question.wants == "person" or question.says(

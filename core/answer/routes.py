@@ -16,7 +16,7 @@ from core.answer.graph.walk import walk
 from core.answer.inquiry import Inquiry
 from core.answer.kinds.contact_details import answer_reach, answer_whose
 from core.answer.kinds.decisions import answer_decisions, answer_who_said, answer_who_spoke
-from core.answer.kinds.event_dates import answer_date, asks_for_a_date
+from core.answer.kinds.event_dates import answer_date, answer_frequency, answer_invitees, asks_for_a_date
 from core.answer.kinds.history import (
     answer_last_contact,
     answer_origin,
@@ -139,6 +139,17 @@ def _asks_who_spoke(inquiry: Inquiry) -> bool:
     return inquiry.question.says("who_spoke") and not inquiry.people
 
 
+def _asks_who_comes(inquiry: Inquiry) -> bool:
+    question = inquiry.question
+    return question.says("who_comes", "who_spoke") or (
+        question.wants == "person" and question.says("company")
+    )
+
+
+def _asks_how_often(inquiry: Inquiry) -> bool:
+    return inquiry.question.says("wants_frequency") and not inquiry.question.is_past
+
+
 def _asks_last_contact(inquiry: Inquiry) -> bool:
     question = inquiry.question
     is_asked = question.says("last_contact") and not question.topic("last_contact", "contact_talk", "meeting")
@@ -167,7 +178,9 @@ def _whom_i_met(inquiry: Inquiry) -> Answer | None:
 def _asks_about_days(inquiry: Inquiry) -> bool:
     question = inquiry.question
     is_begun = question.period is not None and question.period.when.day <= inquiry.today
-    return is_begun and not (inquiry.unknown or question.topic("happened", "period_talk", "own_period"))
+    return is_begun and not (
+        inquiry.unknown or question.topic("happened", "was_on", "period_talk", "own_period")
+    )
 
 
 def _days(inquiry: Inquiry) -> Answer | None:
@@ -177,7 +190,7 @@ def _days(inquiry: Inquiry) -> Answer | None:
         return None
     if question.wants == "place" and question.is_about_asker and question.is_past:
         return answer_where_i_was(inquiry, period)
-    if not (question.says("happened") or inquiry.wants("recap", LIKELY)):
+    if not (question.says("happened", "was_on") or inquiry.wants("recap", LIKELY)):
         return None
     answer = answer_period(inquiry, period)
     return (answer_of_the_day(inquiry) if inquiry.people and not answer.found else None) or answer
@@ -271,6 +284,8 @@ ROUTES = (
     Route("who knows a subject", _asks_who_knows, answer_experts),
     Route("a relation", _always, answer_from_graph),
     Route("a detail of the last answer", _always, answer_follow_up),
+    Route("whom an event invites", _asks_who_comes, answer_invitees),
+    Route("how often an event is", _asks_how_often, answer_frequency),
     Route("what several notes say", _asks_for_a_list, answer_list),
     Route("what a note says", _always, answer_from_text),
 )

@@ -37,6 +37,7 @@ PAST, FUTURE = 100, 30
 HORIZON = timedelta(days=366)
 MAX_DATES = 2000  # that a series adds, or calls off; the latest, so that they fit in its record
 
+_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _UNITS = {"DAILY": "day", "WEEKLY": "week", "MONTHLY": "month", "YEARLY": "year"}
 
 
@@ -191,6 +192,8 @@ def describe(event: Any) -> str:
     rule: dict[str, Any] = next(iter(as_list(event.get("RRULE"))), {})
     unit, interval = _UNITS.get(rule.get("FREQ", [""])[0]), int(rule.get("INTERVAL", [1])[0])
     every = "irregularly" if not unit else f"every {unit}" if interval == 1 else f"every {interval} {unit}s"
+    if unit == "week" and (days := [name for name in _WEEKDAYS if name[:2].upper() in rule.get("BYDAY", ())]):
+        every += f" on {', '.join(days)}"
     until = f" until {rule['UNTIL'][0]:%Y-%m-%d}" if "UNTIL" in rule else ""
     return every + until + (f", {rule['COUNT'][0]} times" if "COUNT" in rule else "")
 

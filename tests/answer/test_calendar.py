@@ -1,6 +1,7 @@
 """What an imported calendar answers: the agenda, when an event is, and when you next meet somebody."""
 
 from datetime import date, datetime, time, timedelta
+from itertools import pairwise
 
 import pytest
 from dateutil.rrule import rrulestr
@@ -157,7 +158,9 @@ def test_other_questions_on_a_series_get_none_of_its_old_dates():
     bot = with_calendar(YOGA + "\nEXDATE:20260407T173000Z", BIRTHDAY)
     assert "Where: Riverside Studio" in (where := bot.say("where is yoga?").text)
     assert "2025" not in where
-    assert bot.say("is yoga on 7 April?").text.startswith("I have nothing for 7 Apr 2026.\n• 14 Apr 2026")
+    not_then = "The calendar doesn't have Yoga for 7 Apr 2026.\n• 14 Apr 2026"
+    assert bot.say("is yoga on 7 April?").text.startswith(not_then)
+    assert "2025" not in bot.say("what is yoga about?").text
     assert bot.say("what's on Tuesday?").text == "I have nothing for 7 Apr 2026."
     assert not bot.say("when is my birthday?").found
 
@@ -295,3 +298,91 @@ def test_forgetting_a_series_shows_its_rule_and_not_its_dates():
     reply = with_calendar(YOGA).say("forget yoga")
     assert "Repeats every week" in reply.text
     assert "15 April" not in reply.text
+
+
+def body(bot, question, at=None):
+    """The reply's lines, without their marks and its sources."""
+    text = bot.say(question, at and f"{at}T08:00").text.partition("\n\nSources")[0]
+    return [line.partition(" [")[0] for line in text.split("\n")]
+
+
+def test_the_last_contact_keeps_up_with_the_calendar():
+    bot = with_calendar(SYNC)
+    assert body(bot, "when did I last see Noah?", "2026-04-20") == [
+        "The calendar's latest meeting with Noah Berg:",
+        "• 16 Apr 2026: 14:00 Harbour sync",
+        "Before that, you spoke on 26 Mar 2026.",
+        "Harbour sync / Attendees: Noah Berg",
+    ]
+    bot.dream()
+    assert body(bot, "when did I last see Noah?")[0] == "You last spoke with Noah Berg on 16 Apr 2026."
+    assert listed(bot, "when did I last see Noah?", "2028-06-05") == ["1 Jun 2028: 14:00 Harbour sync"]
+    bot.say("Had lunch with Noah Berg today.")
+    assert body(bot, "when did I last see Noah?")[0] == "You last spoke with Noah Berg on 5 Jun 2028."
+
+
+@pytest.mark.parametrize(
+    ("note", "under"),
+    [
+        ("pricing review is cancelled", ["3 Apr"]),
+        ("The review was pushed to 20 May.", ["3 Apr"]),
+        ("Yoga is cancelled.", ["7 Apr"]),
+        ("Yoga is cancelled on 14 April.", ["14 Apr"]),
+        ("Yoga moved from 14 April to 30 May.", ["14 Apr"]),
+        ("The sync is called off.", ["2 Apr"]),
+        ("Yoga is good for my back.", []),
+        ("The book review is cancelled.", []),
+    ],
+)
+def test_the_agenda_gives_a_change_under_the_date_that_it_is_about(note, under):
+    bot = with_calendar(YOGA, SYNC, REVIEW)
+    bot.say(note)
+    lines = body(bot, "what's on in April?")
+    assert [one[2:].partition(" 2026")[0] for one, below in pairwise(lines) if note in below] == under
+
+
+def test_a_change_is_found_among_many_meetings_and_leaves_when_it_is_forgotten():
+    each = (SYNC.replace("sync", f"sync{n}", 1).replace("0326T09", f"0326T0{n}") for n in range(4, 8))
+    bot = with_calendar(*each, REVIEW)
+    bot.say("The pricing review is cancelled.")
+    assert "is cancelled" in bot.say("what's coming up?").text
+    bot.say("forget that the pricing review is cancelled")
+    assert "is cancelled" not in bot.say("what's coming up?").text
+
+
+def test_an_agenda_waits_no_longer_for_more_events(tmp_path):
+    def waits(count):
+        events = (f"UID:{n}\nSUMMARY:Visit {n}\nDTSTART:20260403T1{n}0000" for n in range(count))
+        bot = with_calendar(*events, home=tmp_path / str(count))
+        bot.say("Visit 0 is cancelled.")
+        bot.farley.store = Distant(bot.farley.store, 0)
+        assert "is cancelled" in bot.say("what's on Friday?").text
+        return bot.farley.store.waits
+
+    assert waits(6) == waits(2)
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("what was on 16 April?", ["• 16 Apr 2026: 14:00 Harbour sync"]),
+        ("what was on 14 April?", ["• 14 Apr 2026: 18:30 Yoga"]),
+        ("what happened on 3 April?", ["• 3 Apr 2026: 14:00 Pricing review"]),
+        ("who's in the sync?", ["• 23 Apr 2026: 14:00 Harbour sync", "Invited: Noah Berg"]),
+        ("who is the harbour sync with?", ["• 23 Apr 2026: 14:00 Harbour sync", "Invited: Noah Berg"]),
+        ("who was at the sync on 9 April?", ["• 9 Apr 2026: 14:00 Harbour sync", "Invited: Noah Berg"]),
+        ("how often is yoga?", ["Yoga: Repeats every week on Tuesday."]),
+        ("how often is the sync?", ["Harbour sync: Repeats every week on Thursday."]),
+    ],
+)
+def test_an_event_is_given_by_its_title_and_not_its_fields(question, answer):
+    assert body(with_calendar(YOGA, SYNC, REVIEW), question, "2026-04-20") == answer
+
+
+@pytest.mark.parametrize(
+    "when", ["on Tuesday at 10", "Tuesday evening", "tuesday 2-4pm", "on Tuesday between 2 and 4", "at 7pm"]
+)
+def test_a_time_of_day_gets_that_days_agenda(when):
+    assert listed(
+        with_calendar(YOGA, SYNC), f"am I free {when}?", "2026-04-06" if "day" in when else "2026-04-07"
+    ) == ["7 Apr 2026: 18:30–19:30 Yoga"]

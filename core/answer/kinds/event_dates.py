@@ -1,4 +1,4 @@
-"""When one of the calendar's events is: "when is yoga?", "when do I next see Ana?"."""
+"""When one of the calendar's events is, how often and with whom: "when is yoga?", "who's in the sync?"."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,18 +8,19 @@ from functools import partial
 
 from core.answer.answer import Answer
 from core.answer.citations import Citations, distinct
+from core.answer.evidence import HITS as QUOTABLE
 from core.answer.gaps import dont_know
 from core.answer.inquiry import Inquiry
 from core.answer.kinds.next_meetings import DATES, REACH, meetings_with, one_of_each
-from core.answer.kinds.plans import LINE, LONGEST, event_line, period_named
+from core.answer.kinds.plans import LONGEST, event_line, latest_note, period_named
 from core.answer.kinds.text_answers import answer_from_text
 from core.answer.writers.attribution import undated_title
 from core.capture.meetings.agenda import DAY, Event, events_between, events_of, with_attendees
-from core.capture.meetings.meeting import REPEATS, TIMED, TITLED, is_of_a_series, records_of
+from core.capture.meetings.meeting import REPEATS, SOME_DATES, TIMED, TITLED, is_of_a_series, records_of
 from core.facts.claims import sentence_fact
 from core.language.dates.phrases import find_dates
 from core.language.text.sentences import sentences
-from core.language.words.lexicon import says
+from core.language.words.lexicon import WordClass, says
 from core.language.words.terms import terms
 from core.memory.records import Fact, Page, Source
 from core.search.retrieval import Hit, retrieve
@@ -27,9 +28,10 @@ from core.values import Span
 
 HITS, NEAREST = 50, 5  # pages that a search gives, and those of them that may be meant by other words
 PAGES = 200  # of the calendar, the nearest that are looked through
-SHOWN = 3
+SHOWN, NAMED = 3, 20  # events, and the people of each
 
 _PLACE = re.compile(r"^Where: +\S.*", re.MULTILINE)
+_RULE = re.compile(rf"^{REPEATS}.*(?={SOME_DATES})", re.MULTILINE)
 
 
 def asks_for_a_date(inquiry: Inquiry) -> bool:
@@ -67,9 +69,49 @@ def answer_date(inquiry: Inquiry) -> Answer | None:
     return _answer(inquiry, _dates(inquiry, sources, True), hits, is_over) if is_over else None
 
 
-def _telling_terms(inquiry: Inquiry) -> set[str]:
+def answer_invitees(inquiry: Inquiry) -> Answer | None:
+    """Says whom an event invites: on the day asked about, or else on its nearest date."""
+    brain, question, voice = inquiry.brain, inquiry.question, inquiry.voice
+    sources = _events_meant(inquiry, "who_comes", "who_spoke")
+    if sources and question.period:
+        first, last = question.period.days("past" if question.is_past else "future")
+        titles = {undated_title(page) for page, _ in sources}
+        held = events_between(brain, first, min(last, first + LONGEST))
+        events = [one for one in held if undated_title(one.page) in titles]
+    else:
+        events = _dates(inquiry, (source for _, source in sources), question.is_past)
+    shown = [one for one in with_attendees(brain, one_of_each(events)[:SHOWN]) if one.attendees]
+    citations, lines = Citations(brain.memory, voice), list[str]()
+    for event in shown:
+        names = [page.title for page in event.attendees[:NAMED]]
+        names += [voice("more_speakers", count=len(rest))] if (rest := event.attendees[NAMED:]) else []
+        lines += [event_line(inquiry, citations, event), voice("invited", names=voice.listed(names))]
+    return citations.answer("ask", lines, entities=shown[0].attendees[:NAMED]) if shown else None
+
+
+def answer_frequency(inquiry: Inquiry) -> Answer | None:
+    """Quotes the rule of a series that goes on."""
+    citations, lines = Citations(inquiry.brain.memory, inquiry.voice), list[str]()
+    for page, source in _events_meant(inquiry, "wants_frequency"):
+        goes_on = source.series and source.series.last >= inquiry.today and not source.cancelled
+        if goes_on and not lines[SHOWN - 1 :] and (rule := _RULE.search(source.visible)):
+            fact = sentence_fact(source, Span(*rule.span())).but(quote=rule[0])
+            lines.append(f"{undated_title(page)}: {citations.quoted(fact)}")
+    return citations.answer("ask", lines) if lines else None
+
+
+def _events_meant(inquiry: Inquiry, *cues: WordClass) -> list[tuple[Page, Source]]:
+    """The events whose titles have the question's other words.
+
+    It searches as an answer from the notes would, so a question that is passed on reads nothing more.
+    """
+    hits = retrieve(inquiry.brain, inquiry.question.text, inquiry.now, QUOTABLE).hits
+    return _sources(inquiry, hits, _titles_with(inquiry, _telling_terms(inquiry, *cues), hits))
+
+
+def _telling_terms(inquiry: Inquiry, *cues: WordClass) -> set[str]:
     """The terms that a title must have: "lunch" and "dentist", but not "next" or "appointment"."""
-    topic = inquiry.topic("seeing", "plans", "plan_talk", "last_time", "own_period")
+    topic = inquiry.topic("seeing", "plans", "plan_talk", "last_time", "own_period", *cues)
     telling = (word for word in topic if word.has("contact_noun") or not word.has("meeting"))
     return {term for word in telling for term in terms(word.text)}
 
@@ -197,7 +239,8 @@ def _answer(
     voice, citations, period = inquiry.voice, Citations(inquiry.brain.memory, inquiry.voice), _period(inquiry)
     within = [one for one in events if period and one.start < period[1] and not is_over]
     shown = within[:DATES] or one_of_each(events)[:SHOWN]
-    lines = [voice("nothing_then", period=period_named(inquiry))] if period and not within else []
+    titles = voice.listed(undated_title(one.page) for one in shown)
+    lines = [voice("not_then", titles=titles, period=period_named(inquiry))] if period and not within else []
     lines += [voice("recent")] if is_over else []
     for event in shown:
         lines.append(event_line(inquiry, citations, event, with_its_end=True))
@@ -209,10 +252,7 @@ def _answer(
             )
     lines += [voice("no_later_date")] if is_over else []
     notes = sorted(_news(inquiry, shown[0], hits), key=lambda fact: fact.said, reverse=True)
-    lines += [
-        voice("latest_note", date=voice.date(fact.said.date()), words=citations.quoted(fact, LINE))
-        for fact in distinct(notes)[:1]
-    ]
+    lines += [latest_note(citations, fact) for fact in distinct(notes)[:1]]
     people = [page for one in with_attendees(inquiry.brain, shown[:1]) for page in one.attendees]
     return citations.answer("ask", lines, about=inquiry.pages or people)
 

@@ -11,7 +11,11 @@ from core.answer.citations import SOURCE_LINE, Citations, distinct
 from core.answer.evidence import candidates_from
 from core.answer.gaps import dont_know, missing
 from core.answer.inquiry import Inquiry
+from core.answer.kinds.next_meetings import last_meeting
+from core.answer.kinds.plans import LONGEST, event_line
 from core.answer.relevance.eligibility import events_of
+from core.capture.meetings import agenda
+from core.capture.meetings.agenda import Event
 from core.facts.commands import without_commands
 from core.facts.name_context import letter_of
 from core.language.dates.phrases import DateMention, find_dates
@@ -70,14 +74,26 @@ def _both_speak(inquiry: Inquiry, page: Page, source: Source) -> bool:
 
 
 def answer_last_contact(inquiry: Inquiry, page: Page) -> Answer:
+    """Gives the last contact on record. A later meeting that only the calendar tells of comes first."""
     voice, memory = inquiry.voice, inquiry.brain.memory
+    what, meeting = memory.both(partial(_last_words, inquiry, page), partial(last_meeting, inquiry, page))
+    citations, lines, fact = Citations(memory, voice), list[str](), next(iter(what), None)
+    if meeting and (not fact or meeting.start.date() > fact.day):
+        lines += [voice("last_meeting", name=page.title), event_line(inquiry, citations, meeting)]
+    if fact:
+        day = voice.period(fact.when or When(fact.day))
+        lines.append(voice("earlier_contact" if lines else "last_contact", name=page.title, date=day))
+        lines += citations.quotes(what, 2 * LINE, LINE)
+    return citations.answer("ask", lines, about=[page]) if lines else _no_contact(inquiry, page)
+
+
+def _last_words(inquiry: Inquiry, page: Page) -> list[Fact]:
+    """The last contact, and the next sentence on them in its source."""
     if not (fact := last_contact(inquiry, page)):
-        return _no_contact(inquiry, page)
-    later = (one for one in memory.facts_of(fact.source) if one.span > fact.span and not one.hidden_by)
-    what = distinct([fact, *(one for one in later if set(one.about) & set(page.ids))])[:2]
-    heading = voice("last_contact", name=page.title, date=voice.period(fact.when or When(fact.day)))
-    citations = Citations(memory, voice)
-    return citations.answer("ask", [heading, *citations.quotes(what, 2 * LINE, LINE)], about=[page])
+        return []
+    told = inquiry.brain.memory.facts_of(fact.source)
+    later = (one for one in told if one.span > fact.span and not one.hidden_by)
+    return distinct([fact, *(one for one in later if set(one.about) & set(page.ids))])[:2]
 
 
 def _no_contact(inquiry: Inquiry, page: Page) -> Answer:
@@ -117,7 +133,7 @@ def dated(memory: Memory, facts: list[Fact]) -> list[Fact]:
 def answer_period(inquiry: Inquiry, mention: DateMention) -> Answer:
     """Answers "what happened last week?" with a dated list."""
     first, last = _days(inquiry, mention)
-    if entries := _entries(inquiry, first, last):
+    if entries := _with_events(inquiry, first, last):
         return _listed(inquiry, entries)
     return missing(
         inquiry.voice("nothing_then", period=_period_named(inquiry.voice, mention.when, first, last))
@@ -170,6 +186,26 @@ def _entries(inquiry: Inquiry, first: date, last: date) -> list[Entry]:
     return [(days[fact.id], fact) for fact in _without_others(inquiry, in_order)]
 
 
+def _with_events(inquiry: Inquiry, first: date, last: date) -> list[tuple[date, Fact | Event]]:
+    """The entries of those days, with each of the calendar's events in place of its fields.
+
+    "What was on?" also gets the events that have no facts, such as the dates of a series.
+    """
+    brain, memory = inquiry.brain, inquiry.brain.memory
+    wants_all = inquiry.question.says("was_on") and not inquiry.named and last - first <= LONGEST
+    entries, events = memory.both(
+        partial(_entries, inquiry, first, last),
+        lambda: agenda.events_between(brain, first, last) if wants_all else [],
+    )
+    sources = memory.get_many(Source, {fact.source for _, fact in entries})
+    held = {id: one for id, one in sources.items() if one.ends and first <= one.said.date() <= last}
+    if held and not wants_all:
+        times = [one.said for one in held.values()]
+        events = agenda.events_of(brain, held.values(), min(times) - agenda.DAY, max(times) + agenda.DAY)
+    told = (one for one in entries if one[1].source not in held)
+    return sorted([*((one.start.date(), one) for one in events), *told], key=lambda one: one[0])
+
+
 def _day_within(inquiry: Inquiry, fact: Fact, first: date, last: date) -> date | None:
     # "Last year" dates a fact to January 1st, which doesn't put it in that week.
     if first <= fact.day <= last and (fact.day == fact.said.date() or _ends_by(fact, last.toordinal())):
@@ -201,15 +237,19 @@ def _without_others(inquiry: Inquiry, facts: Sequence[Fact]) -> Sequence[Fact]:
     return [fact for fact in facts if fact.id not in theirs]
 
 
-def _listed(inquiry: Inquiry, entries: Sequence[Entry]) -> Answer:
+def _listed(inquiry: Inquiry, entries: Sequence[tuple[date, Fact | Event]]) -> Answer:
     voice = inquiry.voice
     citations, lines, room = Citations(inquiry.brain.memory, voice), list[str](), ROOM
-    for day, fact in entries:
-        if (room := room - min(len(fact.quote), LINE) - SOURCE_LINE - 20) < 0:
+    for day, entry in entries:
+        words = entry.page.title if isinstance(entry, Event) else entry.quote
+        if (room := room - min(len(words), LINE) - SOURCE_LINE - 20) < 0:
             lines.append(voice("more", count=len(entries) - len(lines)))
             break
-        when = fact.when if fact.when and fact.when.day == day != fact.said.date() else When(day)
-        lines.append(f"• {voice.period(when)}: {citations.quoted(fact, LINE)}")
+        if isinstance(entry, Event):
+            lines.append(event_line(inquiry, citations, entry))
+            continue
+        when = entry.when if entry.when and entry.when.day == day != entry.said.date() else When(day)
+        lines.append(f"• {voice.period(when)}: {citations.quoted(entry, LINE)}")
     return citations.answer("ask", lines, about=inquiry.pages)
 
 

@@ -1,7 +1,7 @@
-"""The meetings to come with a person or a company."""
+"""The calendar's meetings with a person or a company: those to come, and the last."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime, timedelta
 from functools import partial
 
@@ -10,12 +10,13 @@ from core.answer.writers.attribution import undated_title
 from core.capture.meetings.agenda import DAY, Event, events_of
 from core.capture.meetings.meeting import INVITED, TITLED, records_of
 from core.folding import fold
-from core.memory.records import Page, Source
+from core.memory.records import Fact, Page, Source
 
 FACTS = 40  # of their timeline, the nearest that are read
 TITLES = 100  # of the calendar, the nearest that may name somebody who had no page at the import
 DATES = 8  # of a series, enough for one not to have been moved or called off
 REACH = timedelta(days=5 * 366)
+ENDED = timedelta(days=366)  # how long after its end a series is still looked through
 
 _WORD = re.compile(r"\w+(?:['’]\w+)?|[^\w\s]")
 
@@ -36,7 +37,29 @@ def meetings_with(inquiry: Inquiry, page: Page, start: datetime) -> list[Event]:
     brain, memory = inquiry.brain, inquiry.brain.memory
     since = start.astimezone(brain.zone).date() - DAY
     facts, series = memory.timeline_from(page, since, FACTS), memory.recurring(since)
-    names, near = _own_names(inquiry, page), memory.held_from(since, TITLES)
+    sources = _theirs(inquiry, page, facts, series, memory.held_from(since, TITLES))
+    events = events_of(brain, sources, start, start + REACH, slice(DATES))
+    return [one for one in events if one.start >= start]
+
+
+def last_meeting(inquiry: Inquiry, page: Page) -> Event | None:
+    """The latest such meeting that has begun, whether or not anybody is recorded as attending it."""
+    memory, now, today = inquiry.brain.memory, inquiry.now, inquiry.today
+    reads = (
+        partial(memory.timeline_until, page, today, FACTS),
+        partial(memory.recurring, today - ENDED),
+        partial(memory.held_from, today, TITLES, backwards=True),
+    )
+    memory.read_ahead(*reads, partial(_own_names, inquiry, page))
+    sources = _theirs(inquiry, page, reads[0](), reads[1](), reads[2]())
+    return next(reversed(events_of(inquiry.brain, sources, now - REACH, now, slice(-DATES, None))), None)
+
+
+def _theirs(
+    inquiry: Inquiry, page: Page, facts: Sequence[Fact], series: Sequence[Source], near: Sequence[Page]
+) -> list[Source]:
+    """Of their facts' sources, these series and these events, those that invite them or name them."""
+    brain, memory, names = inquiry.brain, inquiry.brain.memory, _own_names(inquiry, page)
     memory.expect(Page, (one.page for one in series))
     dated, titled = memory.both(
         partial(memory.get_many, Source, [fact.source for fact in facts]),
@@ -46,7 +69,7 @@ def meetings_with(inquiry: Inquiry, page: Page, start: datetime) -> list[Event]:
     titled += [one for one in series if one.page in homes and _has(homes[one.page].title, names)]
     titled += [dated[one.source] for one in facts if one.quote.startswith(TITLED) and one.source in dated]
     listed = {fact.source for fact in facts if fact.quote.startswith(INVITED)}
-    sources = [
+    return [
         *(one for one in titled if not (one.series or one).all_day),  # "Ana's birthday" is no meeting
         *(
             one
@@ -54,8 +77,6 @@ def meetings_with(inquiry: Inquiry, page: Page, start: datetime) -> list[Event]:
             if one.id in listed or {*page.ids} & {*one.meant.values()}
         ),
     ]
-    events = events_of(brain, sources, start, start + REACH, slice(DATES))
-    return [one for one in events if one.start >= start]
 
 
 def one_of_each(events: Iterable[Event]) -> list[Event]:

@@ -10,6 +10,7 @@ from core.answer.answer import Answer
 from core.answer.citations import Citations, distinct
 from core.answer.gaps import missing
 from core.answer.inquiry import Inquiry
+from core.answer.kinds.event_changes import changes_to, what_it_calls_off
 from core.answer.kinds.promise_lists import due_by, promise_lines
 from core.answer.kinds.text_answers import answer_from_text
 from core.answer.writers.attribution import undated_title
@@ -17,13 +18,14 @@ from core.capture.meetings.agenda import OVERNIGHT, Event, events_between
 from core.capture.meetings.meeting import REPEATS
 from core.facts.claims import sentence_fact
 from core.facts.name_context import setting_for
-from core.language.dates.clock import time_in, time_phrases
+from core.language.dates.clock import clock_times, time_in, time_phrases
 from core.language.dates.phrases import find_dates
 from core.language.grammar.parser import parse
-from core.language.requests.segments import Phrasing
+from core.language.questions.question import Question
 from core.language.statements.events import leaning_of_jotting
 from core.language.text.sentences import sentences
 from core.language.words.terms import terms
+from core.language.words.units import Word
 from core.memory.records import PROMISE, Fact, Source
 
 READ = 300  # the newest facts
@@ -50,13 +52,14 @@ def answer_plans(inquiry: Inquiry) -> Answer | None:
     entries: list[Event | Plan] = [*events_between(brain, first, last)]
     entries += jotted_plans(inquiry, first, last) if is_ahead else []
     due = [one for one in due_by(brain.memory, last) if one.due and first <= one.due] if is_ahead else []
-    citations = Citations(brain.memory, voice)
-    lines = [
-        event_line(inquiry, citations, one)
-        if isinstance(one, Event)
-        else f"• {voice.date(one.day)}: {citations.quoted(one.fact, LINE)}"
-        for one in _listed(entries)
-    ]
+    citations, listed, lines = Citations(brain.memory, voice), _listed(entries), list[str]()
+    changes = changes_to(brain, [one for one in listed if isinstance(one, Event)])
+    for one in listed:
+        if isinstance(one, Plan):
+            lines.append(f"• {voice.date(one.day)}: {citations.quoted(one.fact, LINE)}")
+            continue
+        lines.append(event_line(inquiry, citations, one, with_its_end=bool(_hours(inquiry.question))))
+        lines += [latest_note(citations, changes[one.id])] if one.id in changes else []
     lines += [voice("more", count=len(entries) - LISTED)] if entries[LISTED:] else []
     lines += promise_lines(inquiry, citations, due)
     return citations.answer("ask", lines, commitments=[one.commitment for one in due]) if lines else None
@@ -74,10 +77,10 @@ def answer_free_days(inquiry: Inquiry) -> Answer:
 def days_asked_for(inquiry: Inquiry) -> tuple[date, date] | None:
     """The first and the last day whose agenda the question asks for, if it asks for one."""
     question, period = inquiry.question, inquiry.question.period
-    is_asked = question.says("calendar") or (period and question.says("plans"))
+    is_asked = question.says("calendar") or (question.says("plans") and (period or _hours(question)))
     if not is_asked or inquiry.named or question.says("promises"):
         return None
-    if question.topic("plans", "calendar", "plan_talk", "own_period"):
+    if set(question.topic("plans", "calendar", "plan_talk", "own_period")) - _hours(question):
         return None
     if question.is_past and not (period and question.says("calendar")):
         return None
@@ -94,8 +97,19 @@ def _days(inquiry: Inquiry) -> tuple[date, date]:
     question, today = inquiry.question, inquiry.today
     if question.period and question.is_past:
         return question.period.days("past")
-    first, last = question.period.days("future") if question.period else (today, today + WEEK)
+    if not question.period:
+        return today, today if _hours(question) else today + WEEK
+    first, last = question.period.days("future")
     return max(first, today), last
+
+
+def _hours(question: Question) -> set[Word]:
+    """The words that give a time of day: "at 10", "morning", and both numbers of "from 2 to 4"."""
+    words, language = question.words, question.language
+    bare = (found for _, found in clock_times(words, language, bare=bool(question.period)))
+    hours = {words[i] for found in (*time_phrases(words, language), *bare) for i in found}
+    hours |= {word for word in words if time_in(word.text.partition("-")[2])}  # "2-4pm"
+    return {word for word in hours if not word.date}
 
 
 def _listed(entries: Sequence[Event | Plan]) -> list[Event | Plan]:
@@ -132,6 +146,11 @@ def event_line(inquiry: Inquiry, citations: Citations, event: Event, with_its_en
     return f"• {days}: {when} {undated_title(event.page)} {mark}".strip()
 
 
+def latest_note(citations: Citations, fact: Fact) -> str:
+    voice = citations.voice
+    return voice("latest_note", date=voice.date(fact.said.date()), words=citations.quoted(fact, LINE))
+
+
 def jotted_plans(inquiry: Inquiry, first: date, last: date) -> list[Plan]:
     """Sentences of messages that point at one of these days, less those since moved or cancelled."""
     memory = inquiry.brain.memory
@@ -143,26 +162,12 @@ def jotted_plans(inquiry: Inquiry, first: date, last: date) -> list[Plan]:
     facts = distinct(one for one in facts if not one.hidden_by)
     dated = (fact for fact in facts if find_dates(fact.quote, fact.said.date()))
     plans = [plan for fact in dated for plan in _plans_in(inquiry, fact) if first <= plan.day <= last]
-    changes = [(fact.said, words) for fact in facts if plans and (words := _what_it_calls_off(fact))]
+    changes = [(fact.said, words) for fact in facts if plans and (words := what_it_calls_off(fact))]
     return [
         plan
         for plan in plans
         if not any(said > plan.fact.said and words <= set(terms(plan.fact.quote)) for said, words in changes)
     ]
-
-
-def _what_it_calls_off(fact: Fact) -> set[str]:
-    """Gives the terms for what a sentence cancels or postpones, or none if it does neither.
-
-    They are those of "the dentist" in "the dentist is cancelled" or "move the dentist to Friday".
-    """
-    said = Phrasing(fact.quote)
-    if not said.says("postpone", "cancel"):
-        return set()
-    cues = (range(i, i + said.at(i, "postpone", "cancel")) for i in range(len(said.tokens)))
-    dates = (date.tokens for date in find_dates(fact.quote, fact.said.date()))
-    skipped = {i for found in (*cues, *dates, *time_phrases(said.tokens, said.language)) for i in found}
-    return set(terms(" ".join(token.text for i, token in enumerate(said.tokens) if i not in skipped)))
 
 
 def _plans_in(inquiry: Inquiry, fact: Fact) -> Iterator[Plan]:

@@ -10,6 +10,7 @@ from core.answer.filler import frames_a_mail, is_filler
 from core.answer.inquiry import Inquiry
 from core.answer.relevance.eligibility import day_told
 from core.capture.links import pages_linked, title_read
+from core.capture.meetings.meeting import own_title
 from core.language.speakers.turns import BOT, OWNER, Turn, turn_at, turns
 from core.language.text.letters import letter_in
 from core.language.text.outline import outline, plain
@@ -90,7 +91,7 @@ def dated_line(
 
 def undated_title(page: Page) -> str:
     """A title without the date by which the pages of a recurring meeting are told apart."""
-    return clipped(page.title.removesuffix(f" {page.held}"), 120)
+    return clipped(own_title(page), 120)
 
 
 def _quoted(citations: Citations, sentences: Sequence[Candidate], key: Candidate, limit: int) -> str:

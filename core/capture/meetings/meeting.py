@@ -104,6 +104,11 @@ def is_of_a_series(page: Page) -> bool:
     return page.held is not None and page.title.endswith(f" {page.held}")
 
 
+def own_title(page: Page) -> str:
+    """The title as its calendar has it, which all the dates of a series share."""
+    return page.title.removesuffix(f" {page.held}")
+
+
 def records_of(brain: Brain, page: Page) -> list[Source]:
     """Returns a page's live sources."""
     return [source for source in brain.memory.sources_of(page.id) if source.live]

@@ -85,7 +85,7 @@ WordClass = Literal[
     "roughly_counts", "same_in_the_past", "says_who", "seeing", "singles_out", "sooner_or_later",
     "takes_time", "the_to_dos", "time_noun", "time_word", "waiting", "waiting_on_me", "wants_clock",
     "wants_count", "wants_frequency", "wants_name", "wants_number", "wants_place", "wants_reason",
-    "wants_time", "wh", "wh_anywhere", "who_is", "who_spoke",
+    "wants_time", "was_on", "wh", "wh_anywhere", "who_comes", "who_is", "who_spoke",
     # [tables]
     "asks_after", "attribute", "bare_contraction", "before_or_after", "clock_unit", "half_day", "kinship",
     "list_edit", "mid_month", "month", "named_day", "named_end", "named_time", "named_year", "number",
@@ -157,6 +157,10 @@ class Language:
     def classes(self, key: str) -> frozenset[WordClass]:
         """Gives the classes of a word or phrase, by its key (see `key_of`)."""
         return self._classes.get(key, _NO_CLASSES)
+
+    def words_of(self, *kinds: WordClass) -> list[str]:
+        """Gives the single words of these classes, without their phrases."""
+        return sorted(key for kind in kinds for key in self._members.get(kind, ()) if " " not in key)
 
     def at(self, parts: Sequence[Normed], index: int, *kinds: WordClass) -> int:
         """Counts the parts in the longest phrase of these classes that starts at the index, or gives 0."""
