@@ -24,6 +24,7 @@ from core.answer.kinds.history import (
     answer_where_i_was,
     answer_whom_i_met,
 )
+from core.answer.kinds.kept_promises import answer_kept, asks_what_is_done
 from core.answer.kinds.plans import answer_free_days, answer_plans, days_asked_for
 from core.answer.kinds.promise_lists import answer_promises
 from core.answer.kinds.roundups import answer_draft, answer_list, answer_status, digest
@@ -116,7 +117,8 @@ def _wants(request: Request, chance: float = 0.5) -> Callable[[Inquiry], bool]:
 
 
 def _asks_for_promises(inquiry: Inquiry) -> bool:
-    return inquiry.question.says("promises", "deadline_word") or inquiry.wants("todos", LIKELY)
+    sounds_so = inquiry.wants("todos", LIKELY) and not asks_what_is_done(inquiry.question)
+    return inquiry.question.says("promises", "deadline_word") or sounds_so
 
 
 def _asks_for_a_list(inquiry: Inquiry) -> bool:
@@ -254,6 +256,7 @@ ROUTES = (
     Route("who spoke in a transcript", _asks_who_spoke, answer_who_spoke),
     Route("whose an address is", lambda one: addresses_in(one.question.text), answer_whose),
     Route("how to reach somebody", _asks_how_to_reach, answer_reach),
+    Route("what is done", lambda one: asks_what_is_done(one.question), answer_kept),
     Route("plans", _always, answer_plans),
     Route("what connects two things", _says("connects"), answer_connection),
     Route("the last contact", _asks_last_contact, lambda one: answer_last_contact(one, one.people[0])),

@@ -7,6 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from core.brain import Brain
+from core.capture.promise_roles import Agreement, Roles
 from core.facts.claims import context_of, sentence_fact
 from core.facts.pages import MAX_ABOUT
 from core.language.grammar.clauses import Clause
@@ -21,7 +22,7 @@ from core.language.words.tokens import is_han
 from core.language.words.units import Name, Word, word_at
 from core.memory.records import OWNER, PROMISE, Fact, Outcome, Page, Source
 from core.memory.repository import Memory
-from core.values import When
+from core.values import Span, When
 
 PARTIES = 6  # the people in a note whose promises it is compared with
 COMPARED = 30  # open promises: the newest, the newest with each of those people, and the likest in wording
@@ -105,7 +106,7 @@ def promise_updates(
     ticks = source.kind == "note" and not source.provenance and ticks_off(Phrasing(text))
     if sentence.is_question and not ticks:
         return []
-    reported = list(_reported_in(text, source))
+    reported = list(_reported_in(sentence, source))
     if not (ticks or reported or _may_update(sentence, made)) or not (promises := earlier()):
         return []
     matcher = _Matcher(sentence, page_of, made, ticks)
@@ -172,6 +173,10 @@ class Remark:
         self.names = frozenset(key for name in self.ids for key in keys_of(name.text))
         self.numbered = {keys_of(noun) for noun, _ in _NUMBERED.findall(self.text.casefold())} - {()}
         self.numbers = re.findall(r"\d+", self.text)
+
+    def agreement(self, promise: Fact, deed: Deed, clauses: Sequence[Clause]) -> Agreement:
+        """How well the people of these clauses play the parts that the promise gives them."""
+        return Roles(promise, deed, self.ids).agreement(clauses)
 
     def only_chases(self, promise: Fact) -> bool:
         """Whether it tells of a reminder about the thing, which keeps only a promise to remind."""
@@ -262,14 +267,19 @@ class _Matcher(Remark):
 
     def fulfils(self, clause: Clause, promise: Fact, deed: Deed, strength: float) -> bool:
         verb = clause.verb
-        if not _has_happened(self.sentence, clause):
+        if (
+            not _has_happened(self.sentence, clause)
+            or self.agreement(promise, deed, [clause]) < Agreement.FULL
+        ):
             return False
         if verb.has("be") or clause.passive:
             return strength >= NAMED
         doers = {id for name in clause.doers for id in self.ids.get(name, ())}
         if promise.subject in doers:
             only_prepares = verb.has("prepare") and deed.hands_over  # drafting a contract isn't sending it
-            completes = verb.has("deliver", "done", "arrive", "finish") and not only_prepares
+            # Buying bins isn't this week's putting them out.
+            is_an_errand = verb.has("deliver") and (not promise.repeats or verb.has("hand_over"))
+            completes = (is_an_errand or verb.has("done", "arrive", "finish")) and not only_prepares
             return completes or keys_of(verb.text)[:1] == (deed.verb,)
         if promise.object in doers:
             return verb.has("receive")
@@ -293,27 +303,37 @@ class Report(NamedTuple):
     is_sure: bool
 
 
-def _reported_in(text: str, source: Source) -> Iterator[tuple[str, float]]:
-    """Yields the phrases that may tell of something done, each with the chance that it does."""
+class _Reported(NamedTuple):
+    """A phrase that may tell of something done, and the chance that it does."""
+
+    words: str
+    clauses: list[Clause]
+    done: float
+
+
+def _reported_in(sentence: Sentence, source: Source) -> Iterator[_Reported]:
+    text, start = sentence.span.of(sentence.source), sentence.span.start
     for phrase in phrases_of(text):
         words, done = phrase.span.of(text), phrase.chances["done"]
         is_likely = not says(words, "future") if source.kind == "forward" else done >= REPORTED
         if is_likely and not says(words, "negation", "in_part"):
-            yield words, done
+            span = Span(start + phrase.span.start, start + phrase.span.end)
+            yield _Reported(words, [one for one in sentence.clauses if span.overlaps(one.verb.span)], done)
 
 
 def _reports_in(
     memory: Memory,
     remark: Remark,
-    reported: Sequence[tuple[str, float]],
+    reported: Sequence[_Reported],
     promises: Sequence[Fact],
     source: Source,
 ) -> list[Report]:
     """The promises that the remark surely keeps, or else the one that it may."""
     found: dict[str, Report] = {}
-    for words, done in reported:
+    for words, clauses, done in reported:
         notes = memory.get_many(Source, {one.source for one in promises})
         fits = [(one, _fit(remark, words, one, notes.get(one.source))) for one in promises]
+        fits = [(one, _by_roles(remark, clauses, one, fit)) for one, fit in fits if fit]
         fits = [
             (one, fit) for one, fit in fits if fit > (0 if done >= REPORTED else _least_in_a_forward(one))
         ]
@@ -324,9 +344,15 @@ def _reports_in(
             stands_out = all(own - _shared(remark, words, other) for other in rivals)
             if fit >= NAMED and done >= SURELY_REPORTED and stands_out and source.kind == "note":
                 found[promise.id] = Report(promise, fit, is_sure=True)
-            elif promise is fits[0][0]:
+            elif promise is fits[0][0] and not promise.repeats:  # that stays open whatever the answer
                 found.setdefault(promise.id, Report(promise, fit, is_sure=False))
     return [one for one in found.values() if one.is_sure] or list(found.values())[:1]
+
+
+def _by_roles(remark: Remark, clauses: Sequence[Clause], promise: Fact, fit: float) -> float:
+    """Lowers the fit of a phrase whose people play other parts: to a hint, or to nothing."""
+    agreement = remark.agreement(promise, read_deed(promise.value, remark.names), clauses)
+    return {Agreement.FULL: fit, Agreement.DOUBTFUL: min(fit, HINTED), Agreement.NONE: 0}[agreement]
 
 
 def _least_in_a_forward(promise: Fact) -> float:
@@ -340,13 +366,18 @@ def _shared(remark: Remark, words: str, promise: Fact) -> frozenset[str]:
     return (deed.keys - ({deed.verb} - set(deed.thing))) & set(keys_of(words))
 
 
+def _only_says_done(words: str, deed: Deed) -> bool:
+    """Whether the words add nothing to the deed's own but that it is done: "bins done"."""
+    return all(says(one, "done") or deed.keys.issuperset(keys_of(one)) for one in re.findall(r"\w+", words))
+
+
 def _fit(remark: Remark, words: str, promise: Fact, note: Source | None) -> float:
     """How well a phrase points at a promise: NAMED or more for its thing, less for a hint, else 0."""
     parties, speaker = {promise.subject, promise.object} - {"", OWNER}, remark.sentence.speaker
     named = {id for name in remark.people for id in remark.ids[name]}
     is_theirs = bool(named & {*parties, *promise.about})
     differs = remark.differs_in_number(promise) or remark.differs_in_sum(promise)
-    if differs or promise.repeats or remark.only_chases(promise) or (named and parties and not is_theirs):
+    if differs or remark.only_chases(promise) or (named and parties and not is_theirs):
         return 0
     if not speaker.is_owner and promise.subject not in remark.ids.get(speaker, ()):
         return 0  # somebody's message can only keep a promise of theirs
@@ -355,6 +386,8 @@ def _fit(remark: Remark, words: str, promise: Fact, note: Source | None) -> floa
         _shared(remark, words, promise),
         keys_of(words),
     )
+    if promise.repeats and not (shared and (deed.verb in keys or _only_says_done(words, deed))):
+        return 0  # it is always open, so any passing mention would fit: "ordered more pills"
     if is_han(words):
         names_it = is_theirs or len(deed.keys) <= 4
     else:

@@ -31,7 +31,7 @@ from core.language.requests.intents import Kind, Repairing
 from core.language.requests.segments import COMMAND, Phrasing, segments
 from core.language.words.dictionary import given_names
 from core.memory.heartbeats import heartbeat_name
-from core.memory.records import Page, Receipt, State, Step, derived_id
+from core.memory.records import Fact, Page, Receipt, State, Step, derived_id
 from core.repair.expiry import EXPIRED, expire_due
 from core.repair.hiding import LAST_QUESTIONS
 from core.repair.undo import finish_undoing
@@ -196,19 +196,24 @@ def _remember(turn: Turn) -> Reply:
     save = partial(note, start=turn.intent.body.start)
     is_a_short_secret = turn.intent.private and len(turn.body) <= COMMAND
     reply = with_the_same_withheld(turn, save) if is_a_short_secret else save(turn)
-    is_kept = any(one.status != "open" for one in reply.commitments)
     said = Phrasing(turn.message.text)
     parts = [said, *(Phrasing(one.span.of(said.text)) for one in segments(said.text, said.language))]
     if (
-        is_kept
-        or turn.message.forward
+        turn.message.forward
         or not any(map(ticks_off, parts if len(said.text) <= COMMAND else [said]))
+        or _keeps_a_promise(turn, reply)
     ):
         return reply
     turn.thread.reminded = ""
     if not turn.brain.memory.open_promises(limit=1):
         return reply.followed_by(turn.voice("nothing_to_tick"))
     return ask_which(turn, f"{turn.voice('saved')} {turn.voice('which_is_done')}").but(intent="remember")
+
+
+def _keeps_a_promise(turn: Turn, reply: Reply) -> bool:
+    """Whether the receipt tells of a promise that is settled, or of one that repeats and so stays open."""
+    promises = turn.brain.memory.get_many(Fact, [one.id for one in reply.commitments]).values()
+    return any(one.settled or (one.repeats and one.updated) for one in promises)
 
 
 def _chat(line: str) -> Callable[[Turn], Reply]:

@@ -12,10 +12,10 @@ from core.language.names.recognition import Known, NameFinder, openers_of
 from core.language.text.outline import EMPHASIS, labels_only
 from core.language.text.sentences import sentences
 from core.language.words.dictionary import employer_in, lemmas
-from core.language.words.lexicon import joined, language_of
+from core.language.words.lexicon import joined, language_of, says
 from core.language.words.shapes import Shapes
 from core.language.words.tokens import Token
-from core.language.words.units import Name, Tag, Word
+from core.language.words.units import Name, Tag, Word, word_at
 from core.language.words.vocabulary import Vocabulary
 from core.values import Span
 
@@ -155,7 +155,7 @@ class Lexer(Tokenised):
         for i in range(len(tokens)):
             if i not in line.taken:
                 line.add(range(i, i + self.phrase_length(tokens, i, line.taken)))
-        return line.in_order()
+        return _with_numerals(line.in_order())
 
     def is_in_known_name(self, tokens: Sequence[Token], date: range) -> bool:
         """Whether what looks like a date is a known name, or part of one.
@@ -247,6 +247,20 @@ class _Line:
 
     def in_order(self) -> list[Word]:
         return [self.words[start] for start in sorted(self.words)]
+
+
+def _with_numerals(words: list[Word]) -> list[Word]:
+    """Makes a number of the "I" in "finish Phase I report", where it would pass for a subject."""
+    for i, (label, word) in enumerate(pairwise(words)):
+        if i and word.text == "I" and label.text.istitle() and says(label.text.split()[-1], "numbered"):
+            following = word_at(words, i + 2)
+            is_past = lemmas(following.norm).get("VERB", following.norm) != following.norm.removesuffix("s")
+            has_a_verb = following.has("be", "have", "do", "modal", "semi_modal") or (
+                is_past and "NOUN" not in lemmas(following.norm)
+            )
+            if not has_a_verb:
+                word.tag, word.classes = "number", frozenset()
+    return words
 
 
 def _first_tag(word: Word) -> Tag:

@@ -163,8 +163,19 @@ def _mark_unsure(sentence: Sentence) -> None:
             and clause.tense == "past"
             and clause.verb.span < words[condition.start].span
         )
-        is_open = condition is not None and not (told_first or _holds_anyway(clause, words[condition.stop :]))
+        is_open = condition is not None and not (
+            told_first
+            or _holds_anyway(clause, words[condition.stop :])
+            or _must_find_out(clause, words[: condition.start])
+        )
         clause.unsure = clause.verb in doubtful or is_open
+
+
+def _must_find_out(clause: Clause, before: Sequence[Word]) -> bool:
+    """Whether the "if" after these words opens what is to be asked: "I need to check if it is locked"."""
+    between = [word for word in before if word.span > clause.verb.span]
+    is_next = clause.verb in before and all(word.refers or word.norm == "out" for word in between)
+    return is_next and clause.verb.has("takes_a_clause") and clause.helped_by("obligation")
 
 
 def _holds_anyway(clause: Clause, condition: Sequence[Word]) -> bool:

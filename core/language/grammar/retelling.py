@@ -91,7 +91,11 @@ def _is_in_a_name(tokens: Sequence[Token], i: int, language: Language) -> bool:
         return i > 0 and tokens[i].text[0].isupper() and not is_shouted
     if i == 0 or language.at(tokens, i + 1, "be", "have", "do", "modal"):
         return False
-    before = tokens[i - 1]
+    before, after = tokens[i - 1], [one for one in tokens[i + 1 : i + 3] if one.norm.isalnum()]
+    # As a pronoun it would need a verb, unless it is joined to somebody: "watch I, Robot", "Ana and I".
+    has_no_verb = not after or (tokens[i + 1].norm == "," and after[0].text.istitle())
+    if tokens[i].text == "I" and has_no_verb and not language.at(tokens, i - 1, "conjunction", "as", "be"):
+        return True
     is_somebody = before.norm in given_names() or language.at(tokens, i - 1, "kinship")
     return before.text.istitle() and is_ordinary(before.norm) and not is_somebody
 

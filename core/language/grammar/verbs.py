@@ -148,6 +148,8 @@ class _Position:
             return False
         if self.shape == "past":
             return True
+        if self.shape == "s" and not self.only_verb and self.is_before_a_participle():
+            return False
         rest = takewhile(
             lambda later: not _opens_clause(later) and not later.has("nominative"), self.words[self.i :]
         )
@@ -167,6 +169,13 @@ class _Position:
         return (
             self.only_verb or self.has_object or (following.tag == "noun" and (parallel or self.shape == "s"))
         )
+
+    def is_before_a_participle(self) -> bool:
+        """Whether a past form with no noun of its own follows: "slides sent", but not "sells used cars"."""
+        parts, after = lemmas(self.following.norm), word_at(self.words, self.i + 2)
+        is_past = _form(self.following.norm, parts.get("VERB", self.following.norm)) == "past"
+        is_a_deed = self.following.has("done") or not parts.keys() & {"NOUN", "ADJ"}  # not "looks tired"
+        return is_past and is_a_deed and self.following.tag == "noun" and after.tag != "noun"
 
     def after_subject(self) -> bool:
         previous, following = self.previous, self.following

@@ -74,7 +74,9 @@ def ticks_off(said: Phrasing) -> bool:
     end = next((i for i in ends if said.at(i, "ticked")), None)
     if end is None or said.at(end - 1, "be") or said.at(verb + 1, "modal", "genitive"):
         return False
-    has_own_verb = lemmas(after).get("VERB", after) != after
+    # In "mark bins done" a verb would have no object, so the word is a noun.
+    is_the_thing = end == verb + 2 and said.norm(end) != "off" and "NOUN" in lemmas(after)
+    has_own_verb = lemmas(after).get("VERB", after) != after and not is_the_thing
     return said.norm(verb) != "mark" or said.norm(end) == "as" or not has_own_verb
 
 

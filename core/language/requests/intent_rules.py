@@ -42,7 +42,9 @@ def classify(text: str) -> Intent:
     message = _Message(text)
     is_short = len(text) <= COMMAND
     rules = (
-        [message.small_talk, message.privacy, message.instruction, message.introduction] if is_short else []
+        [message.small_talk, message.privacy, message.instruction, message.introduction, message.list_name]
+        if is_short
+        else []
     )
     rules.append(message.explicit_note)
     if is_short and not URL.search(text):
@@ -95,6 +97,11 @@ class _Message(Phrasing):
     def introduction(self) -> Intent | None:
         """Takes an introduction for a note. "Call me Sam" is short enough to pass for a search."""
         return Intent("remember", self.whole) if own_names(self.text) and not self.ends_asking else None
+
+    def list_name(self) -> Intent | None:
+        """Takes the bare name of the list for a request to see it, though "todo" may also open an item."""
+        is_bare = self.says("list_name") and self.only_left(0, "list_name", "showing", "filler")
+        return Intent("ask", self.whole) if is_bare else None
 
     def look_up(self) -> Intent | None:
         """Reads a request to look something up: "look up Ana", "look Ana up"."""

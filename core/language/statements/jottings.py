@@ -121,9 +121,11 @@ def _who_owes(sentence: Sentence, words: Sequence[Word]) -> Name | None:
 
 
 def requests(sentence: Sentence, reader: Name) -> list[Claim]:
-    """Reads what a message asks of its reader: "could you send the deck?", "please pay"."""
-    words, language = sentence.words, sentence.language
-    cue = next(phrases(language, words, "asks_a_favour"), None)
+    """Reads what a message asks of its reader: "could you send the deck?", "remember to pay"."""
+    words, language, urged = sentence.words, sentence.language, urging(sentence)
+    cue = urged or next(phrases(language, words, "asks_a_favour"), None)
+    if not cue and _is_due(words) and _asks_to_be_told(sentence, words):
+        return [_asked(sentence, words, reader)]
     if not cue or (words[cue.start].norm == "if" and not sentence.says("request", "thanks", "musing")):
         return []
     before = word_at(words, cue.start - 1)
@@ -132,20 +134,57 @@ def requests(sentence: Sentence, reader: Name) -> list[Claim]:
     deed = [word for word in words[cue.stop :] if word.norm not in ("?", "please")]
     if not is_han(word_at(deed, 0).norm):
         verb = word_at(deed, 0).norm
-        is_a_deed = lemmas(verb).get("VERB") == verb and not deed[0].has("stative", "only_polite")
+        is_a_deed = lemmas(verb).get("VERB") == verb and not deed[0].has("stative")
+        if is_a_deed and deed[0].has("only_polite"):
+            is_a_deed = bool(urged) or _asks_to_be_told(sentence, deed)
         is_a_deed = is_a_deed or (words[cue[-1]].norm == "mind" and verb.endswith("ing"))
-        if not is_a_deed or not terms(sentence.wording(deed[1:])):
+        if not is_a_deed or not (urged or terms(sentence.wording(deed[1:]))):
             return []
-    claim = task(sentence, deed, reader, sentence.speaker if sentence.speaker.handle else None)
-    return [replace(claim, span=sentence.span)] if claim.value else []
+    claim = _asked(sentence, deed, reader)
+    return [claim] if claim.value else []
+
+
+def _asked(sentence: Sentence, deed: Sequence[Word], reader: Name) -> Claim:
+    asker = sentence.speaker if sentence.speaker.handle else None
+    return replace(task(sentence, deed, reader, asker), span=sentence.span)
+
+
+def _is_due(words: Sequence[Word]) -> bool:
+    return any(word.date and before.has("by_date") for before, word in pairwise(words))
+
+
+def urging(sentence: Sentence) -> range | None:
+    """Finds an imperative such as "don't forget to". After a subject, as in "I remember to", it is none."""
+    words = sentence.words
+    for cue in phrases(sentence.language, words, "urges"):
+        before = word_at(words, cue.start - 1)
+        is_after_a_favour = any(
+            one.stop == cue.start for one in phrases(sentence.language, words, "asks_a_favour")
+        )
+        lead = (word for word in words[: cue.start] if not word.has("filler", "conjunction", "adverb"))
+        is_after_a_pause = word_at(words, cue.start - 1 - before.has("conjunction")).tag == "mark"
+        opens = is_after_a_pause or all(word.tag in ("mark", "name", "date") for word in lead)
+        if opens or is_after_a_favour:
+            return cue
+    return None
+
+
+def _asks_to_be_told(sentence: Sentence, deed: Sequence[Word]) -> bool:
+    """Whether "let me know" or "let me have" wants something, and isn't "let me know if you need help"."""
+    if not (deed[0].norm == "let" and word_at(deed, 1).refers and word_at(deed, 2).norm in ("know", "have")):
+        return False
+    return _is_due(deed) or sentence.is_question or word_at(deed, 3).has("determiner", "possessive")
 
 
 def deliveries(sentence: Sentence) -> list[Claim]:
     """Reads a mail's promise that has no "I": "you'll have it by Friday", "tile options to you by Fri"."""
     words = sentence.words
     cue = next(phrases(sentence.language, words, "on_its_way"), None)
-    is_due = any(word.date and before.has("by_date") for before, word in pairwise(words))
-    if not (cue and is_due) or sentence.is_question or sentence.says("condition", "hedge", "negation"):
+    if (
+        not (cue and _is_due(words))
+        or sentence.is_question
+        or sentence.says("condition", "hedge", "negation")
+    ):
         return []
     thing = words if words[cue.start].norm == "to" else words[cue.stop :]
     return [replace(task(sentence, thing, sentence.speaker, None), span=sentence.span)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from core.language.dates.clock import time_phrases
 from core.language.dates.phrases import Leaning
@@ -59,7 +59,8 @@ def task(sentence: Sentence, words: Sequence[Word], debtor: Name, creditor: Name
         start, end = at, at + 1 + _is_marked_after(words, at)
         while at - start < 3 and word_at(words, start - 1).has("deadline", "article", "at"):
             start -= 1
-        is_needed = is_han(words[at].norm) and start and words[end:]  # 说周五送到 reads badly without it
+        # 说周五送到 and "tell her it is on Friday" read badly without it.
+        is_needed = (is_han(words[at].norm) and start and words[end:]) or word_at(words, start - 1).has("be")
         parts, due = parts if is_needed else [words[:start], words[end:]], _due(words[at : at + 1])
     wording = " ".join(filter(None, (sentence.wording(part).strip(_EDGES) for part in parts)))
     return Claim(PROMISE, debtor, creditor, extent(words), wording.replace("**", ""), due)
@@ -81,6 +82,8 @@ def _names_a_thing(words: Sequence[Word], at: int) -> bool:
         or (before.has("from", "of") and date.read("nearest").day < date.today)
     ):
         return True  # "the notes from last Friday"
+    if before.has("condition"):
+        return True  # "ask if Tuesday works"
     is_a_period = (
         date is not None
         and date.when.precision in ("quarter", "month", "year")
@@ -206,6 +209,25 @@ def _is_void(clause: Clause) -> bool:
     return clause.unsure or clause.negated or (above is not None and _is_void(above))
 
 
+def _completes(later: Clause, clause: Clause, words: Sequence[Word]) -> bool:
+    """Whether the later clause completes a verb or a preposition that has no thing after it.
+
+    It does in "check I locked the shed", "let Ana know the price" and "pack before I leave".
+    """
+    if later.link not in ("", "reported") or later.helped_by("obligation"):  # that is another to-do
+        return False
+    start = later.span.start
+    between = [word for word in words if clause.verb.span < word.span and word.span.end <= start]
+    if any(word.tag == "mark" or word.has("conjunction") for word in between):
+        return False
+    if between and between[-1].norm in ("before", "after", "until"):
+        return True
+    if not clause.verb.has("takes_a_clause"):
+        return False
+    is_told_to = clause.verb.has("informs", "request", "remind")  # "tell the landlord the tap leaks"
+    return is_told_to or not any(word.tag == "noun" and "NOUN" in lemmas(word.norm) for word in between)
+
+
 def recipient(words: Sequence[Word], debtor: Name) -> Name | None:
     for i, word in enumerate(words):
         before = word_at(words, i - 1)
@@ -280,7 +302,10 @@ class _Promise:
         """Gives the verb and all the words that depend on it: "call the bank to ask about the fee"."""
         clause, clauses = self.clause, self.sentence.clauses
         words = [clause.verb, *clause.rest]
-        for later in clauses[clauses.index(clause) + 1 :]:
+        for before, later in pairwise(clauses[clauses.index(clause) :]):
+            if _completes(later, before, self.sentence.words):
+                words += later.words
+                continue
             is_sibling = later.link == "shared" or (
                 later.link == "infinitive" and later.parent is clause.parent
             )
@@ -412,7 +437,7 @@ class _Promise:
         "I'll send", "she's sending it on Friday" and "I need to pay" do. "She'll be in Paris" doesn't.
         """
         clause, verb = self.clause, self.verb
-        delivers = verb.has("deliver") or (verb.has("have") and self.dated)
+        delivers = verb.has("deliver") or (verb.has("have") and self.dated) or self.informs_somebody()
         delivers &= self.dated or verb.has("hand_over") or not self.sentence.is_in_a_mail
         to_speaker = any(self.speaker in word.refers for word in clause.rest)
         if clause.tense == "present" and form(verb) == "ing" and clause.helped_by("be"):
@@ -433,6 +458,12 @@ class _Promise:
         is_somebody = any(name.kind or name.seems("person") for name in clause.doers)
         is_owed = self.dated or to_speaker or reported or verb.has("hand_over")
         return self.by_deadline or (is_somebody and delivers and is_owed)
+
+    def informs_somebody(self) -> bool:
+        """Whether somebody is to be told or shown a thing: "tell Ana the price", but not "tell you what"."""
+        whom, thing = word_at(self.words, 1), self.words[2:]
+        is_definite = self.dated or (whom.name and any(word.tag == "noun" for word in thing))
+        return self.verb.has("informs") and bool(whom.refers and is_definite)
 
     def is_own_resolve(self, delivers: bool, reported: bool) -> bool:
         clause = self.clause

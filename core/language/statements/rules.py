@@ -11,7 +11,7 @@ from core.language.grammar.clauses import heads
 from core.language.grammar.parser import Sentence, Setting
 from core.language.names.name_types import fill, type_the_rest
 from core.language.statements.events import MET, contacts
-from core.language.statements.jottings import deliveries, requests, with_jottings
+from core.language.statements.jottings import deliveries, requests, urging, with_jottings
 from core.language.statements.minutes import Minutes, is_struck, read_minutes, take_rosters
 from core.language.statements.promises import promises
 from core.language.statements.relations import relations
@@ -58,7 +58,8 @@ def _to_dos(sentence: Sentence, setting: Setting) -> list[Claim]:
     if not setting.is_a_message or sentence.audience:
         return found
     if sentence.speaker is not owner:
-        return requests(sentence, owner) or found
+        asked = requests(sentence, owner)
+        return [*_unless_urged(sentence, found), *asked] if urging(sentence) else asked or found
     return (
         with_jottings(sentence, found, owner)
         if len(sentence.source) <= JOTTED and not setting.also_asks
@@ -66,12 +67,18 @@ def _to_dos(sentence: Sentence, setting: Setting) -> list[Claim]:
     )
 
 
+def _unless_urged(sentence: Sentence, found: list[Claim]) -> list[Claim]:
+    """Drops a "remember to" that was read as its writer's to-do. In a message it is said to the reader."""
+    cue = urging(sentence)
+    return [one for one in found if not (cue and one.span.end > sentence.words[cue.start].span.start)]
+
+
 def _in_a_mail(sentence: Sentence, found: list[Claim], owner: Name) -> list[Claim]:
     """What its sender asks of its reader, or promises them. Being copied on a request opens no loop."""
     speaker, [reader, *_] = sentence.speaker, sentence.audience or [owner]
     if owner in (speaker, reader) and reader is not speaker and (asked := requests(sentence, reader)):
         return asked
-    found = found or deliveries(sentence)
+    found = _unless_urged(sentence, found) or deliveries(sentence)
     own = (replace(one, object=reader) if one.subject is speaker is not reader else one for one in found)
     return [one for one in own if one.subject is speaker or one.when]
 
