@@ -386,3 +386,9 @@ def test_a_time_of_day_gets_that_days_agenda(when):
     assert listed(
         with_calendar(YOGA, SYNC), f"am I free {when}?", "2026-04-06" if "day" in when else "2026-04-07"
     ) == ["7 Apr 2026: 18:30–19:30 Yoga"]
+
+
+def test_a_title_need_not_call_itself_a_meeting():
+    assert listed(with_calendar(REVIEW), "when is the pricing meeting?") == [
+        "3 Apr 2026: 14:00 Pricing review"
+    ]

@@ -112,7 +112,8 @@ def _events_meant(inquiry: Inquiry, *cues: WordClass) -> list[tuple[Page, Source
 def _telling_terms(inquiry: Inquiry, *cues: WordClass) -> set[str]:
     """The terms that a title must have: "lunch" and "dentist", but not "next" or "appointment"."""
     topic = inquiry.topic("seeing", "plans", "plan_talk", "last_time", "own_period", *cues)
-    telling = (word for word in topic if word.has("contact_noun") or not word.has("meeting"))
+    telling = [word for word in topic if word.has("contact_noun") or not word.has("meeting")]
+    telling = [word for word in telling if not word.has("any_event")] or telling  # "the budget meeting"
     return {term for word in telling for term in terms(word.text)}
 
 
