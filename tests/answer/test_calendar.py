@@ -392,3 +392,12 @@ def test_a_title_need_not_call_itself_a_meeting():
     assert listed(with_calendar(REVIEW), "when is the pricing meeting?") == [
         "3 Apr 2026: 14:00 Pricing review"
     ]
+
+
+def test_a_brief_has_a_cancellation_that_was_told_beside_its_meeting():
+    bot = with_calendar(REVIEW)
+    bot.say("The pricing review is cancelled.", "2026-04-01T11:00")
+    assert (
+        "Pricing review [1]\nThe latest note, 1 Apr 2026: The pricing review is cancelled."
+        in bot.say("Brief me on Mia").text
+    )

@@ -1,6 +1,6 @@
 """What to know before meeting somebody: the sections of a brief, and the entries that fill them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
@@ -11,9 +11,10 @@ from core.answer.evidence import WHOLE, Candidate, candidates_from, in_whole_not
 from core.answer.filler import frames_a_mail, is_filler, lists_people
 from core.answer.gaps import ambiguity, contradiction, disagreements, staleness
 from core.answer.inquiry import Inquiry
+from core.answer.kinds.event_changes import changes_to
 from core.answer.kinds.history import last_contact
 from core.answer.kinds.next_meetings import first_reads, meetings_with, one_of_each
-from core.answer.kinds.plans import event_line
+from core.answer.kinds.plans import event_line, latest_note
 from core.answer.kinds.promise_lists import open_with, promise_lines
 from core.answer.kinds.web_answers import web_sections
 from core.answer.writers.attribution import dated_line, length_of, undated_title, unlabelled_speaker
@@ -135,8 +136,7 @@ class _Brief:
         if contact:
             lines.append(self.contact(contact, last))
         if meetings:
-            lines += ["", voice("first_meetings")]
-            lines += [event_line(self.inquiry, citations, one) for one in meetings[:MEETINGS]]
+            lines += ["", voice("first_meetings"), *self.meeting_lines(meetings[:MEETINGS])]
         if self.promises:
             lines += [
                 "",
@@ -162,6 +162,13 @@ class _Brief:
         """Those to come, with only the next of a series. The other sections' reads are made meanwhile."""
         coming = partial(meetings_with, self.inquiry, self.page, self.inquiry.now)
         return one_of_each(self.memory.both(coming, self.read_ahead)[0])
+
+    def meeting_lines(self, meetings: Sequence[Event]) -> Iterator[str]:
+        changes = changes_to(self.brain, meetings)
+        for one in meetings:
+            yield event_line(self.inquiry, self.citations, one)
+            if one.id in changes:
+                yield latest_note(self.citations, changes[one.id])
 
     def read_ahead(self) -> None:
         """Reads side by side what the sections other than the entries will need."""
