@@ -57,6 +57,13 @@ def test_a_note_with_the_word_forget_in_it_hides_nothing(bot):
     assert visible(bot) == ["Don't forget the kettle.", GATE, LOCKER]
 
 
+def test_a_yes_takes_a_message_that_only_the_model_calls_a_request_only_if_it_was_shown(bot):
+    offered = bot.read("The kettle is broken.", "forget", removals=[{"note": Known("4471")}])
+    bot.say("yes")
+    assert "• The kettle is broken." in offered.text
+    assert visible(bot) == [LOCKER]
+
+
 def test_where_the_model_and_the_rules_pick_different_notes_to_forget_both_are_offered(bot):
     reply = bot.read("forget marzipan", "forget", removals=[{"note": Known("4471")}])
     assert f"1. {LOCKER}\n2. {GATE}" in reply.text
