@@ -57,7 +57,7 @@ def test_a_note_with_the_word_forget_in_it_hides_nothing(bot):
     assert visible(bot) == ["Don't forget the kettle.", GATE, LOCKER]
 
 
-def test_a_yes_takes_a_message_that_only_the_model_calls_a_request_only_if_it_was_shown(bot):
+def test_a_message_that_only_the_model_calls_a_request_is_shown_before_a_yes_takes_it(bot):
     offered = bot.read("The kettle is broken.", "forget", removals=[{"note": Known("4471")}])
     bot.say("yes")
     assert "• The kettle is broken." in offered.text

@@ -97,12 +97,10 @@ def forget_these(turn: Turn, target: Target, has_news: bool) -> Reply:
     if (by_rules or is_described) and not (others or has_news):
         return _carry_out(turn, _repair(turn, option, ()))
     receipt = note(turn)
-    if turn.intent.kind == "forget":
-        return offer(turn, "forget", [*others, option], receipt)
-    # Only the model takes it for a request, so it may be a note. It goes too only if the offer shows it.
-    own = None if has_news else turn.brain.memory.get(Source, turn.kept)
-    shown = option.but(spans=[*option.spans, whole(own)]) if own else option
-    return offer(turn, "forget", [shown], receipt, is_a_request=False)
+    # A yes takes the message along. Where only the model calls it a request, it may be a note, so show it.
+    if turn.intent.kind != "forget" and (own := turn.brain.memory.get(Source, turn.kept)):
+        option = option.but(spans=[*option.spans, whole(own)])
+    return offer(turn, "forget", [*others, option], receipt)
 
 
 def _points_back(turn: Turn) -> bool:

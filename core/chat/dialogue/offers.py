@@ -23,15 +23,12 @@ ROOM = 3000  # characters; past them, the rest is counted
 READ = 200  # places
 
 
-def offer(
-    turn: Turn, kind: Kind, options: Sequence[Option], receipt: Reply | None = None, is_a_request: bool = True
-) -> Reply:
+def offer(turn: Turn, kind: Kind, options: Sequence[Option], receipt: Reply | None = None) -> Reply:
     """Shows what a repair would change and asks for a yes or a choice, without changing any note.
 
-    `receipt` is the reply to saving the message, if it was saved. A yes takes that message along, if it
-    `is_a_request`.
+    `receipt` is the reply to saving the message, if it was saved.
     """
-    voice, note = turn.voice, turn.kept if receipt and is_a_request else ""
+    voice, note = turn.voice, turn.kept if receipt else ""
     shown = list(options[-OPTIONS:])
     turn.thread.offer = Offer(id=offer_id(turn.message), kind=kind, options=shown, note=note)
     turn.thread.asked_which, turn.thread.asked_same = "", []
