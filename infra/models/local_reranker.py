@@ -18,9 +18,8 @@ LONGEST = 512  # tokens in a question and a text together
 class LocalReranker:
     def __init__(self, name: str = "cross-encoder/ms-marco-MiniLM-L6-v2") -> None:
         self._model = Lazy(name, _load)
-        self._threads = ThreadPoolExecutor(
-            THREADS
-        )  # one short pair alone leaves cores idle between its steps
+        # One short pair alone leaves cores idle between its steps.
+        self._threads = ThreadPoolExecutor(THREADS)
 
     def relevance(self, question: str, texts: Sequence[str]) -> list[float]:
         """The sigmoid of the model's logit."""
