@@ -37,6 +37,7 @@ from core.language.statements.events import MET
 from core.language.statements.minutes import ATTENDED
 from core.language.text.sentences import find_words, sentences
 from core.language.words.dictionary import given_names, is_ordinary, lemmas, surnames
+from core.language.words.lexicon import says
 from core.language.words.terms import terms
 from core.language.words.tokens import is_han
 from core.language.words.units import Name
@@ -319,22 +320,23 @@ def _may_be_a_name(named: Named, text: str) -> bool:
     """Whether the words can name a person or a company, which also goes by a part of its name.
 
     A page for "locker phrase" would gather every note that has "locker". Where the writer uses capitals, an
-    ordinary word without one is no part of a name, unless it joins two that have one.
+    ordinary word without one is no part of a name, unless it joins two that have one. Where they use none, a
+    word of grammar doesn't join the parts of a person's.
     """
-    if (
-        named.type not in ("person", "company")
-        or text.islower()
-        or not (span := find_words(named.name, text))
-    ):
+    if named.type not in ("person", "company") or not (span := find_words(named.name, text)):
         return True
     written = span.of(text).split()
-    plain = (word for word in (written[0], written[-1]) if word.islower() or not terms(word))
-    return len(written) <= NAME_WORDS and not any(
-        (is_ordinary(word) or not terms(word))
-        and word.lower() not in given_names()
-        and word not in surnames()
-        for word in plain
-    )
+    if text.islower():
+        return named.type == "company" or all(terms(word) or not _is_no_name(word) for word in written[1:-1])
+    ends = written[0], written[-1]
+    checked = written if any(map(str.islower, ends)) else ends
+    plain = (word for word in checked if word.islower() or not terms(word))
+    return len(written) <= NAME_WORDS and not any(map(_is_no_name, plain))
+
+
+def _is_no_name(word: str) -> bool:
+    is_listed = word.lower() in given_names() or word in surnames() or says(word, "particle")
+    return (is_ordinary(word) or not terms(word)) and not is_listed
 
 
 def _has(text: str, name: str) -> bool:

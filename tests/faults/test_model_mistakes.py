@@ -161,6 +161,38 @@ def test_ordinary_words_make_no_person(bot, name):
     assert [page.title for page in bot.brain.memory.every(Page) if page.handles] == []
 
 
+@pytest.mark.parametrize(
+    "text", ["Ana said that the codeword is zabrology.", "ana said the codeword is zabrology"]
+)
+def test_a_clause_between_two_unknown_words_makes_no_person(bot, text):
+    bot.read(text, names=[{"name": "codeword is zabrology"}])
+    assert "Zabrology" not in str(bot.titles("person"))
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "type"),
+    [
+        ("met joost van der berg", "joost van der berg", "person"),
+        ("met minh do", "minh do", "person"),
+        ("Met joost van der berg.", "joost van der berg", "person"),
+        ("Rang the Bank of Ireland.", "Bank of Ireland", "company"),
+        ("rang the bank of ireland", "bank of ireland", "company"),
+    ],
+)
+def test_a_name_may_have_small_words(bot, text, name, type):
+    bot.read(text, names=[{"name": name, "type": type}])
+    assert name.lower() in [title.lower() for title in bot.titles(type)]
+
+
+@pytest.mark.parametrize("request_words", ["lunch with Ada", "lunch with Ad"])
+def test_a_request_that_cuts_a_name_files_nothing_under_a_namesake(bot, request_words):
+    bot.read(LUNCH, names=[{"name": "Ngozi Okafor"}])
+    bot.read("Had lunch with Ada Okafor.", "tell_and_ask", request=request_words)
+    assert "Ada" not in bot.show("people/ngozi-okafor")
+    bot.read("forget the lunch with Ngozi", "forget", removals=[{"note": Known("Ngozi")}])
+    assert "Ngozi Okafor" not in bot.titles("person")
+
+
 def test_a_page_is_not_made_over_into_anothers_twin(bot):
     bot.read("Met Omar Haddad.", names=[{"name": "Omar Haddad"}])
     bot.read("Omar fixed the tap.", "tell", names=[{"name": "Omar"}])

@@ -4,6 +4,7 @@ Everything that acts on the message shares this reading. Only the owner's own wo
 """
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from core.answer.evidence import gather
 from core.brain import Brain
@@ -27,6 +28,7 @@ from core.language.text.sentences import find_words, sentences
 from core.language.voice import Voice, voice_for
 from core.language.words.lexicon import says
 from core.language.words.terms import telling_terms, terms
+from core.language.words.tokens import split
 from core.language.words.unusual import unusual_words
 from core.memory.records import Fact, Receipt, Repair, Source
 from core.repair.comparison import Correction
@@ -100,12 +102,23 @@ def interpreted(turn: Turn) -> Reply | None:
         is_kept = by_rules.kind != "ask" or by_rules.private
         intent = Intent("ask", whole, also_tells=is_kept, requests=(whole,) * is_kept)
     elif said.does == "tell_and_ask":
-        request = find_words(said.request, text)
-        intent = Intent("ask", whole, also_tells=True, requests=(request,) if request else ())
+        intent = Intent("ask", whole, also_tells=True, requests=_requests(said.request, text))
     else:
         intent = Intent("remember", by_rules.body if by_rules.kind == "remember" else whole)
     turn.intent = replace(intent, private=by_rules.private)
     return None
+
+
+def _requests(words: str, text: str) -> tuple[Span, ...]:
+    """Where the words that only ask are, unless they begin or end inside a word or a name.
+
+    The rest is read without them, and what is left of "Ada Okafor" would be taken for another Okafor.
+    """
+    request, tokens = find_words(words, text), split(text)
+    pairs = (pair for pair in pairwise(tokens) if all(one.text.istitle() for one in pair))
+    unbroken = [*(one.span for one in tokens), *(Span(a.span.start, b.span.end) for a, b in pairs)]
+    is_cut = any(start < edge < end for edge in request or () for start, end in unbroken)
+    return (request,) if request and not is_cut else ()
 
 
 def _opinion(turn: Turn) -> Opinion | None:
