@@ -90,7 +90,8 @@ class Comparison:
         """
         new, fit = self.new, len(self.shared) + 0.7 * recent
         if new.wrong:
-            return 2 + fit if self.mistaken and (recent or self.shared) else 0
+            is_near = recent or bool(self.shared) or (sure and self.spells_the_mistake)
+            return 1 + self.spells_the_mistake + fit if self.mistaken and is_near else 0
         if new.respells and not new.is_denial:  # no other words than that person's name can be meant
             return 2 + fit if self.mistaken and self.novel else 0
         if new.is_denial:  # it withdraws a sentence only by repeating it
@@ -106,6 +107,15 @@ class Comparison:
         if self.has_another_subject:
             return fit if sure and recent and set(self.novel) <= set(new.subject) else 0
         return fit + self.swaps_a_value if self.is_same_matter(sure, recent) else 0
+
+    @property
+    def spells_the_mistake(self) -> bool:
+        """Whether the earlier sentence has the wrong words themselves, and not just another name for them.
+
+        "It's Maria, not Mario" is not about "Okafor likes tea", though he is Mario Okafor.
+        """
+        wrong = {part for word in self.new.wrong for part in word.norm.split()}
+        return any(not (word.name and wrong.isdisjoint(word.norm.split())) for word in self.mistaken)
 
     @property
     def has_another_subject(self) -> bool:
@@ -262,6 +272,8 @@ class Comparison:
         new = self.new
         elsewhere = set(terms(self.candidate.source.visible[:SHORT])) if recent else set()
         news = [word for word in news if not set(terms(word.text)) <= elsewhere]
+        if new.wrong and not (self.spells_the_mistake and (recent or self.shared)):
+            return False
         if (
             (new.wrong and self.has_another_subject)
             or self.narrows_the_subject(news)

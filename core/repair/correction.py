@@ -11,10 +11,12 @@ from core.answer.inquiry import Inquiry
 from core.brain import Brain
 from core.facts.claims import SHORT, sentence_fact
 from core.facts.name_context import sentence_at
+from core.facts.pages import pages_called
 from core.folding import fold
 from core.language.requests.contrasts import Contrast, Edit, content, edited, read_contrast
+from core.language.words.lexicon import says
 from core.language.words.terms import terms
-from core.memory.records import OWNER, Patch, Repair, Source, derived_id
+from core.memory.records import OWNER, Page, Patch, Repair, Source, derived_id
 from core.repair.comparison import Comparison, Correction
 from core.repair.forgetting import Place, other_speaker, whole
 from core.repair.merges import rename
@@ -125,10 +127,14 @@ def renaming_of(correction: Repair) -> str:
     return derived_id(correction.id, "rename")
 
 
-def respell(brain: Brain, correction: Repair, old: Source, edit: Edit) -> None:
-    """Puts a misspelt name right on its page too, so that all the notes stay on one page."""
+def respell(brain: Brain, correction: Repair, old: Source, edit: Edit, said: Source) -> None:
+    """Puts a misspelt name right on its page too, so that all the notes stay on one page.
+
+    Unless `said`, the correcting message, is about spelling, the note may just have named the wrong person.
+    """
     memory, wrong = brain.memory, fold(edit.span.of(old.text))
     right = edit.words.title() if edit.words.islower() else edit.words
+    is_about_spelling = says(said.text, "first_name", "last_name", "spelling")
     facts = (fact for fact in memory.facts_of(old.id) if fact.span.overlaps(edit.span))
     for page in memory.pages(id for fact in facts for id in fact.about).values():
         title = (
@@ -136,6 +142,18 @@ def respell(brain: Brain, correction: Repair, old: Source, edit: Edit) -> None:
             if fold(page.title) == wrong
             else " ".join(right if fold(one) == wrong else one for one in page.title.split())
         )
-        if title != page.title and page.id != OWNER:
+        if title == page.title or page.id == OWNER:
+            continue
+        is_in_part = title != right and not pages_called(brain, title)
+        if is_about_spelling or (is_in_part and _alone_gave(brain, old, page, wrong, said)):
             renaming = Repair(id=renaming_of(correction), kind="rename", at=correction.at)
             rename(brain, renaming, page, title, page.title)
+
+
+def _alone_gave(brain: Brain, note: Source, page: Page, name: str, said: Source) -> bool:
+    """Whether the page has this part of its name from the note, and other notes that do without it."""
+    facts = brain.memory.timeline(page, COMPARED)
+    others = brain.memory.get_many(Source, {fact.source for fact in facts} - {note.id, said.id}).values()
+    is_all_in_view = page.created == note.learned and len(facts) < COMPARED
+    silent = (one.kind == "note" and name not in fold(f"{one.author} {one.text}") for one in others)
+    return is_all_in_view and bool(others) and all(silent)

@@ -292,3 +292,38 @@ def test_a_choice_that_is_delivered_twice_counts_once(plain_bot, request_):
 
     assert (first, "9023" in second) == (second, True)
     assert "The front door code is 4411." in held(plain_bot)
+
+
+def test_a_wrong_name_is_put_right_where_it_is_written_and_on_its_page(plain_bot):
+    offered = told(
+        plain_bot, "Had lunch with Mario Okafor.", "Okafor likes tea.", "Correction: it's Maria, not Mario."
+    )
+    assert offered.text.endswith("• Had lunch with Mario Okafor.")
+
+    plain_bot.say("yes")
+
+    assert held(plain_bot) == ["Okafor likes tea.", "Had lunch with Maria Okafor."]
+    assert "likes tea" in plain_bot.show("people/maria-okafor")
+    assert not plain_bot.say("Who is Mario?").found
+
+    plain_bot.say("undo")
+
+    assert "Had lunch with Mario Okafor." in plain_bot.show("people/mario-okafor")
+
+
+def test_a_name_that_another_note_has_stays_on_its_page(plain_bot):
+    told(plain_bot, "Had lunch with Mario Okafor.", "Mario likes tea.", "Okafor rows.")
+
+    told(plain_bot, "Correction: the lunch was with Maria, not Mario.")
+
+    assert "Had lunch with Maria Okafor." in held(plain_bot)
+    assert "likes tea" in plain_bot.show("people/mario-okafor")
+
+
+def test_a_mistake_in_an_older_note_is_offered_for_correction(plain_bot):
+    told(plain_bot, "The gate code is 4471.", "Ana likes tea.", "Correction: it's 5582, not 4471.")
+    assert "The gate code is 4471." in held(plain_bot)
+
+    plain_bot.say("yes")
+
+    assert held(plain_bot) == ["Ana likes tea.", "The gate code is 5582."]

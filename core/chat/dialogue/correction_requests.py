@@ -10,7 +10,6 @@ from core.chat.dialogue.turn import ATTENTION, Offer, Option, Turn
 from core.language.requests.contrasts import edited
 from core.language.text.sentences import LONGEST
 from core.language.voice import clipped
-from core.language.words.lexicon import says
 from core.memory.records import Hidden, Repair, Source, derived_id
 from core.repair.comparison import Correction
 from core.repair.correction import correction_at, find_corrections, patched, respell
@@ -83,8 +82,7 @@ def apply_correction(turn: Turn, found: Correction, said: Source, is_saved: bool
     if found.edits:
         stamp = source_from(brain, turn.message, private=said.private)
         stamp = stamp.but(id=derived_id(repair.id, "patched")) if is_kept or is_saved else stamp
-        if says(said.text, "first_name", "last_name", "spelling"):
-            respell(brain, repair, old, found.edits[0])
+        respell(brain, repair, old, found.edits[0], said)
         copy, place = patched(brain, old, found.sentence, found.edits, stamp)
         repair = repair.but(spans=minding_labels(brain, [place, *own]), added=copy.id)
         save(brain, copy, repeats=True, along=[repair])  # a copy without its repair would be a second note
