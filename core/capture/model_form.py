@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from core.brain import Brain
 from core.capture.model_calls import Form, consult
-from core.capture.promise_updates import promises_before
+from core.capture.promises.updates import promises_before
 from core.facts.name_context import setting_of
 from core.facts.truth import relations_from, standing
 from core.language.grammar.parser import parse

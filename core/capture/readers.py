@@ -15,7 +15,7 @@ from core.capture.model_form import Opinion, is_for_the_model
 from core.capture.model_reader import ask_the_model, reading_of
 from core.capture.owner import take_own_name
 from core.capture.pages_in_doubt import clear_doubts, pages_in_doubt, put_in_doubt
-from core.capture.promise_updates import refresh_promise
+from core.capture.promises.updates import refresh_promise
 from core.capture.reading import MAX_VALUE, Reading
 from core.capture.rule_reader import read_by_rules
 from core.facts.claims import SHORT, identified

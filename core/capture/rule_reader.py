@@ -7,7 +7,8 @@ from functools import cached_property
 from core.brain import Brain
 from core.capture.owner import names_given
 from core.capture.people import Cast
-from core.capture.promise_updates import PARTIES, closed_loops, promise_updates, promises_before
+from core.capture.promises.mail_replies import closed_loops
+from core.capture.promises.updates import PARTIES, promise_updates, promises_before
 from core.capture.reading import MAX_FACTS, MAX_VALUE, Reading, part_to_read
 from core.capture.stated_jobs import card_line, signed_facts, with_cards_job
 from core.facts.claims import SHORT, identified, sentence_fact

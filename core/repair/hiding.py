@@ -8,7 +8,7 @@ from itertools import islice
 from core.brain import Brain
 from core.capture.clues import unfounded
 from core.capture.pages_in_doubt import pages_in_doubt
-from core.capture.promise_updates import refresh_promise
+from core.capture.promises.updates import refresh_promise
 from core.capture.saving import queue_steps
 from core.capture.steps import QUICK_STEPS, run_steps
 from core.capture.tombstones import tombstone_of_person, tombstones_for

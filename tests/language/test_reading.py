@@ -100,6 +100,18 @@ PROMISES = {
         ("me", "the deck", "2026-04-17"),
         ("me", "the budget", "2026-05-04"),
     ],
+    "I need to return the book I borrowed from Ana by Friday.": [
+        ("me", "return the book I borrowed from Ana", "2026-04-17")
+    ],
+    "I need to return the drill that I borrowed on Monday.": [
+        ("me", "return the drill that I borrowed", None)
+    ],
+    "I'll send Ben the photos we took on Saturday tomorrow.": [
+        ("me", "send Ben the photos we took", "2026-04-15")
+    ],
+    "need to call the plumber he came on Tuesday": [("me", "call the plumber", None)],
+    "need to fix the tap it leaked on Monday": [("me", "fix the tap", None)],
+    "need to call the bank they sent a letter on Friday": [("me", "call the bank", None)],
     "陈晓东说下周一发合同给我。": [("陈晓东", "发合同给我", "2026-04-20")],
     "Hannah might send the contract next week.": [],
     "Hannah will be in Paris next week.": [],

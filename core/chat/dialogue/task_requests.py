@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from core.answer.answer import as_reply
 from core.answer.kinds.promise_lists import Promise, as_they_stand, numbered_list, open_with
-from core.capture.promise_updates import refresh_promise
+from core.capture.promises.updates import refresh_promise
 from core.capture.saving import save, source_from
 from core.capture.steps import run_steps
 from core.chat.dialogue.turn import Turn

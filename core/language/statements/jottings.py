@@ -11,7 +11,8 @@ from itertools import dropwhile, pairwise
 from typing import Literal, NamedTuple, get_args
 
 from core.language.grammar.parser import Sentence
-from core.language.statements.promises import recipient, task
+from core.language.statements.promises import gives_time
+from core.language.statements.to_dos import recipient, task
 from core.language.text.sentences import sentences, trimmed
 from core.language.words.dictionary import lemmas
 from core.language.words.lexicon import WordClasses, language_of
@@ -71,6 +72,8 @@ def _jotted(sentence: Sentence, words: list[Word], phrase: Phrase, owner: Name) 
     looks_ahead = _looks_ahead(labelled or words) or _opens_with_a_follow_up(sentence, words)
     if not looks_ahead or any(phrases(language, words, "reminds_me", "cancel", "no_longer")):
         return
+    if any(gives_time(one) and one.verb in words for one in sentence.clauses):
+        return
     if (words[0].has("ticks") and language.find(words, "ticked")) or _reschedules(words):
         return
     first = 0
@@ -80,7 +83,8 @@ def _jotted(sentence: Sentence, words: list[Word], phrase: Phrase, owner: Name) 
     if phrase.chances["mine"] > LIKELY or _opens_with_a_follow_up(sentence, deed):
         yield task(sentence, deed, speaker, recipient(words, speaker))
     elif phrase.chances["theirs"] > LIKELY and (debtor := _who_owes(sentence, words)):
-        told = list(dropwhile(lambda word: debtor in word.refers or word.has("future"), deed))
+        leads: WordClasses = ("future", "be", "infinitive")  # Ana is going to
+        told = list(dropwhile(lambda word: debtor in word.refers or word.has(*leads), deed))
         yield task(sentence, told or deed, debtor, owner)
 
 

@@ -8,10 +8,10 @@ from itertools import pairwise
 from core.language.grammar.affiliations import Affiliation
 from core.language.grammar.parser import Sentence
 from core.language.grammar.roles import may_employ
-from core.language.statements.promises import task
+from core.language.statements.to_dos import task
 from core.language.words.dictionary import lemmas
 from core.language.words.lexicon import WordClasses
-from core.language.words.units import Claim, Name, Word, word_at
+from core.language.words.units import NOTHING, Claim, Name, Word, word_at
 from core.values import Span
 
 ATTENDED = "attended"
@@ -159,13 +159,19 @@ def _people(words: Sequence[Word]) -> list[Name]:
 
 
 def _items(words: list[Word]) -> Iterator[list[Word]]:
-    """Splits a line that has several action items: "Ana to send the deck; Tom to book a room"."""
+    """Splits a line that has several action items: "Ana to send the deck; Tom to book a room".
+
+    A comma parts them before another name, or before another verb with its object: "pay Tom, book the room".
+    """
     start = 0
     for i, word in enumerate(words):
         assigns = word_at(words, i + 1).refers and (
             word_at(words, i + 2).has("infinitive", "future") or word_at(words, i + 2).norm == ":"
         )
-        if word.norm == ";" or (word.norm == "," and assigns):
+        verb, thing = word_at(words, i + 1), word_at(words, i + 2)
+        is_a_deed = lemmas(verb.norm).get("VERB") == verb.norm and verb.tag == "verb" and thing.tag != "mark"
+        is_own = not words[0].refers and is_a_deed and thing is not NOTHING  # else each would need its owner
+        if word.norm == ";" or (word.norm == "," and (assigns or is_own)):
             yield words[start:i]
             start = i + 1
     yield words[start:]

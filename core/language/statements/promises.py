@@ -4,31 +4,27 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise, takewhile
 
-from core.language.dates.clock import time_phrases
 from core.language.dates.phrases import Leaning
-from core.language.dates.stretches import repeat_in
 from core.language.grammar.clauses import Clause
 from core.language.grammar.parser import Sentence
 from core.language.grammar.verbs import form
+from core.language.statements.to_dos import due_date, recipient, task, to_dos
 from core.language.words.dictionary import lemmas
-from core.language.words.lexicon import WordClass, WordClasses, joined, says
-from core.language.words.tokens import is_han
-from core.language.words.units import Claim, Name, Word, extent, phrases, word_at
-from core.memory.records import PROMISE
-from core.values import Span, When
+from core.language.words.lexicon import WordClass
+from core.language.words.units import Claim, Name, Word, extent, word_at
+from core.values import Span
 
 JOTTING = 300  # characters; in a longer text an imperative is more often an instruction to its readers
-_EDGES = " ,.;:!-()，。！"
 
 
 def promises(sentence: Sentence, owner: Name) -> list[Claim]:
     """Finds the promises and to-dos in a sentence, each with who owes it, to whom and by when."""
-    if to_dos := _to_dos(sentence) or _added_to_list(sentence):
-        return to_dos
+    if asked_for := to_dos(sentence):
+        return asked_for
     found: list[Claim] = []
     for clause in () if sentence.is_question else sentence.clauses:
         inside_another = any(claim.span.overlaps(clause.verb.span) for claim in found)
-        if not inside_another and not _is_void(clause):
+        if not (inside_another or _is_void(clause) or gives_time(clause)):
             claims = _Promise(sentence, clause, owner).claims()
             if found and claims and _only_dates(claims[0], found[-1], clause):
                 first = found.pop()
@@ -48,149 +44,6 @@ def _only_dates(later: Claim, first: Claim, clause: Clause) -> bool:
     return stands_for_it and later.subject is first.subject and first.when is None
 
 
-def task(sentence: Sentence, words: Sequence[Word], debtor: Name, creditor: Name | None) -> Claim:
-    """Makes a promise to do what the words say. Its due date is taken out of the wording."""
-    debtor.kind = debtor.kind or ("company" if debtor.guess == "company" else "person")
-    dated = [i for i, word in enumerate(words) if word.date and not _names_a_thing(words, i)]
-    leads = {i: i - 1 - word_at(words, i - 1).has("article") for i in dated}
-    deadlines = [i for i in dated if word_at(words, leads[i]).has("deadline") or _is_marked_after(words, i)]
-    parts, due = [words], None
-    for at in (deadlines or dated)[:1]:
-        start, end = at, at + 1 + _is_marked_after(words, at)
-        while at - start < 3 and word_at(words, start - 1).has("deadline", "article", "at"):
-            start -= 1
-        # 说周五送到 and "tell her it is on Friday" read badly without it.
-        is_needed = (is_han(words[at].norm) and start and words[end:]) or word_at(words, start - 1).has("be")
-        parts, due = parts if is_needed else [words[:start], words[end:]], _due(words[at : at + 1])
-    wording = " ".join(filter(None, (sentence.wording(part).strip(_EDGES) for part in parts)))
-    return Claim(PROMISE, debtor, creditor, extent(words), wording.replace("**", ""), due)
-
-
-def _is_marked_after(words: Sequence[Word], at: int) -> bool:
-    """Whether a Chinese date has a word for a deadline after it, as in 周五前."""
-    return is_han(words[at].norm) and word_at(words, at + 1).has("deadline")
-
-
-def _names_a_thing(words: Sequence[Word], at: int) -> bool:
-    """Whether the date only describes a noun: "the Q3 forecast" needn't be due in Q3.
-
-    "By the Friday meeting" is a deadline all the same.
-    """
-    before, date = word_at(words, at - 1), words[at].date
-    if date and (
-        date.options[-1].last < date.today
-        or (before.has("from", "of") and date.read("nearest").day < date.today)
-    ):
-        return True  # "the notes from last Friday"
-    if before.has("condition"):
-        return True  # "ask if Tuesday works"
-    is_a_period = (
-        date is not None
-        and date.when.precision in ("quarter", "month", "year")
-        and not before.has("deadline")
-    )
-    is_a_modifier = (before.has("article") or is_a_period) and word_at(words, at + 1).tag == "noun"
-    return is_a_modifier and not word_at(words, at - 2).has("deadline", "at")
-
-
-def _due(words: Sequence[Word]) -> When | None:
-    dates = (word.date for i, word in enumerate(words) if word.date and not _names_a_thing(words, i))
-    return next((date.read("future") for date in dates), None)
-
-
-def _to_dos(sentence: Sentence) -> list[Claim]:
-    """Reads the to-dos of the speaker's: "remind me to ...", "todo: ...", "remind me on Friday to ..."."""
-    words, language = sentence.words, sentence.language
-    if not language.may_hold(joined(words).split(), "to_do"):
-        return []
-    timed = {i for found in time_phrases(words, language) for i in found}
-    timed |= {i for i, w in enumerate(words) if w.date or (w.has("deadline") and word_at(words, i + 1).date)}
-    repeats, repeated = repeat_in(words, language, sentence.today) or (None, range(0))
-    undated = [word for i, word in enumerate(words) if i not in timed and i not in repeated]
-    cue = next(phrases(language, undated[:12], "to_do"), None)
-    polite: WordClasses = ("filler", "conjunction", "modal", "listener", "before_date")
-    leads = (word for word in undated[: cue.start if cue else 0] if not _is_a_chinese_time(word))
-    if cue is None or not all(word.tag == "mark" or word.has(*polite) for word in leads):
-        return []
-    rest = [word for word in words if word.span > undated[cue[-1]].span and word.norm != "?"]
-    is_a_list = undated[cue[-1]].norm == ":" or len(cue) == 1 or undated[cue[-1]].norm == "待 办"
-    items = [one for one in _items(rest, is_a_list) if any(word.tag not in ("mark", "date") for word in one)]
-    if repeats and not items[1:]:
-        left = [[word for word in one if word.span not in {words[i].span for i in repeated}] for one in items]
-        return [
-            replace(
-                _own(sentence, _before_any_gap(one, words)), span=sentence.span, when=None, repeats=repeats
-            )
-            for one in left
-            if one
-        ]
-    claims = [_own(sentence, one) for one in items]
-    return (
-        claims
-        if claims[1:]
-        else [replace(one, span=sentence.span, when=one.when or _due(words)) for one in claims]
-    )
-
-
-def _is_a_chinese_time(word: Word) -> bool:
-    """Whether it is a word such as 八点, which has its number in it."""
-    return is_han(word.norm) and says(word.text, "clock_mark", "half_day")
-
-
-def _items(words: list[Word], is_a_list: bool) -> list[list[Word]]:
-    """Splits "todo: call Ana, book the room" into its items. A date after a comma stays with its item."""
-    items: list[list[Word]] = [[]]
-    for i, word in enumerate(words):
-        following = word_at(words, i + 1)
-        is_a_slash = word.norm == "/" and following.span.start > word.span.end
-        opens_another = following.tag in ("noun", "verb", "name") or is_han(following.norm)
-        if (
-            is_a_list
-            and (is_a_slash or word.text in ",;，；、")
-            and opens_another
-            and not following.has("deadline")
-        ):
-            items.append([])
-        else:
-            items[-1].append(word)
-    return items
-
-
-def _before_any_gap(kept: list[Word], words: list[Word]) -> list[Word]:
-    """The first run of the kept words, where some in the middle of the sentence have been taken out."""
-    first = words.index(kept[0])
-    return [
-        word for word, _ in takewhile(lambda pair: pair[0] is pair[1], zip(kept, words[first:], strict=False))
-    ]
-
-
-def _own(sentence: Sentence, words: Sequence[Word]) -> Claim:
-    return task(sentence, words, sentence.speaker, recipient(words, sentence.speaker))
-
-
-def _added_to_list(sentence: Sentence) -> list[Claim]:
-    """Reads a to-do that is put on a list.
-
-    For example: "add call the bank to my list", "put the tax return on my list for Friday".
-    """
-    language, words = sentence.language, sentence.words
-    verb = _past_politeness(sentence)
-    onto = language.find(words, "onto_list")
-    if not (onto and language.at(words, verb, "adds") and onto.start > verb + 1):
-        return []
-    claim = _own(sentence, words[verb + 1 : onto.start])
-    return [replace(claim, span=sentence.span, when=claim.when or _due(words))]
-
-
-def _past_politeness(sentence: Sentence) -> int:
-    i = 0
-    while (
-        length := sentence.language.at(sentence.words, i, "filler") or word_at(sentence.words, i).norm == ","
-    ):
-        i += length
-    return i
-
-
 def _by_deadline(words: list[Word]) -> list[list[Word]]:
     """Splits the words into a promise for each deadline.
 
@@ -202,6 +55,12 @@ def _by_deadline(words: list[Word]) -> list[list[Word]]:
         if joins and word_at(words, i - 1).date and any(later.date for later in rest[1:]):
             return [words[:i], *_by_deadline(rest)]
     return [words]
+
+
+def gives_time(clause: Clause) -> bool:
+    """Whether it extends a deadline, as "give Ana until Friday" does. That is no promise to give anything."""
+    whom, until = word_at(clause.rest, 0), word_at(clause.rest, 1)
+    return clause.verb.lemma == "give" and bool(whom.refers) and until.has("open_ended") and bool(clause.when)
 
 
 def _is_void(clause: Clause) -> bool:
@@ -228,16 +87,24 @@ def _completes(later: Clause, clause: Clause, words: Sequence[Word]) -> bool:
     return is_told_to or not any(word.tag == "noun" and "NOUN" in lemmas(word.norm) for word in between)
 
 
-def recipient(words: Sequence[Word], debtor: Name) -> Name | None:
-    for i, word in enumerate(words):
-        before = word_at(words, i - 1)
-        receives = (i == 1 or before.tag == "verb" or before.has("recipient")) and not word_at(
-            words, i + 1
-        ).has("genitive")
-        for name in word.refers if receives else ():
-            if name is not debtor and (name.seems("person") or name.seems("company")):
-                return name
-    return None
+def _describes_its_thing(later: Clause, words: Sequence[Word]) -> bool:
+    """Whether a past clause without an object tells which thing is meant: "the book (that) I borrowed"."""
+    if later.link or later.tense != "past" or not later.subject or word_at(later.rest, 0).nominal:
+        return False
+    at = words.index(later.words[0]) - 1
+    thing = word_at(words, at - (word_at(words, at).norm in ("that", "which")))
+    # In "fix the tap it leaked" and "call the plumber he came", another sentence has begun.
+    goes_on = later.subject[0].has("neuter") or later.verb.has("arrive")
+    return thing.tag == "noun" and not (goes_on or word_at(later.rest, 0).has("determiner", "possessive"))
+
+
+def _past_dates(clause: Clause) -> list[Word]:
+    """The dates that may tell when a past clause happened, each with its preposition."""
+    found = []
+    for before, word in pairwise([clause.verb, *clause.rest]):
+        if word.date and not (before.has("by_date") or word.date.read("past").day > word.date.today):
+            found += [before, word] if before.has("preposition") else [word]
+    return found
 
 
 class _Promise:
@@ -249,7 +116,7 @@ class _Promise:
         ahead = [
             word for word in [*clause.helpers, *clause.subject] if word.date and _is_ahead(word, "nearest")
         ]
-        self.early_date = _due(ahead)  # "Tomorrow I'll send it"
+        self.early_date = due_date(ahead)  # "Tomorrow I'll send it"
         self.dated = bool(ahead) or any(word.date and _is_ahead(word, "future") for word in self.words)
         self.by_deadline = any(
             w.date and word_at(self.words, i - 1).has("by_date") for i, w in enumerate(self.words)
@@ -301,10 +168,13 @@ class _Promise:
     def action(self) -> list[Word]:
         """Gives the verb and all the words that depend on it: "call the bank to ask about the fee"."""
         clause, clauses = self.clause, self.sentence.clauses
-        words = [clause.verb, *clause.rest]
+        words, past = [clause.verb, *clause.rest], list[Word]()
         for before, later in pairwise(clauses[clauses.index(clause) :]):
             if _completes(later, before, self.sentence.words):
                 words += later.words
+                continue
+            if _describes_its_thing(later, self.sentence.words):
+                words, past = words + later.words, past + _past_dates(later)
                 continue
             is_sibling = later.link == "shared" or (
                 later.link == "infinitive" and later.parent is clause.parent
@@ -316,7 +186,8 @@ class _Promise:
         start, end = extent(
             word for word in words if word.span >= clause.verb.span or not word.has("deadline")
         )
-        return [word for word in self.sentence.words if start <= word.span.start and word.span.end <= end]
+        within = (word for word in self.sentence.words if start <= word.span.start and word.span.end <= end)
+        return [word for word in within if word not in past]
 
     def thing_owed(self) -> tuple[Name, Name | None, list[Word]] | None:
         """Reads a thing that is owed or promised: "owes me the review", "promised Ana a quote".

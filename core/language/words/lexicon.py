@@ -39,7 +39,7 @@ WordClass = Literal[
     "opinion", "owe", "own_news", "owner_column", "phone_number", "points_ahead", "postpone", "prepare",
     "promising", "promoted", "reach_out", "receive", "recipient", "recruit", "remind", "reminds_me", "repay",
     "report", "request", "reschedule", "role_link", "roster", "same_as_participle", "same_in_past",
-    "several_kin", "since", "skill", "so_did", "span_end", "stands_for_thing", "stative", "still",
+    "several_kin", "share_of", "since", "skill", "so_did", "span_end", "stands_for_thing", "stative", "still",
     "still_to_do", "succeed", "takes_a_clause", "takes_post", "taste", "tell", "ticked", "ticks", "tie",
     "to_do", "unit_of_work", "upcoming", "urges", "venue", "warning", "work", "works_a_tool",
     # [names]

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 
 from core.brain import Brain
 from core.capture import tombstones
-from core.capture.promise_updates import refresh_promise
+from core.capture.promises.updates import refresh_promise
 from core.capture.tombstones import buried_in, inherit_tombstones
 from core.memory.change import retrying
 from core.memory.records import Fact, Hidden, Page, Receipt, Record, Repair, Source, State, Task, Tombstone

@@ -1,40 +1,29 @@
-"""Noticing that a sentence, a terse report or a mail keeps, drops or moves an open promise."""
+"""Which open promises a sentence is compared with, and which of them it keeps, drops or moves."""
 
-import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
-from core.brain import Brain
-from core.capture.promise_roles import Agreement, Roles
-from core.facts.claims import context_of, sentence_fact
+from core.capture.promises.remark import HINTED, NAMED, PageOf, Remark
+from core.capture.promises.roles import Agreement
+from core.capture.promises.terse_reports import reported_in, reports_in
 from core.facts.pages import MAX_ABOUT
 from core.language.grammar.clauses import Clause
 from core.language.grammar.parser import Sentence
 from core.language.requests.instructions import ticks_off
 from core.language.requests.segments import Phrasing
-from core.language.statements.jottings import phrases_of
+from core.language.statements.promises import gives_time
 from core.language.text.sentences import sentences
-from core.language.words.lexicon import says
 from core.language.words.terms import Deed, keys_of, read_deed
-from core.language.words.tokens import is_han
-from core.language.words.units import Name, Word, word_at
+from core.language.words.units import word_at
 from core.memory.records import OWNER, PROMISE, Fact, Outcome, Page, Source
 from core.memory.repository import Memory
-from core.values import Span, When
+from core.values import When
 
 PARTIES = 6  # the people in a note whose promises it is compared with
 COMPARED = 30  # open promises: the newest, the newest with each of those people, and the likest in wording
 RAMBLING = 40  # words; in a longer sentence, as dictation gives, a verb and a thing may meet by chance
 _MONEY = frozenset(keys_of("money pay repay dollars euros pounds quid bucks 块钱"))
-
-PageOf = Callable[[Name], Page | None]
-
-NAMED, HINTED = 1.0, 0.5  # words name the thing promised, or only point toward it
-REPORTED, SURELY_REPORTED = 0.35, 0.5  # chances that a phrase tells of something done
-_SUM = re.compile(r"[$£€¥](\d+(?:,\d{3})*)(?![\dkK])")
-_NUMBERED = re.compile(r"(?<![^\W\d_])([^\W\d_]{2,}) ?#?(\d+)\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,7 +95,7 @@ def promise_updates(
     ticks = source.kind == "note" and not source.provenance and ticks_off(Phrasing(text))
     if sentence.is_question and not ticks:
         return []
-    reported = list(_reported_in(sentence, source))
+    reported = list(reported_in(sentence, source))
     if not (ticks or reported or _may_update(sentence, made)) or not (promises := earlier()):
         return []
     matcher = _Matcher(sentence, page_of, made, ticks)
@@ -120,7 +109,7 @@ def promise_updates(
     elif named:
         found = [update for update in named if not any(other.outdoes(update) for other in named)]
     settled = {update.promise.id for update in found}
-    reports = _reports_in(
+    reports = reports_in(
         memory, matcher, reported, [one for one in promises if one.id not in settled], source
     )
     return found + [
@@ -136,14 +125,14 @@ def _may_update(sentence: Sentence, made: Sequence[Fact]) -> bool:
     return (
         any(fact.predicate == PROMISE for fact in made)
         or sentence.says("cancel", "postpone")
-        or any(_has_happened(sentence, clause) for clause in sentence.clauses)
+        or any(gives_time(clause) or _has_happened(sentence, clause) for clause in sentence.clauses)
     )
 
 
 def _has_happened(sentence: Sentence, clause: Clause) -> bool:
     """Whether a clause tells for sure of a deed that is done, or of the state that it leaves."""
     verb, is_unreal = clause.verb, clause.negated or clause.unsure or clause.link == "infinitive"
-    if is_unreal or clause.tense in ("future", "command") or _is_not_yet(sentence.words, clause):
+    if is_unreal or clause.tense in ("future", "command") or _is_not_yet(sentence, clause):
         return False
     if verb.has("be") or clause.passive:  # "the contract is signed"
         states = [w for i, w in enumerate(clause.rest[:2]) if word_at(clause.rest, i + 1).tag != "noun"]
@@ -151,51 +140,19 @@ def _has_happened(sentence: Sentence, clause: Clause) -> bool:
     return clause.tense == "past" and not verb.has("postpone", "report", "commit", "request", "remind")
 
 
-def _is_not_yet(words: list[Word], clause: Clause) -> bool:
-    """Whether it is only "half written", or something waits "until it is signed"."""
-    first = min(clause.words, key=lambda word: word.span)
+def _is_not_yet(sentence: Sentence, clause: Clause) -> bool:
+    """Whether it is only "half written" or "some of it", or something waits "until it is signed"."""
+    words, first = sentence.words, min(clause.words, key=lambda word: word.span)
     at = words.index(first) if first in words else 0
     is_awaited = clause.tense != "past" and any(
         word.has("awaits") for word in (first, word_at(words, at - 1))
     )
-    return is_awaited or any(word.has("in_part") for word in [word_at(words, at - 1), *clause.words])
-
-
-class Remark:
-    """A sentence that may bear on a promise, with the people that it names."""
-
-    def __init__(self, sentence: Sentence, page_of: PageOf) -> None:
-        self.sentence, self.text = sentence, sentence.span.of(sentence.source)
-        self.ids = {
-            name: set(page.ids) for name in [*sentence.names, sentence.speaker] if (page := page_of(name))
-        }
-        self.people = [name for name in self.ids if not name.is_owner and name.seems("person")]
-        self.names = frozenset(key for name in self.ids for key in keys_of(name.text))
-        self.numbered = {keys_of(noun) for noun, _ in _NUMBERED.findall(self.text.casefold())} - {()}
-        self.numbers = re.findall(r"\d+", self.text)
-
-    def agreement(self, promise: Fact, deed: Deed, clauses: Sequence[Clause]) -> Agreement:
-        """How well the people of these clauses play the parts that the promise gives them."""
-        return Roles(promise, deed, self.ids).agreement(clauses)
-
-    def only_chases(self, promise: Fact) -> bool:
-        """Whether it tells of a reminder about the thing, which keeps only a promise to remind."""
-        return self.sentence.says("chases") and not says(promise.value, "chases", "follows_up")
-
-    def differs_in_sum(self, promise: Fact) -> bool:
-        """Whether both give sums of money and share none. A deposit of £150 is not the one of £500."""
-        due, paid = (
-            {one.replace(",", "") for one in _SUM.findall(text)} for text in (promise.value, self.text)
-        )
-        return bool(due and paid) and due.isdisjoint(paid)
-
-    def differs_in_number(self, promise: Fact) -> bool:
-        """Whether they give one noun different numbers, as with invoice 2041 and invoice 2042.
-
-        A number after "by" or "for" is a day or a quantity, and is ignored.
-        """
-        promised = _NUMBERED.findall(promise.value.casefold()) if self.numbered else ()
-        return any(keys_of(noun) in self.numbered and number not in self.numbers for noun, number in promised)
+    is_a_share = sentence.language.at(clause.rest, bool(word_at(clause.rest, 0).refers), "in_part") > 0
+    return (
+        is_awaited
+        or is_a_share
+        or any(word.has("in_part") for word in [word_at(words, at - 1), *clause.words])
+    )
 
 
 class _Matcher(Remark):
@@ -221,13 +178,33 @@ class _Matcher(Remark):
             return Update(promise, deed, "done", strength)
         if again := next((new for new in self.made if self.restates(new, promise, deed, strength)), None):
             return Update(promise, deed, "moved", strength, again.when or promise.when, again)
+        due = (
+            self.new_date()
+            if self.sentence.says("postpone") or any(map(gives_time, self.sentence.clauses))
+            else None
+        )
         if self.sentence.says("cancel") and (strength >= NAMED or len(self.people) == 1):
-            return Update(promise, deed, "dropped", strength)
+            if not self.is_only_for_now():
+                return Update(promise, deed, "dropped", strength)
+            return (
+                Update(promise, deed, "moved", strength, due)
+                if due and due.day > self.sentence.today
+                else None
+            )
         is_kept = any(self.fulfils(clause, promise, deed, strength) for clause in self.sentence.clauses)
-        if is_kept and not (self.differs_in_sum(promise) or self.only_chases(promise)):
-            return Update(promise, deed, "maybe" if len(self.sentence.words) > RAMBLING else "done", strength)
-        due = self.new_date() if self.sentence.says("postpone") else None
+        if is_kept and not (
+            self.differs_in_sum(promise) or self.only_chases(promise) or self.leaves_undone(deed)
+        ):
+            is_unsure = len(self.sentence.words) > RAMBLING or self.names_only_a_part(promise, deed)
+            return Update(promise, deed, "maybe" if is_unsure else "done", strength)
         return Update(promise, deed, "moved", strength, due) if due else None
+
+    def is_only_for_now(self) -> bool:
+        """Whether it calls a deed off for one day, or gives it another: "can't do the fan today"."""
+        clauses = self.sentence.clauses
+        cant = (one for one in clauses if one.negated and any(word.norm == "can" for word in one.helpers))
+        moves = (one for one in clauses if one.verb.has("reschedule"))
+        return any(one.when for one in (*cant, *moves))
 
     def overlap(self, deed: Deed) -> float:
         shared = deed.keys & self.keys
@@ -293,153 +270,3 @@ class _Matcher(Remark):
             w.date for i, w in enumerate(words) if not word_at(words, i - 1).has("from", "of", "negation")
         )
         return max((date.read("future") for date in dates if date), default=None)
-
-
-class Report(NamedTuple):
-    """A promise that a phrase says is kept. Unless that is sure, the owner is asked."""
-
-    promise: Fact
-    fit: float
-    is_sure: bool
-
-
-class _Reported(NamedTuple):
-    """A phrase that may tell of something done, and the chance that it does."""
-
-    words: str
-    clauses: list[Clause]
-    done: float
-
-
-def _reported_in(sentence: Sentence, source: Source) -> Iterator[_Reported]:
-    text, start = sentence.span.of(sentence.source), sentence.span.start
-    for phrase in phrases_of(text):
-        words, done = phrase.span.of(text), phrase.chances["done"]
-        is_likely = not says(words, "future") if source.kind == "forward" else done >= REPORTED
-        if is_likely and not says(words, "negation", "in_part"):
-            span = Span(start + phrase.span.start, start + phrase.span.end)
-            yield _Reported(words, [one for one in sentence.clauses if span.overlaps(one.verb.span)], done)
-
-
-def _reports_in(
-    memory: Memory,
-    remark: Remark,
-    reported: Sequence[_Reported],
-    promises: Sequence[Fact],
-    source: Source,
-) -> list[Report]:
-    """The promises that the remark surely keeps, or else the one that it may."""
-    found: dict[str, Report] = {}
-    for words, clauses, done in reported:
-        notes = memory.get_many(Source, {one.source for one in promises})
-        fits = [(one, _fit(remark, words, one, notes.get(one.source))) for one in promises]
-        fits = [(one, _by_roles(remark, clauses, one, fit)) for one, fit in fits if fit]
-        fits = [
-            (one, fit) for one, fit in fits if fit > (0 if done >= REPORTED else _least_in_a_forward(one))
-        ]
-        fits.sort(key=lambda pair: -pair[1])
-        for promise, fit in fits[:2]:
-            own = _shared(remark, words, promise)
-            rivals = (other for other, its_fit in fits if other is not promise and its_fit >= min(fit, NAMED))
-            stands_out = all(own - _shared(remark, words, other) for other in rivals)
-            if fit >= NAMED and done >= SURELY_REPORTED and stands_out and source.kind == "note":
-                found[promise.id] = Report(promise, fit, is_sure=True)
-            elif promise is fits[0][0] and not promise.repeats:  # that stays open whatever the answer
-                found.setdefault(promise.id, Report(promise, fit, is_sure=False))
-    return [one for one in found.values() if one.is_sure] or list(found.values())[:1]
-
-
-def _by_roles(remark: Remark, clauses: Sequence[Clause], promise: Fact, fit: float) -> float:
-    """Lowers the fit of a phrase whose people play other parts: to a hint, or to nothing."""
-    agreement = remark.agreement(promise, read_deed(promise.value, remark.names), clauses)
-    return {Agreement.FULL: fit, Agreement.DOUBTFUL: min(fit, HINTED), Agreement.NONE: 0}[agreement]
-
-
-def _least_in_a_forward(promise: Fact) -> float:
-    """Any message from somebody may keep their promise to reply. For another it must name something."""
-    return 0 if says(promise.value, "follows_up") else HINTED / 2
-
-
-def _shared(remark: Remark, words: str, promise: Fact) -> frozenset[str]:
-    """The keys that the words have of what a promise is for, as against its verb and its people."""
-    deed = read_deed(promise.value, remark.names)
-    return (deed.keys - ({deed.verb} - set(deed.thing))) & set(keys_of(words))
-
-
-def _only_says_done(words: str, deed: Deed) -> bool:
-    """Whether the words add nothing to the deed's own but that it is done: "bins done"."""
-    return all(says(one, "done") or deed.keys.issuperset(keys_of(one)) for one in re.findall(r"\w+", words))
-
-
-def _fit(remark: Remark, words: str, promise: Fact, note: Source | None) -> float:
-    """How well a phrase points at a promise: NAMED or more for its thing, less for a hint, else 0."""
-    parties, speaker = {promise.subject, promise.object} - {"", OWNER}, remark.sentence.speaker
-    named = {id for name in remark.people for id in remark.ids[name]}
-    is_theirs = bool(named & {*parties, *promise.about})
-    differs = remark.differs_in_number(promise) or remark.differs_in_sum(promise)
-    if differs or remark.only_chases(promise) or (named and parties and not is_theirs):
-        return 0
-    if not speaker.is_owner and promise.subject not in remark.ids.get(speaker, ()):
-        return 0  # somebody's message can only keep a promise of theirs
-    deed, shared, keys = (
-        read_deed(promise.value, remark.names),
-        _shared(remark, words, promise),
-        keys_of(words),
-    )
-    if promise.repeats and not (shared and (deed.verb in keys or _only_says_done(words, deed))):
-        return 0  # it is always open, so any passing mention would fit: "ordered more pills"
-    if is_han(words):
-        names_it = is_theirs or len(deed.keys) <= 4
-    else:
-        names_it = bool(set(deed.thing[-1:]) & shared) or len(deed.keys) <= 3
-    if len(shared) > 1 or (shared and names_it):
-        return NAMED + len(shared) / len(deed.keys) + is_theirs
-    if is_theirs and promise.subject == OWNER and says(promise.value, "follows_up") and not deed.thing:
-        return NAMED  # "get back to Ana", and then anything done with Ana
-    is_near = bool(shared or set(keys_of(context_of(promise, note))) & set(keys))
-    # That a message comes from them is no hint by itself, unless they promised to be in touch.
-    is_enough = speaker.is_owner or deed.verb in keys or says(promise.value, "follows_up")
-    if not (is_near or named.difference(() if is_enough else remark.ids.get(speaker, ())) & parties):
-        return 0
-    return HINTED * (is_near + (deed.verb in keys) / 2 + bool(named & parties) / 4) / 2
-
-
-def closed_loops(
-    brain: Brain, mail: Source, sender: Page, told: Sequence[Fact], promises: Sequence[Fact]
-) -> Iterator[Fact]:
-    """Updates for the requests that a mail replies to, and the promises that it keeps or acknowledges.
-
-    `told` are the facts of its own sentences.
-    """
-    origins = brain.memory.get_many(Source, {one.source for one in promises})
-    for promise in (one for one in promises if told and one.source in origins):
-        in_thread, is_theirs = origins[promise.source].page == mail.page, promise.subject in sender.ids
-        if (
-            in_thread
-            and is_theirs
-            and origins[promise.source].author != mail.author
-            and says(promise.quote, "asks_a_favour")
-        ):
-            sentence: Fact | None = told[0]
-        elif is_theirs or promise.object in sender.ids:
-            concerns = in_thread or {promise.subject, promise.object} <= {*mail.meant.values(), OWNER}
-            sentence = next(
-                (one for one in told if concerns and _hands_over(one.quote, promise, is_theirs)), None
-            )
-        else:
-            continue
-        if sentence:
-            about = tuple(dict.fromkeys([*sentence.about, *promise.about]))[:MAX_ABOUT]
-            yield sentence_fact(mail, sentence.span).but(target=promise.id, value="done", about=about)
-
-
-def _hands_over(sentence: str, promise: Fact, by_the_debtor: bool) -> bool:
-    """Whether a sentence says that the promised thing is enclosed, or has come."""
-    deed = read_deed(promise.value)
-    shared = (deed.keys - {deed.verb}) & set(keys_of(sentence))
-    names_it = bool(set(deed.thing[-1:]) & shared) or len(shared) > 1
-    return (
-        names_it
-        and says(sentence, "encloses" if by_the_debtor else "acknowledges")
-        and not says(sentence, "future", "negation")
-    )

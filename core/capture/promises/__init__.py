@@ -1,0 +1,1 @@
+"""Noticing that later words keep, drop or move an open promise."""

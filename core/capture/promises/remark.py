@@ -1,0 +1,107 @@
+"""A sentence that may bear on a promise: whom it names, and what rules a promise out."""
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import groupby, pairwise, takewhile
+
+from core.capture.promises.roles import Agreement, Roles
+from core.language.grammar.clauses import Clause
+from core.language.grammar.parser import Sentence
+from core.language.words.lexicon import language_of, says
+from core.language.words.terms import Deed, keys_of
+from core.language.words.units import NOTHING, Name, Word
+from core.memory.records import Fact, Page
+
+PageOf = Callable[[Name], Page | None]
+
+NAMED, HINTED = 1.0, 0.5  # words name the thing promised, or only point toward it
+_SUM = re.compile(r"[$£€¥](\d+(?:,\d{3})*)(?![\dkK])")
+_NUMBERED = re.compile(r"(?<![^\W\d_])([^\W\d_]{2,}) ?#?(\d+)\b")
+
+
+class Remark:
+    """A sentence that may bear on a promise, with the people that it names."""
+
+    def __init__(self, sentence: Sentence, page_of: PageOf) -> None:
+        self.sentence, self.text = sentence, sentence.span.of(sentence.source)
+        self.ids = {
+            name: set(page.ids) for name in [*sentence.names, sentence.speaker] if (page := page_of(name))
+        }
+        self.people = [name for name in self.ids if not name.is_owner and name.seems("person")]
+        self.names = frozenset(key for name in self.ids for key in keys_of(name.text))
+        self.numbered = {keys_of(noun) for noun, _ in _NUMBERED.findall(self.text.casefold())} - {()}
+        self.numbers = re.findall(r"\d+", self.text)
+
+    def agreement(self, promise: Fact, deed: Deed, clauses: Sequence[Clause]) -> Agreement:
+        """How well the people of these clauses play the parts that the promise gives them."""
+        return Roles(promise, deed, self.ids).agreement(clauses)
+
+    def only_chases(self, promise: Fact) -> bool:
+        """Whether it tells of a reminder about the thing, which keeps only a promise to remind."""
+        return self.sentence.says("chases") and not says(promise.value, "chases", "follows_up")
+
+    def differs_in_sum(self, promise: Fact) -> bool:
+        """Whether both give sums of money and share none, or this gives a part: "paid 100 of the 220".
+
+        A deposit of £150 is not the one of £500. Where only a sum is owed, a bare figure is money.
+        """
+        figures = [(word, _figures(word.text)) for word in self.sentence.words if word.tag == "number"]
+        is_only_a_sum = all(key[0].isdigit() for key in keys_of(promise.value))
+        due = _figures(promise.value) if is_only_a_sum else _sums(promise.value)
+        paid = {one for _, own in figures for one in own} if is_only_a_sum else _sums(self.text)
+        shares = (own for word, own in figures if self._is_a_share(word))
+        return bool(due and paid) and (due.isdisjoint(paid) or any(due.isdisjoint(own) for own in shares))
+
+    def _is_a_share(self, figure: Word) -> bool:
+        words = self.sentence.words
+        return bool(self.sentence.language.at(words, words.index(figure) + 1, "share_of"))
+
+    def leaves_undone(self, deed: Deed) -> bool:
+        """Whether it says that the deed itself is still to be done: "but I haven't renewed yet"."""
+        own = (one for one in self.sentence.clauses if keys_of(one.verb.text)[:1] == (deed.verb,))
+        undone = [one.negated or one.helped_by("obligation", "future") for one in own]
+        return bool(undone) and all(undone)
+
+    def names_only_a_part(self, promise: Fact, deed: Deed) -> bool:
+        """Whether it has one of two promised things, or the thing only describes another: "insurance quote".
+
+        With the deed's own verb, as in "paid the insurance premium", the longer name is the same thing.
+        """
+        keys = set(keys_of(self.text))
+        named = [not keys.isdisjoint(one) for one in _things(promise.value, self.names)]
+        uses = [
+            two.tag == "noun" and not two.has("done") and deed.keys.isdisjoint(keys_of(two.text))
+            for one, two in pairwise([*self.sentence.words, NOTHING])
+            if one.tag == "noun" and deed.thing and deed.thing[-1] in keys_of(one.text)
+        ]
+        arrives = any(one.verb.has("arrive") for one in self.sentence.clauses)
+        return (any(named) and not all(named)) or (
+            arrives and bool(uses) and all(uses) and deed.verb not in keys
+        )
+
+    def differs_in_number(self, promise: Fact) -> bool:
+        """Whether they give one noun different numbers, as with invoice 2041 and invoice 2042.
+
+        A number after "by" or "for" is a day or a quantity, and is ignored.
+        """
+        promised = _NUMBERED.findall(promise.value.casefold()) if self.numbered else ()
+        return any(keys_of(noun) in self.numbered and number not in self.numbers for noun, number in promised)
+
+
+def _sums(text: str) -> set[str]:
+    return {one.replace(",", "") for one in _SUM.findall(text)}
+
+
+def _figures(text: str) -> set[str]:
+    return set(re.findall(r"\d+(?:\.\d+)?", text.replace(",", "")))
+
+
+def _things(wording: str, names: frozenset[str]) -> list[set[str]]:
+    """The keys of each thing that a deed is done to: two in "send the plan and the certificate"."""
+    language = language_of(wording)
+    direct = takewhile(
+        lambda one: "preposition" not in language.classes(one.norm), language.tokens(wording)[1:]
+    )
+    parts = groupby(direct, lambda one: one.norm == "," or "and" in language.classes(one.norm))
+    found = ({key for one in part for key in keys_of(one.text)} - names for joins, part in parts if not joins)
+    return [one for one in found if one]
