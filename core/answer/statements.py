@@ -8,6 +8,7 @@ from itertools import dropwhile, pairwise
 
 from core.answer.inquiry import Inquiry
 from core.facts.name_context import setting_for
+from core.language.grammar.lexer import Tokenised
 from core.language.grammar.parser import Sentence, parse
 from core.language.words.terms import terms
 from core.language.words.tokens import is_han
@@ -94,6 +95,10 @@ def _neither_holds(one: set[str], other: set[str]) -> bool:
 
 
 def statements_of(inquiry: Inquiry, facts: Sequence[Fact]) -> list[Statement]:
+    """Parses the facts' sentences, with one look-up for all their names."""
+    inquiry.brain.memory.expect_named(
+        {name for one in facts for name in Tokenised(one.quote).possible_handles()}
+    )
     return inquiry.brain.memory.together(*(partial(statement, inquiry, fact) for fact in facts))
 
 

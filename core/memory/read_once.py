@@ -22,8 +22,12 @@ Items = dict[str, Item | None]  # None for a key that has no item
 class Scan(NamedTuple):
     prefix: str
     after: str
-    limit: int | None
     reverse: bool
+
+
+class Scanned(NamedTuple):
+    items: list[Item]
+    is_all: bool
 
 
 class ReadOnce:
@@ -35,7 +39,7 @@ class ReadOnce:
         # A commit replaces these three, so that a read which overlaps it fills only the old ones.
         self._items: Items = {}
         self._lasting: Items = {}  # those of the items that outlast a commit
-        self._scans: dict[Scan, list[Item]] = {}
+        self._scans: dict[Scan, Scanned] = {}
         self._expected: set[str] = set()
 
     def expect(self, wanted: Iterable[str]) -> None:
@@ -68,9 +72,11 @@ class ReadOnce:
         self, partition: str, prefix: str, *, after: str = "", limit: int | None = None, reverse: bool = False
     ) -> list[Item]:
         scans = self._scans if partition == self._partition else {}
-        if (scan := Scan(prefix, after, limit, reverse)) not in scans:
-            scans[scan] = self._store.scan(partition, prefix, after=after, limit=limit, reverse=reverse)
-        return list(scans[scan])
+        known = scans.get(scan := Scan(prefix, after, reverse))
+        if not (known and (known.is_all or (limit is not None and limit <= len(known.items)))):
+            items = self._store.scan(partition, prefix, after=after, limit=limit, reverse=reverse)
+            known = scans[scan] = Scanned(items, limit is None or len(items) < limit)
+        return known.items[:limit]
 
     def commit(self, partition: str, writes: Sequence[Write]) -> None:
         try:

@@ -38,7 +38,7 @@ R = TypeVar("R", bound=Record)
 S = TypeVar("S", bound=Stamped)
 
 NAMESAKES = 20  # the newest pages with one name that are considered
-COMMON = 50  # open promises; a word that so many share tells none of them apart
+COMMON = 30  # open promises; a word that so many share tells none of them apart
 BATCH = 500
 OVERHEAD = 3  # writes for a record besides its pointers: itself, its stamp and the clock
 

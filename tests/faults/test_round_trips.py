@@ -90,7 +90,8 @@ def test_a_lone_writer_reads_what_the_store_holds(tmp_path_factory, steps):
         if step == "get":
             assert once.get("brain", [key]) == stored
         elif step == "scan":
-            assert once.scan("brain", key[:-1]) == store.scan("brain", key[:-1])
+            options = {"limit": (1, None, 2)[number % 3], "reverse": key.endswith("b")}
+            assert once.scan("brain", key[:-1], **options) == store.scan("brain", key[:-1], **options)
         elif step == "expect":
             once.expect([key])
         else:
