@@ -106,7 +106,11 @@ class Comparison:
             return fit if sure and recent and len(self.novel) == 1 else 0
         if self.has_another_subject:
             return fit if sure and recent and set(self.novel) <= set(new.subject) else 0
-        return fit + self.swaps_a_value if self.is_same_matter(sure, recent) else 0
+        return (
+            fit + self.swaps_a_value
+            if self.is_same_matter(sure, recent) or self.gives_only_a_like_value
+            else 0
+        )
 
     @property
     def spells_the_mistake(self) -> bool:
@@ -278,6 +282,10 @@ class Comparison:
             (new.wrong and self.has_another_subject)
             or self.narrows_the_subject(news)
             or self.has_another_unit
+        ):
+            return False
+        if self.shared and not (
+            new.wrong or new.respells or new.is_denial or self.is_same_matter(sure, recent)
         ):
             return False
         if self.swap and not self.swaps_a_value and not self.is_word_for_word(*self.swap):

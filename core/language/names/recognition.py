@@ -12,6 +12,7 @@ Known = Mapping[str, Sequence[Page]]
 
 LONGEST = 8  # tokens in a name
 _CLOSERS = {'"': '"', "(": ")", "'": "'"}
+_ADJECTIVES = ("ic", "iac", "arian", "ous")  # endings of words that the dictionary lacks: she is coeliac
 
 
 def openers_of(known: Known) -> set[str]:
@@ -88,6 +89,8 @@ class NameFinder:
         if at.capital(i) and (at.unusual(i) or not at.initial(i)):
             return True
         if at.unusual(i):  # "a sommelier" is just a word that the dictionary lacks
+            if at.has(i - 1, "be") and at.norm(i).endswith(_ADJECTIVES) and not at.given(i):
+                return at.norm(i) in self.known
             is_expected = at.casual or at.has(i - 1, "preposition") or at.verb_has(i - 1, "contact_verb")
             return (
                 at.norm(i) in self.known or at.given(i) or (is_expected and at.norm(i - 1) not in ("a", "an"))

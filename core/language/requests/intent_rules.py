@@ -1,5 +1,6 @@
 """The rules that find a message's intent from its wording. The first that fits wins."""
 
+import re
 from dataclasses import replace
 from functools import cached_property
 from typing import Final
@@ -20,9 +21,10 @@ from core.language.requests.intents import (
 from core.language.requests.introductions import own_names
 from core.language.requests.privacy_marks import privacy_marks, request_to_hide, request_to_show
 from core.language.requests.removals import removal_in
-from core.language.requests.segments import COMMAND, Phrasing, segments
+from core.language.requests.segments import COMMAND, Phrasing, Segment, segments
 from core.language.statements.jottings import cut
 from core.language.text.sentences import sentences, trimmed
+from core.language.words.dictionary import lemmas
 from core.language.words.lexicon import WordClass, WordClasses
 from core.language.words.shapes import Shapes
 from core.language.words.tokens import URL, is_han
@@ -34,6 +36,7 @@ KEYWORDS = 3  # words; a message this short with no verb may be a search
 PUNCTUATION = ":,.;!-–—：，。！"
 _SIGNS_OF_ASKING: WordClasses = ("wh", "asks", "relays", "leads_in", "brief", "promises", "request_talk")
 _CORRECTING: WordClasses = ("correct", "second_thought", "filler")
+_STARRED = re.compile(r"\*([^\s*]+(?: [^\s*]+){0,2})|([^\s*]+)\*")  # "*£19" puts the last message right
 _NOT_A_REQUEST = (":", "a", "an", "of", "out")  # "recap: ...", "find a plumber", "list of ..."
 
 
@@ -175,6 +178,9 @@ class _Message(Phrasing):
         )
 
     def correction(self) -> Intent | None:
+        if starred := _STARRED.fullmatch(self.text.strip()):
+            start = self.whole.start
+            return Intent("correct", Span(*(start + at for at in starred.span(starred.lastindex or 0))))
         i = first = self.past_marks(0, "filler")
         sure = False
         while (length := self.at(i, "correct", "second_thought")) and not self.is_determiner_no(i):
@@ -191,13 +197,23 @@ class _Message(Phrasing):
         if admission and self.only_left(admission.stop, "grammar_words") and not self.at(first, "wh"):
             before = Span(0, self.after(admission.start).start)
             return Intent("correct", trimmed(self.text, before, PUNCTUATION), tentative=True)
-        figures = [token for token in self.tokens if token.norm[0].isdigit()]  # "it is 4417 not 4471"
         contrasts = any(
-            self.norm(j - 1) in (",", "-") or (self.norm(j + length)[:1].isdigit() and len(figures) == 2)
+            self.norm(j - 1) in (",", "-") or self.are_alike(j - 1, self.skip(j + length, "article"))
             for j in range(len(self.tokens))
             if (length := self.at(j, "rather_than"))
         )
         return Intent("correct", self.whole, tentative=True) if contrasts and not self.ends_asking else None
+
+    def are_alike(self, right: int, wrong: int) -> bool:
+        """Whether the words around a "not" are two figures, two days or two names: "it is 4417 not 4471"."""
+        if right < 0 or wrong >= len(self.tokens):
+            return False
+        figures = [token for token in self.tokens if token.norm[0].isdigit()]
+        are_names = right > 0 and all(
+            self.tokens[i].text.istitle() and self.norm(i) != "i" for i in (right, wrong)
+        )
+        are_days = all(self.at(i, "weekday", "month") for i in (right, wrong))
+        return (self.tokens[wrong] in figures and len(figures) == 2) or are_names or are_days
 
     def runs_on(self, i: int) -> bool:
         """Whether a cue that ends here only opens a longer phrase: "correction to the transcript"."""
@@ -269,6 +285,8 @@ class _Message(Phrasing):
             self.at(i, "be", "do", "have", "modal") and self.at(i + 1, "nominative", "there")
             for i in range(len(self.tokens))
         )
+        if not inverts and any(map(_drops_its_subject, parts)) and not self.says("wh", "asks"):
+            return False
         opens_with_a_verb = any(
             one.at(one.skip(0, "filler"), "be", "do", "have", "modal") or one.shapes.bare_verb(0)
             for one in parts
@@ -329,3 +347,11 @@ class _Message(Phrasing):
             return not states and len(words) <= 4 * KEYWORDS
         is_jotting = len(words) > 1 and self.says("weekday", "named_day")  # "draft due Friday"
         return not (states or is_jotting) and len(words) <= KEYWORDS
+
+
+def _drops_its_subject(part: Segment) -> bool:
+    """Whether it is a denial that leaves out "I", and so no question: "haven't called anyone"."""
+    at, first = part.shapes, part.skip(0, "filler", "conjunction")
+    verb = part.skip(first + 2, "adverb")
+    is_denied = at.has(first, "do", "have", "modal") and at.has(first + 1, "negation")
+    return is_denied and "VERB" in lemmas(at.norm(verb)) and not at.verb_has(verb, "stative")
