@@ -278,6 +278,7 @@ ROUTES = (
     Route("whom you met", _asks_whom_i_met, _whom_i_met),
     Route("a stretch of days", _asks_about_days, _days),
     Route("days without plans", days_asked_for, answer_free_days),
+    Route("how often an event is", _asks_how_often, answer_frequency),
     Route("a draft", _wants("draft", LIKELY), answer_draft),
     Route("where a matter stands", _wants("status"), answer_status),
     Route("all that is known of somebody or something", _asks_for_a_brief, _brief),
@@ -288,7 +289,6 @@ ROUTES = (
     Route("a relation", _always, answer_from_graph),
     Route("a detail of the last answer", _always, answer_follow_up),
     Route("whom an event invites", _asks_who_comes, answer_invitees),
-    Route("how often an event is", _asks_how_often, answer_frequency),
     Route("what several notes say", _asks_for_a_list, answer_list),
     Route("what a note says", _always, answer_from_text),
 )

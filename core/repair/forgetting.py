@@ -24,7 +24,7 @@ from core.language.requests.enquiries import is_a_question
 from core.language.speakers.turns import BOT, OWNER, Turn, labels_for, turn_at, turns
 from core.language.statements.minutes import ATTENDED
 from core.language.text.sentences import sentences
-from core.language.words.lexicon import WordClass, WordClasses
+from core.language.words.lexicon import WordClass, WordClasses, says
 from core.language.words.terms import terms
 from core.memory.records import Fact, Page, Source, blank
 from core.repair.calendar_events import Named, events_named, events_titled_by
@@ -224,7 +224,9 @@ def _is_meant(best: Scored, strict: bool) -> bool:
 def _fits_as_well(other: Scored, best: Scored, sweeping: bool) -> bool:
     if sweeping:
         return other.chance > 0.8 or other.cover >= best.cover > 0
-    return other.cover >= best.cover > 0.6
+    is_later = other.note.source.said > best.note.source.said
+    replaces_it = is_later and says(other.text, "change")  # "changed the gate to 12"
+    return other.cover > 0.6 * best.cover > 0.5 if replaces_it else other.cover >= best.cover > 0.6
 
 
 def everything_on(brain: Brain, page: Page, now: datetime) -> Target:

@@ -350,6 +350,36 @@ def test_a_change_is_found_among_many_meetings_and_leaves_when_it_is_forgotten()
     assert "is cancelled" not in bot.say("what's coming up?").text
 
 
+@pytest.mark.parametrize("is_tidied", [False, True])
+@pytest.mark.parametrize("note", ["The pricing review is cancelled.", "The review was pushed to 20 May."])
+def test_a_meeting_that_was_called_off_is_not_the_last_contact(note, is_tidied):
+    bot = with_calendar(REVIEW)
+    bot.say("Met Mia Torres for coffee.", "2026-04-01T11:00")
+    bot.say(note, "2026-04-02T11:00")
+    if is_tidied:
+        bot.dream("2026-04-04T04:00")
+
+    for question in ("When did I last see Mia?", "Brief me on Mia", "What happened on 3 April?"):
+        assert "Pricing review" not in bot.say(question, "2026-04-06T10:00").text, question
+    assert "1 Apr 2026" in bot.say("When did I last see Mia?").text
+
+
+@pytest.mark.parametrize(
+    ("note", "day"),
+    [
+        ("The pricing review is cancelled.", "2026-06-02"),
+        ("The pricing review is not cancelled.", "2026-04-02"),
+        ("The pricing review might be cancelled.", "2026-04-02"),
+        ("The pricing review moved to 4pm.", "2026-04-02"),
+        ("The pricing review moved to 3 April.", "2026-04-02"),
+    ],
+)
+def test_a_meeting_counts_as_held_unless_a_note_of_the_time_surely_calls_it_off(note, day):
+    bot = with_calendar(REVIEW)
+    bot.say(note, f"{day}T11:00")
+    assert "3 Apr 2026" in bot.say("When did I last see Mia?", "2026-06-03T10:00").text
+
+
 def test_an_agenda_waits_no_longer_for_more_events(tmp_path):
     def waits(count):
         events = (f"UID:{n}\nSUMMARY:Visit {n}\nDTSTART:20260403T1{n}0000" for n in range(count))
@@ -401,3 +431,14 @@ def test_a_brief_has_a_cancellation_that_was_told_beside_its_meeting():
         "Pricing review [1]\nThe latest note, 1 Apr 2026: The pricing review is cancelled."
         in bot.say("Brief me on Mia").text
     )
+
+
+def test_how_often_needs_no_capitals_or_question_mark():
+    assert "Repeats every week" in with_calendar(SYNC).say("how often is the harbour sync").text
+
+
+def test_a_forgotten_series_is_shown_once_and_by_its_title():
+    [entry] = [
+        one for one in with_calendar(SYNC).say("forget the harbour sync").text.split("\n") if "•" in one
+    ]
+    assert entry.startswith("• Harbour sync: ")

@@ -9,7 +9,7 @@ from core.chat.dialogue import router
 from core.facts.visibility import public
 from core.memory.records import new_id
 from core.signals import Address, Message, Speaker
-from tests.support.files import bring
+from tests.support.files import bring, card
 
 
 @pytest.mark.parametrize(
@@ -94,3 +94,9 @@ def test_in_a_room_each_has_their_own_landlord(bot):
 
     assert "900456" in say("Ilse Brandvold", "what's my landlord's number?").text
     assert not say("Casper Wrenn", "what's my landlord's number?").found
+
+
+def test_a_card_gives_a_number_and_a_role(plain_bot):
+    bring(plain_bot, {"helen.vcf": card("FN:Helen Marsh", "TITLE:Staff nurse", "TEL:+44 7700 900123")})
+    assert "+44 7700 900123" in plain_bot.say("What's Helen's number?").text
+    assert "what they do" not in plain_bot.say("Brief me on Helen").text

@@ -1,14 +1,13 @@
 """What to know before meeting somebody: the sections of a brief, and the entries that fill them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
 
 from core.answer.answer import Answer
+from core.answer.briefs.entries import Entry, entries_on
 from core.answer.citations import SOURCE_LINE, Citations, distinct
-from core.answer.evidence import WHOLE, Candidate, candidates_from, in_whole_notes, staff_of
-from core.answer.filler import frames_a_mail, is_filler, lists_people
+from core.answer.evidence import Candidate, staff_of
 from core.answer.gaps import ambiguity, contradiction, disagreements, staleness
 from core.answer.inquiry import Inquiry
 from core.answer.kinds.event_changes import changes_to
@@ -20,17 +19,17 @@ from core.answer.kinds.web_answers import web_sections
 from core.answer.writers.attribution import dated_line, length_of, undated_title, unlabelled_speaker
 from core.brain import Brain
 from core.capture.meetings.agenda import Event
-from core.facts.truth import Tenure, outdated, relations_from, relations_to, summarised
+from core.facts.truth import Tenure, relations_from, relations_to, summarised
 from core.facts.web_findings import attached_to
 from core.language.speakers.turns import turn_at, turns
 from core.language.statements.events import MET
 from core.language.statements.minutes import ATTENDED
 from core.language.statements.relations import FAMILY
-from core.language.text.outline import key_of_field, outline
+from core.language.text.outline import key_of_field
 from core.language.voice import Voice, clipped
 from core.language.words.lexicon import says
 from core.memory.heartbeats import OVERDUE, pulse
-from core.memory.records import PROMISE, Fact, Page, Source, Summary
+from core.memory.records import Fact, Page, Source, Summary
 from core.replies import Gap
 from core.values import When
 
@@ -41,10 +40,6 @@ ROOM, LINE = 1900, 220  # characters; the heads-up comes on top
 WHO = ("works_at", "founded", "advises", "lives_in")
 STAFF = ("founded", "works_at", "attended")
 _SAY_WHO = ("family", "invested_in", "reports_to", "is", "works_at", "founded", "advises")
-
-AT_THE_TABLE = 3  # others at a small meeting
-ENTRY = 280  # characters
-READ_WHOLE = 12  # the newest notes; of older ones, only the sentences on the page
 
 
 def brief(inquiry: Inquiry) -> Answer:
@@ -83,17 +78,6 @@ def who_they_are(inquiry: Inquiry, page: Page) -> list[Fact]:
     """The sentences that say what somebody does."""
     about_work = _Brief(inquiry, Citations(inquiry.brain.memory, inquiry.voice), page, ROOM).who()
     return [fact for fact in about_work if fact.predicate != "lives_in"]
-
-
-@dataclass(frozen=True, eq=False)
-class Entry:
-    sentences: Sequence[Candidate]  # those to quote, in the order said
-    key: Candidate
-    left_out: Sequence[Candidate]
-
-    @property
-    def source(self) -> Source:
-        return self.key.source
 
 
 class _Brief:
@@ -225,7 +209,7 @@ class _Brief:
         theirs = self.memory.each(
             partial(self.memory.timeline_until, day=self.inquiry.today, limit=COMPARED), staff
         )
-        return _entries_on(self.inquiry, [self.page, *staff], [*self.facts, *theirs])
+        return entries_on(self.inquiry, [self.page, *staff], [*self.facts, *theirs])
 
     def entry(self, entry: Entry, line: str = "entry") -> str:
         fact, voice = entry.key.fact, self.voice
@@ -263,7 +247,8 @@ class _Brief:
             gaps += [contradiction(voice, *disputed[:2])] if len(disputed) > 1 else []
         gaps += disagreements(self.inquiry, distinct(self.facts)[:COMPARED])
         known = [*self.facts, *self.described, *(one.best for one in self.tenures)]
-        if self.page.type == "person" and not any(fact.predicate in _SAY_WHO for fact in known):
+        says_who = (one.predicate in _SAY_WHO or says(key_of_field(one.quote), "occupation") for one in known)
+        if self.page.type == "person" and not any(says_who):
             gaps.append(Gap(kind="missing", text=voice("no_role", name=name)))
         if self.facts and all(fact.origin == "fetched" for fact in self.facts):
             gaps.append(Gap(kind="unsourced", text=voice("only_web", name=name)))
@@ -299,95 +284,3 @@ def _upkeep_warning(brain: Brain, now: datetime, say: Voice) -> str:
         return ""
     day = say.date(last.astimezone(brain.zone).date())
     return say("upkeep_last", date=day) if night.worked else say("upkeep_never")
-
-
-def _entries_on(inquiry: Inquiry, pages: Sequence[Page], facts: Sequence[Fact]) -> list[Entry]:
-    """An entry for each source of the facts, newest first. A recurring meeting has only its latest.
-
-    Meetings to come have a section of their own.
-    """
-    memory = inquiry.brain.memory
-    facts = in_whole_notes(memory, facts, most=READ_WHOLE)
-    sources = memory.get_many(Source, {fact.source for fact in facts})
-    over = outdated(inquiry.brain, facts, inquiry.today)
-    by_source: dict[str, list[Candidate]] = {}
-    for one in sorted(candidates_from(inquiry, facts, sources), key=lambda one: one.fact.span):
-        by_source.setdefault(one.source.id, []).append(one)
-    found: dict[object, Entry] = {}
-    for sentences in sorted(
-        by_source.values(), key=lambda own: (own[0].source.dated, own[0].source.said), reverse=True
-    ):
-        source = sentences[0].source
-        is_yet_to_be = source.series or (source.ends and source.said >= inquiry.now)
-        if not is_yet_to_be and (own := _about(inquiry, pages, sentences, over)):
-            entry = _entry(pages, own)
-            wording = tuple(one.fact.quote.casefold().rstrip(".") for one in entry.sentences)
-            found.setdefault(undated_title(entry.key.page) if entry.source.ends else wording, entry)
-    return list(found.values())
-
-
-def _about(
-    inquiry: Inquiry, pages: Sequence[Page], sentences: Sequence[Candidate], over: set[str]
-) -> list[Candidate]:
-    """The sentences that still hold and belong to these pages. In a short note, so do those on nobody."""
-    ids, first = {id for page in pages for id in page.ids}, sentences[0]
-    if first.source.found_at:
-        return []
-    people = inquiry.brain.memory.pages({id for one in sentences for id in one.about} - ids - {inquiry.asker})
-    others = {id for id, page in people.items() if page.type == "person"}
-    is_short = len(first.text.strip()) <= WHOLE and not (first.turn or _is_laid_out(first))
-    was_there = any(
-        fact.predicate == ATTENDED and fact.subject in ids for one in sentences for fact in one.facts
-    )
-    if was_there and len(others) <= AT_THE_TABLE and not first.turn:  # so all of it concerns them
-        return [one for one in sentences if not _is_framing(one)] or [first]
-    own, is_theirs = [], is_short
-    for one in sentences:
-        if one.about & ids or (one.about & others and "\n" in one.text.strip()) or not is_short:
-            is_theirs = bool(one.about & ids)
-        own += [one] if is_theirs and not all(fact.id in over for fact in one.facts) else []
-    told = [one for one in own if not _is_framing(one)]
-    return told or own[:1] * (first.page.type == "meeting")
-
-
-def _is_laid_out(sentence: Candidate) -> bool:
-    """Whether its file has sections or a table, and so is about several things however short it is."""
-    kinds = [line.kind for line in outline(sentence.text)] if sentence.source.form == "markdown" else []
-    return kinds.count("heading") > 1 or "row" in kinds
-
-
-def _is_framing(sentence: Candidate) -> bool:
-    if sentence.turn:
-        return is_filler(sentence.wording, {one.speaker for one in turns(sentence.text)})
-    is_a_heading = sentence.line is not None and sentence.line.kind in ("heading", "columns")
-    is_a_heading |= key_of_field(sentence.wording) == "date"
-    lists_who_came = any(fact.predicate == ATTENDED or lists_people(fact) for fact in sentence.facts)
-    return is_a_heading or lists_who_came or frames_a_mail(sentence.fact, sentence.source)
-
-
-def _entry(pages: Sequence[Page], sentences: Sequence[Candidate]) -> Entry:
-    weightiest = sorted(sentences, key=lambda one: -_weight(pages, one))
-    chosen = weightiest[:1]
-    is_a_letter = sentences[0].source.kind != "note"
-    for one in (one for one in weightiest[1:] if one.speaker == chosen[0].speaker):
-        if length_of([*chosen, one]) <= ENTRY and not (is_a_letter and _weight(pages, one) < 0):
-            chosen.append(one)
-    left_out = [one for one in weightiest if one not in chosen]
-    return Entry(sorted(chosen, key=lambda one: one.fact.span), weightiest[0], left_out)
-
-
-def _weight(pages: Sequence[Page], sentence: Candidate) -> float:
-    """How much of the point a sentence is likely to be: figures, dates and promises are, thanks are not."""
-    text = sentence.wording
-    names_them = any(word in text for page in pages for word in page.title.split()[:1])
-    is_promised = any(fact.predicate == PROMISE or fact.target for fact in sentence.facts)
-    is_theirs = any(sentence.speaker == page.title.casefold() for page in pages)
-    is_polite = says(text[:30], "thanks", "greeting") and not any(map(str.isdigit, text))
-    return (
-        any(map(str.isdigit, text))
-        + names_them
-        + 3 * is_theirs
-        + is_promised / 2
-        + says(text, "change", "decision")
-        - 2 * is_polite
-    )

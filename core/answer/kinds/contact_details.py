@@ -24,7 +24,7 @@ def answer_whose(inquiry: Inquiry) -> Answer | None:
 
 
 def answer_reach(inquiry: Inquiry) -> Answer | None:
-    """Gives a person's number or address, if the latest word on it is in a mail's header or signature."""
+    """Gives a person's number or address, if the latest word on it is a card's or a mail's."""
     question, memory, [page] = inquiry.question, inquiry.brain.memory, inquiry.people
     if question.topic("phone_number", "email_address", "reaching"):
         return None
@@ -37,7 +37,7 @@ def answer_reach(inquiry: Inquiry) -> Answer | None:
     )
     details = [one for one in details_of(memory, page) if ("@" in one.address) in kinds]
     source = memory.get(Source, details[0].fact.source) if details else None
-    if not (source and source.form == "mail"):
+    if not (source and source.form in ("mail", "contact")):
         return None
     citations = Citations(memory, inquiry.voice)
     lines = [f"{page.title}: {one.address} {citations.mark(one.fact)}" for one in details]

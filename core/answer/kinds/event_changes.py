@@ -1,11 +1,11 @@
 """What the person has told of a cancellation or a move that the calendar doesn't show."""
 
-from collections.abc import Iterator, Sequence
-from datetime import timedelta
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime, timedelta
 
 from core.answer.writers.attribution import undated_title
 from core.brain import Brain
-from core.capture.meetings.agenda import Event
+from core.capture.meetings.agenda import DAY, Event, events_of
 from core.capture.meetings.meeting import is_of_a_series
 from core.capture.meetings.recurrence import starts
 from core.errors import Unavailable
@@ -16,7 +16,7 @@ from core.language.requests.segments import Phrasing
 from core.language.text.sentences import sentences
 from core.language.words.lexicon import language_of, says
 from core.language.words.terms import terms
-from core.memory.records import Fact, Source
+from core.memory.records import Fact, Source, blank
 
 PASSAGES = 60  # that are read for a whole agenda
 WEEK = timedelta(days=7)
@@ -24,16 +24,43 @@ WEEK = timedelta(days=7)
 
 def changes_to(brain: Brain, events: Sequence[Event]) -> dict[str, Fact]:
     """The latest sentence that cancels or moves each event, by the event's id. One search serves them all."""
-    titles = {one.id: set(terms(undated_title(one.page))) for one in events}
-    told = sorted(_sentences_like(brain, events), key=lambda fact: fact.said)
-    changes = [(fact, words) for fact in told if (words := what_it_calls_off(fact))]
-    return {
-        event.id: fact
-        for fact, words in changes
-        for event in events
-        if (title := titles[event.id]) and (words <= title or title <= words)
-        if _is_of_its_date(brain, fact, event)
+    return {event.id: fact for event, fact in _changes(brain, events)}
+
+
+def as_held(brain: Brain, past: Sequence[Event]) -> list[Event]:
+    """Leaves out the events that a note cancelled or moved, before them or by the day after."""
+    told = _changes(brain, past)
+    off = {
+        event.id for event, fact in told if fact.said <= event.end + DAY and _takes_it_off(brain, fact, event)
     }
+    return [one for one in past if one.id not in off]
+
+
+def called_off(brain: Brain, sources: Iterable[Source], now: datetime) -> set[str]:
+    """The ids of those sources that are past events which a note cancelled or moved."""
+    past = [one for one in sources if one.ends and one.said <= now]
+    events = events_of(brain, past, min(one.said for one in past) - DAY, now + DAY) if past else []
+    return {one.source.id for one in events} - {one.source.id for one in as_held(brain, events)}
+
+
+def _changes(brain: Brain, events: Sequence[Event]) -> Iterator[tuple[Event, Fact]]:
+    titles = {one.id: set(terms(undated_title(one.page))) for one in events}
+    for fact in sorted(_sentences_like(brain, events), key=lambda fact: fact.said):
+        for event in events if (words := what_it_calls_off(fact)) else ():
+            title = titles[event.id]
+            if title and (words <= title or title <= words) and _is_of_its_date(brain, fact, event):
+                yield event, fact
+
+
+def _takes_it_off(brain: Brain, change: Fact, event: Event) -> bool:
+    """Whether it surely cancels the event, or moves it to another day."""
+    named = find_dates(change.quote, change.said.date(), True, brain.day_first)
+    if says(
+        blank(change.quote, [one.span for one in named]), "negation", "hedge", "condition"
+    ):  # not "20 May"
+        return False
+    moves_away = any(not one.when.holds(event.start.date()) for one in named[-1:])
+    return says(change.quote, "cancel") or moves_away
 
 
 def what_it_calls_off(fact: Fact) -> set[str]:

@@ -11,6 +11,7 @@ from core.answer.citations import SOURCE_LINE, Citations, distinct
 from core.answer.evidence import candidates_from
 from core.answer.gaps import dont_know, missing
 from core.answer.inquiry import Inquiry
+from core.answer.kinds.event_changes import as_held, called_off
 from core.answer.kinds.next_meetings import last_meeting
 from core.answer.kinds.plans import LONGEST, event_line
 from core.answer.relevance.eligibility import events_of
@@ -55,7 +56,10 @@ def last_contact(inquiry: Inquiry, page: Page) -> Fact | None:
         if _is_from(inquiry, page, source) or _both_speak(inquiry, page, source)
     }
     met += [fact.but(when=None) for fact in recent if fact.source in wrote]
-    past = (fact for fact in dated(memory, met) if fact.day <= inquiry.today)
+    off = called_off(
+        inquiry.brain, memory.get_many(Source, [one.source for one in met]).values(), inquiry.now
+    )
+    past = (fact for fact in dated(memory, met) if fact.day <= inquiry.today and fact.source not in off)
     return max(past, key=lambda fact: (fact.day, fact.said, -fact.span.start), default=None)
 
 
@@ -203,7 +207,9 @@ def _with_events(inquiry: Inquiry, first: date, last: date) -> list[tuple[date, 
         times = [one.said for one in held.values()]
         events = agenda.events_of(brain, held.values(), min(times) - agenda.DAY, max(times) + agenda.DAY)
     told = (one for one in entries if one[1].source not in held)
-    return sorted([*((one.start.date(), one) for one in events), *told], key=lambda one: one[0])
+    return sorted(
+        [*((one.start.date(), one) for one in as_held(brain, events)), *told], key=lambda one: one[0]
+    )
 
 
 def _day_within(inquiry: Inquiry, fact: Fact, first: date, last: date) -> date | None:

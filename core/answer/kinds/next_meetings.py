@@ -1,11 +1,12 @@
 """The calendar's meetings with a person or a company: those to come, and the last."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from functools import partial
 
 from core.answer.inquiry import Inquiry
+from core.answer.kinds.event_changes import as_held
 from core.answer.writers.attribution import undated_title
 from core.capture.meetings.agenda import DAY, Event, events_of
 from core.capture.meetings.meeting import INVITED, TITLED, records_of
@@ -28,7 +29,7 @@ def first_reads(inquiry: Inquiry, page: Page) -> list[Callable[[], object]]:
         partial(memory.timeline_from, page, since, FACTS),
         partial(memory.recurring, since),
         partial(memory.held_from, since, TITLES),
-        partial(_own_names, inquiry, page),
+        partial(memory.expect_named, page.handles),
     ]
 
 
@@ -50,23 +51,25 @@ def last_meeting(inquiry: Inquiry, page: Page) -> Event | None:
         partial(memory.recurring, today - ENDED),
         partial(memory.held_from, today, TITLES, backwards=True),
     )
-    memory.read_ahead(*reads, partial(_own_names, inquiry, page))
+    memory.read_ahead(*reads, partial(memory.expect_named, page.handles))
     sources = _theirs(inquiry, page, reads[0](), reads[1](), reads[2]())
-    return next(reversed(events_of(inquiry.brain, sources, now - REACH, now, slice(-DATES, None))), None)
+    past = events_of(inquiry.brain, sources, now - REACH, now, slice(-DATES, None))
+    return next(reversed(as_held(inquiry.brain, past[-DATES:])), None)
 
 
 def _theirs(
     inquiry: Inquiry, page: Page, facts: Sequence[Fact], series: Sequence[Source], near: Sequence[Page]
 ) -> list[Source]:
     """Of their facts' sources, these series and these events, those that invite them or name them."""
-    brain, memory, names = inquiry.brain, inquiry.brain.memory, _own_names(inquiry, page)
+    brain, memory = inquiry.brain, inquiry.brain.memory
     memory.expect(Page, (one.page for one in series))
+    named = memory.named(page.handles)
     dated, titled = memory.both(
         partial(memory.get_many, Source, [fact.source for fact in facts]),
-        partial(memory.each, partial(records_of, brain), [one for one in near if _has(one.title, names)]),
+        partial(memory.each, partial(records_of, brain), [one for one in near if _names(one.title, named)]),
     )
     homes = memory.pages(one.page for one in series)
-    titled += [one for one in series if one.page in homes and _has(homes[one.page].title, names)]
+    titled += [one for one in series if one.page in homes and _names(homes[one.page].title, named)]
     titled += [dated[one.source] for one in facts if one.quote.startswith(TITLED) and one.source in dated]
     listed = {fact.source for fact in facts if fact.quote.startswith(INVITED)}
     return [
@@ -87,19 +90,17 @@ def one_of_each(events: Iterable[Event]) -> list[Event]:
     return list(firsts.values())
 
 
-def _own_names(inquiry: Inquiry, page: Page) -> set[str]:
-    """Their folded names, less those that somebody else also goes by."""
-    named = inquiry.brain.memory.named(page.handles)
-    return {name for name, pages in named.items() if len(pages) == 1}
+def _names(title: str, named: Mapping[str, list[Page]]) -> bool:
+    """Whether a title has one of these names, and nobody else goes by it."""
+    return any(_has(title, name) and len(named[name]) == 1 for name in named)
 
 
-def _has(title: str, names: set[str]) -> bool:
-    """Whether a title has one of the names. A single word must stand alone: "Ana Lopez" is another Ana."""
-    written = _WORD.findall(title)
+def _has(title: str, name: str) -> bool:
+    """Whether a title has the folded name. A single word must stand alone: "Ana Lopez" is another Ana."""
+    written, parts = _WORD.findall(title), _WORD.findall(name)
     folded = [fold(word) for word in written]
     return any(
-        folded[at : at + len(name)] == name
-        and (name[1:] or not (written[at].islower() or "".join(written[at + 1 : at + 2])[:1].isupper()))
-        for name in map(_WORD.findall, names)
+        folded[at : at + len(parts)] == parts
+        and (parts[1:] or not (written[at].islower() or "".join(written[at + 1 : at + 2])[:1].isupper()))
         for at in range(len(folded))
     )

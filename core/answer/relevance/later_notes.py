@@ -13,6 +13,7 @@ from core.answer.inquiry import Inquiry
 from core.answer.relevance.chances import SURE, Signals
 from core.answer.relevance.expected_values import offers
 from core.answer.relevance.misfits import ANOTHER_SORT, COMPARED
+from core.answer.relevance.qualifiers import is_of_another_one
 from core.answer.relevance.scores import Scored
 from core.answer.relevance.structure import may_be_synonyms
 from core.answer.relevance.subjects import Topic
@@ -87,6 +88,8 @@ def later_notes(inquiry: Inquiry, best: Scored, others: Sequence[Scored]) -> lis
         if not one.signals["change"] and _is_on_another_matter(inquiry, topic, note, answering):
             continue
         one.weigh("update")
+        if one.chance >= MAY_UPDATE and is_of_another_one(inquiry, best.key.fact, one.key.fact):
+            continue
         is_tied = shared or one.signals["known"] or one.signals["same_people"]
         if one.chance >= MAY_UPDATE and not is_tied and _changes_something_else(inquiry, one, best):
             continue

@@ -33,6 +33,8 @@ def misfit(subject: Subject, sentences: Sequence[Candidate], context: float) -> 
     """The reason that `--explain` gives, or "". `context` is the topic's share in and around the note."""
     question, first, text = subject.inquiry.question, sentences[0], read_as(sentences)
     led = f"{first.before[-80:]} {text}" if first.line or first.turn else text
+    if not (first.line or first.turn or any(map(str.isalpha, text))):
+        return "is only a figure"
     if not names_the_attribute(question, led):
         return "doesn't name the attribute"
     if lacks_a_phone_number(question, text):

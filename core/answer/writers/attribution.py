@@ -152,8 +152,9 @@ def _titles(inquiry: Inquiry, comment: Candidate) -> list[str]:
 
 def _behind_pronouns(inquiry: Inquiry, sentences: Sequence[Candidate]) -> list[str]:
     text, about = " ".join(one.fact.quote for one in sentences), sentences[0].fact.about
-    if not says(text, "male", "female", "plural") and says(text, "speaker", "speakers"):
-        return []  # a name before "I'm to rest" would look like its speaker's
+    is_own = says(text, "speaker", "speakers") or sentences[0].fact.target
+    if is_own and not says(text, "male", "female", "plural"):
+        return []  # a name before "I'm to rest" or "pushed the audit" would look like its speaker's
     said, pages = set(terms(text)), inquiry.brain.memory.pages(about[:3]).values()
     people = [page for page in pages if page.type == "person" and inquiry.asker not in about]
     return [page.title for page in people if said.isdisjoint(terms(" ".join([page.title, *page.aliases])))]

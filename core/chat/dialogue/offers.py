@@ -6,12 +6,12 @@ The answer to an offer is read in consent.py.
 from collections.abc import Container, Sequence
 from typing import Literal
 
-from core.capture.meetings.meeting import SOME_DATES
+from core.capture.meetings.meeting import SOME_DATES, is_of_a_series, own_title
 from core.chat.dialogue.turn import Offer, Option, Turn, offer_id
 from core.language.text.sentences import trimmed
 from core.language.voice import clipped
 from core.memory.records import Page, Repair, Source, blank
-from core.repair.forgetting import Place
+from core.repair.forgetting import Place, whole
 from core.replies import Gap, Reply
 from core.values import Span
 
@@ -81,16 +81,33 @@ def passages(turn: Turn, places: Sequence[Place], hidden_by: Container[str] = ()
         id: blank(one.text, [mark.span for mark in one.hidden if mark.repair not in hidden_by])
         for id, one in sources.items()
     }
+    titles, dates = _whole_events(
+        turn, [sources[id] for id, span in places if id in sources and (id, span) == whole(sources[id])]
+    )
     outer = [
-        (texts[id], _less_its_dates(sources[id], span))
+        (titles.get(id, ""), texts[id], _less_its_dates(sources[id], span))
         for id, span in places
         if id in sources
+        and id not in dates
         and not any(
             id == of and one != span and one.start <= span.start < span.end <= one.end for of, one in places
         )
     ]
-    parts = (trimmed(text, span, ",;:，").of(text).removeprefix("'s ") for text, span in outer)
-    return list(dict.fromkeys(" ".join(part.split()) for part in parts if part))
+    parts = (
+        (title, trimmed(text, span, ",;:，").of(text).removeprefix("'s ")) for title, text, span in outer
+    )
+    titled = (part if title in part else f"{title}: {part}" for title, part in parts if part)
+    return list(dict.fromkeys(" ".join(part.split()) for part in titled))
+
+
+def _whole_events(turn: Turn, sources: Sequence[Source]) -> tuple[dict[str, str], set[str]]:
+    """The title of each source that is an event, and those that are only dates of a series among them."""
+    events = [one for one in sources if one.form == "event"]
+    pages = turn.brain.memory.get_many(Page, (one.page for one in events))
+    homes = {one.id: pages[one.page] for one in events if one.page in pages}
+    titles = {id: own_title(page) for id, page in homes.items()}
+    series = {titles.get(one.id) for one in events if one.series}
+    return titles, {id for id, page in homes.items() if is_of_a_series(page) and titles[id] in series}
 
 
 def _less_its_dates(source: Source, span: Span) -> Span:
