@@ -13,8 +13,9 @@ from typing import Self, cast
 
 from core.folding import slugify, words
 from core.memory import keys
+from core.memory.record_access import BATCH, R
 from core.memory.records import OWNER, Fact, Page, Record, Repair, Source
-from core.memory.repository import BATCH, Memory, R
+from core.memory.repository import Memory
 from core.ports.storage import Json
 
 WITNESSES, WITNESS_SOURCES = 200, 20  # the newest public facts and sources that can bear out a name
