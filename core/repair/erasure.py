@@ -6,9 +6,9 @@ from core.brain import Brain
 from core.capture.saving import queue_steps
 from core.capture.steps import run_steps
 from core.capture.transcriptions import discard_all
-from core.folding import fold, words
+from core.facts.forgotten_people import names_forgotten, sentences_naming
+from core.folding import fold
 from core.language.names.handles import handle
-from core.language.text.sentences import sentences
 from core.memory.batches import update_all
 from core.memory.records import (
     SOMEBODY,
@@ -36,7 +36,9 @@ def erase(brain: Brain, repairs: Iterable[Repair]) -> None:
     """
     finish_undoing(brain)  # it may pass words to these repairs, or still need a page that they hide
     repairs = list(repairs)
-    _erase_from_revisions(brain, [one.page for one in repairs if not one.page_only and _stands(brain, one)])
+    _erase_from_revisions(
+        brain, names_forgotten(brain.memory, (one for one in repairs if _stands(brain, one)))
+    )
     for repair in repairs:
         if _stands(brain, repair):
             _erase(brain, repair)
@@ -50,28 +52,17 @@ def _stands(brain: Brain, repair: Repair) -> bool:
     return repair.state == "erased" or not (brain.memory.get(Repair, repair.id) or repair).is_taken_back
 
 
-def _erase_from_revisions(brain: Brain, forgotten: list[str]) -> None:
-    """Blanks the sentences of earlier revisions that give the full name of one of these people.
+def _erase_from_revisions(brain: Brain, names: list[str]) -> None:
+    """Blanks the sentences of earlier revisions that give one of these names.
 
     A revision has no facts and isn't indexed, so only a walk finds a sentence that the next one dropped.
     """
-    memory = brain.memory
-    people = (page for page in memory.get_many(Page, forgotten).values() if page.type == "person")
-    full = {" ".join(words(page.title)): handle(page.title) for page in people if " " in page.title}
-    namesakes = memory.named(full.values())
-    names = [f" {name} " for name, key in full.items() if key not in namesakes]
-
-    def naming(text: str) -> list[Span]:
-        return [
-            one
-            for one in sentences(text)
-            if any(name in f" {' '.join(words(one.of(text)))} " for name in names)
-        ]
-
-    for source in memory.every(Source) if names else ():
-        if source.replaced_by and naming(source.text):
+    for source in brain.memory.every(Source) if names else ():
+        if source.replaced_by and sentences_naming(names, source.text):
             _delete_original(brain, source)
-            memory.update(Source, source.id, lambda old: _without(old, naming(old.text)))
+            brain.memory.update(
+                Source, source.id, lambda old: _without(old, sentences_naming(names, old.text))
+            )
 
 
 def _erase(brain: Brain, repair: Repair) -> None:

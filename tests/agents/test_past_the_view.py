@@ -5,6 +5,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from core.memory.records import Page, Source
+from tests.support.files import bring
 
 CORE = Path(str(files("core")))
 
@@ -19,6 +20,7 @@ def test_no_other_code_reads_past_the_view():
         "remember.py": 1,
         "people.py": 1,
         "pages.py": 1,
+        "page_view.py": 1,
     }
 
 
@@ -47,3 +49,14 @@ def test_private_facts_join_a_page_that_an_agent_makes(agent, bot):
 
     assert "too low" in bot.show("companies/zorvath")
     assert "too low" not in str(agent.entity(name="Zorvath"))
+
+
+def test_an_earlier_revision_shows_an_agent_nothing_of_somebody_forgotten(agent, bot):
+    bring(bot, {"n.md": "# Plan\n\nSophie Lane is unwell. The roof leaks."})
+    bring(bot, {"n.md": "# Plan\n\nThe roof is mended."})
+    bot.say("Sophie Lane works at Fernlea.")
+    bot.say("forget everything about Sophie")
+
+    shown = str(agent.get_page(slug="n", revision=1))
+
+    assert ("Sophie" in shown, "The roof leaks." in shown) == (False, True)

@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 
 from core.memory.records import Source
+from tests.support.bot import run
 from tests.support.files import bring, calendar
 
 SOPHIE, PRIYA = "CN=Sophie Lane:mailto:sl@fern.test", "CN=Priya Shah:mailto:ps@kite.test"
@@ -80,6 +81,19 @@ def test_erasing_reaches_a_sentence_that_only_an_earlier_revision_has(plain_bot)
 
     assert traces(plain_bot) == []
     assert any("The roof leaks." in one.text for one in plain_bot.brain.memory.every(Source))
+
+
+def test_an_earlier_revision_shows_no_sentence_on_her_from_the_forgetting_until_its_undoing(plain_bot):
+    bring(plain_bot, {"n.md": "# Plan\n\nSophie Lane is unwell. The roof leaks."})
+    bring(plain_bot, {"n.md": "# Plan\n\nThe roof is mended."})
+    plain_bot.say("Sophie Lane works at Fernlea.")
+
+    plain_bot.say("forget everything about Sophie")
+    shown = run("show", "n", "--revision", "1").output
+    assert ("Sophie" in shown, "The roof leaks." in shown) == (False, True)
+
+    plain_bot.say("undo")
+    assert "Sophie Lane is unwell." in run("show", "n", "--revision", "1").output
 
 
 def test_the_others_keep_their_meetings(plain_bot):

@@ -8,12 +8,13 @@ from core.answer.filler import without_framing
 from core.answer.kinds.promise_lists import open_with
 from core.brain import Brain
 from core.facts.addresses import details_of, host
+from core.facts.forgotten_people import names_forgotten, sentences_naming
 from core.facts.truth import Tenure, archived, relations_of, standing, summarised
 from core.facts.web_findings import lines_of, trail
 from core.language.dates.phrases import find_dates
 from core.language.voice import clipped, voice
 from core.language.words.tokens import URL
-from core.memory.records import OWNER, Fact, Page, Source
+from core.memory.records import OWNER, Fact, Hidden, Page, Source
 from core.values import When
 
 TIMELINE, LINE = 200, 400  # the newest facts that are shown, and the characters of each
@@ -44,9 +45,16 @@ def render(brain: Brain, page: Page, now: datetime) -> str:
 
 
 def revision(brain: Brain, page: Page, number: int) -> str | None:
-    """The words of an earlier revision, counting from 1 for the oldest."""
+    """The words of an earlier revision, counting from 1 for the oldest.
+
+    Forgetting a person can't find a sentence that later revisions dropped, so that is left out here.
+    """
     earlier = [source for source in reversed(brain.memory.sources_of(page.id)) if source.replaced_by]
-    return earlier[number - 1].readable if 0 < number <= len(earlier) else None
+    if not 0 < number <= len(earlier):
+        return None
+    source, memory = earlier[number - 1], brain.memory.whole
+    named = sentences_naming(names_forgotten(memory, memory.erasable()), source.text)
+    return source.but(hidden=(*source.hidden, *(Hidden(span, "") for span in named))).readable
 
 
 def _link(page: Page) -> str:
