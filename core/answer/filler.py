@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from core.answer.evidence import Candidate, Note
 from core.answer.inquiry import Inquiry
-from core.capture.meetings.meeting import INVITED, PRESENT, SOME_DATES, TIMED
+from core.capture.meetings.meeting import ALSO_INVITED, INVITED, PRESENT, SOME_DATES, TIMED
 from core.facts.name_context import letter_of
 from core.language.questions.question import Question
 from core.language.requests.enquiries import is_a_question
@@ -71,7 +71,7 @@ def is_only_framing(sentence: Candidate, question: Question) -> bool:
 
 def lists_people(fact: Fact) -> bool:
     """Whether it is the line in which an event names its attendees."""
-    return fact.quote.startswith((PRESENT, INVITED, "Also invited:"))
+    return fact.quote.startswith((PRESENT, INVITED, ALSO_INVITED))
 
 
 def _frames_a_talk(fact: Fact, text: str) -> bool:

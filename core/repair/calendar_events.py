@@ -12,7 +12,7 @@ from typing import NamedTuple
 from core.answer.inquiry import Inquiry
 from core.answer.writers.attribution import undated_title
 from core.brain import Brain
-from core.capture.imports.document_pages import origin_id
+from core.capture.imports.fingerprints import origin_id
 from core.capture.meetings.meeting import TITLED, is_of_a_series, records_of
 from core.language.words.terms import terms
 from core.memory.records import Fact, Page, Source

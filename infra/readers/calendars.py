@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
-from core.capture.meetings.meeting import REPEATS, SOME_DATES
+from core.capture.meetings.meeting import ALSO_INVITED, PLACED, REPEATS, SOME_DATES, TIMED, TITLED
 from core.memory.records import derived_id
 from core.ports.documents import Document, Party
 from infra.readers.bylines import is_robot, mail_party
@@ -157,10 +157,10 @@ class _Series:
         strangers = [address for one in people if not one.name for address in one.addresses]
         title = _text(event, "SUMMARY") or _text(self.master or event, "SUMMARY") or "Event"
         lines = [
-            f"When: {_period(start, _length(event))}{note}",
-            "" if "ATTENDEE" in event else f"What: {title}",
-            f"Where: {place}" if (place := " ".join(_text(event, "LOCATION").split())) else "",
-            f"Also invited: {', '.join(strangers)}" if strangers else "",
+            f"{TIMED} {_period(start, _length(event))}{note}",
+            "" if "ATTENDEE" in event else f"{TITLED} {title}",
+            f"{PLACED} {place}" if (place := " ".join(_text(event, "LOCATION").split())) else "",
+            f"{ALSO_INVITED} {', '.join(strangers)}" if strangers else "",
         ]
         return Document(
             "\n\n".join(["\n".join(filter(None, lines)), _JOINING_DETAILS.sub("", details)]).strip(),

@@ -16,7 +16,15 @@ from core.answer.kinds.plans import LONGEST, event_line, latest_note, period_nam
 from core.answer.kinds.text_answers import answer_from_text
 from core.answer.writers.attribution import undated_title
 from core.capture.meetings.agenda import DAY, Event, events_between, events_of, with_attendees
-from core.capture.meetings.meeting import REPEATS, SOME_DATES, TIMED, TITLED, is_of_a_series, records_of
+from core.capture.meetings.meeting import (
+    PLACED,
+    REPEATS,
+    SOME_DATES,
+    TIMED,
+    TITLED,
+    is_of_a_series,
+    records_of,
+)
 from core.facts.claims import sentence_fact
 from core.language.dates.phrases import find_dates
 from core.language.text.sentences import sentences
@@ -30,7 +38,7 @@ HITS, NEAREST = 50, 5  # pages that a search gives, and those of them that may b
 PAGES = 200  # of the calendar, the nearest that are looked through
 SHOWN, NAMED = 3, 20  # events, and the people of each
 
-_PLACE = re.compile(r"^Where: +\S.*", re.MULTILINE)
+_PLACE = re.compile(rf"^{PLACED} +\S.*", re.MULTILINE)
 _RULE = re.compile(rf"^{REPEATS}.*(?={SOME_DATES})", re.MULTILINE)
 
 

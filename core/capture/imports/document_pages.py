@@ -3,13 +3,14 @@
 Importing one again adds nothing, and a changed one makes a revision.
 """
 
-import unicodedata
-from collections.abc import Iterable
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import replace
 from datetime import datetime, time
+from functools import partial
 
 from core.brain import Brain
 from core.capture.imports.chats import laid_out
+from core.capture.imports.document_cast import DocumentCast, cast_of
+from core.capture.imports.fingerprints import content_of, origin_id
 from core.capture.meetings import attendance, meeting
 from core.capture.meetings.cancellation import call_off
 from core.capture.meetings.recurrence import key_of_series, starts
@@ -19,7 +20,6 @@ from core.capture.saving import queue_steps, steps_for
 from core.capture.stated_jobs import job_line
 from core.capture.tombstones import (
     inherit_tombstones,
-    is_a_forgotten_person,
     with_forgotten_hidden,
     with_former_selves,
 )
@@ -33,7 +33,6 @@ from core.memory.change import retrying
 from core.memory.records import (
     OWNER,
     OWNER_SLUG,
-    SOMEBODY,
     Page,
     Receipt,
     Source,
@@ -47,17 +46,6 @@ from core.values import Mark, Series
 IMPORT = "import"  # the channel of files
 MAX_TITLE = 300
 MAX_ALIASES = 50
-MAX_CAST = 200
-
-
-def origin_id(brain: Brain, origin: str) -> str:
-    """Returns the id that is stored in place of a document's path or key."""
-    return derived_id(brain.id, unicodedata.normalize("NFC", origin))
-
-
-def content_of(document: Document) -> str:
-    """Returns a fingerprint of what a document says, ignoring its path, revision and parts."""
-    return derived_id(_stated(replace(document, repairs=(), path="", revision=0, parts=(), original=None)))
 
 
 def _says_it_is_private(document: Document) -> bool:
@@ -68,17 +56,6 @@ def _says_it_is_private(document: Document) -> bool:
     is_tagged = bool(document.tags) and marks_document(" ".join(f"#{tag}" for tag in document.tags))
     is_a_note = document.form in NOTE_FORMS and not document.published and document.private is None
     return bool(document.private) or is_tagged or (is_a_note and marks_document(document.text))
-
-
-def _stated(value: object) -> object:
-    """Reduces a value to plain lists and strings for a fingerprint, without fields at their defaults.
-
-    That way a field which is added later changes no stored fingerprint.
-    """
-    if is_dataclass(value):
-        found = ((field, getattr(value, field.name)) for field in fields(value))
-        return sorted((field.name, _stated(one)) for field, one in found if one != field.default)
-    return [_stated(one) for one in value] if isinstance(value, tuple) else str(value)
 
 
 def keep_document(
@@ -338,17 +315,7 @@ class Keeper:
     def source(self, page: Page, earlier: int) -> Source:
         """Builds the document's source, with forgotten words hidden, and makes pages for its people."""
         brain, document = self.brain, self.document
-        has_cast = document.form in ("event", "transcript", "mail", "chat")
-        people = (
-            document.people[:MAX_CAST] if has_cast and (document.series or not document.published) else ()
-        )
-        if document.form == "event":
-            people = tuple(filter(self.may_have_a_page, people))
-        if document.thread and people:
-            people = (self.as_known_in_thread(people[0], page), *people[1:])
-        cast = {
-            party: found for party in people if (found := parties.enrol(brain, party, self.now, self.private))
-        }
+        cast = cast_of(brain, document, partial(self.other_records, page), self.now, self.private)
         text, marks = self.words(page, cast)
         source = Source(
             id=derived_id(page.id, self.origin, self.content, earlier),
@@ -359,7 +326,7 @@ class Keeper:
             private=self.private,
             said=self.now,
             learned=self.now,
-            meant=_by_name(cast.values(), text if document.form == "event" else None),
+            meant=cast.by_name(text if document.form == "event" else None),
             content=self.content,
             origin=self.origin,
             form=document.form,
@@ -373,8 +340,8 @@ class Keeper:
             and (dated := [one for one in self.other_records(page) if one.dated])
         ):
             source = source.but(said=dated[0].said, dated=True)
-        if document.form in ("mail", "chat") and people:
-            source = source.but(author=_name(people[0], cast))
+        if document.form in ("mail", "chat") and cast.people:
+            source = source.but(author=cast.name_of(cast.people[0]))
         inherit_tombstones(brain, source.text)
         source = attendance.until_it_begins(_scheduled(source, document), self.now)
         screened = with_forgotten_hidden(brain, source)
@@ -382,30 +349,14 @@ class Keeper:
             return screened.but(original=f"{source.id}.{document.original.suffix}")
         return screened
 
-    def may_have_a_page(self, invited: Party) -> bool:
-        """An invitation makes no page of a bare address, or of somebody who was forgotten."""
-        is_welcome = invited.name and not is_a_forgotten_person(self.brain, parties.name_for(invited))
-        return bool(is_welcome or parties.find(self.brain, invited))
-
-    def as_known_in_thread(self, sender: Party, thread: Page) -> Party:
-        """Gives her full name to "Fen", who writes from a second address in Fenella Drury's thread."""
-        key = handle(sender.name)
-        if len(key) < 3 or " " in key or parties.by_address(self.brain, sender):
-            return sender
-        meant = {
-            id for one in self.other_records(thread) for name, id in one.meant.items() if name.startswith(key)
-        }
-        pages = list(self.memory.pages(meant).values())
-        return replace(sender, name=pages[0].title) if len(pages) == 1 else sender
-
-    def words(self, page: Page, cast: dict[Party, Page]) -> tuple[str, tuple[Mark, ...]]:
+    def words(self, page: Page, cast: DocumentCast) -> tuple[str, tuple[Mark, ...]]:
         """Returns the text to store and its marks. An attendee list or a contact's job may lead it."""
         document = self.document
         if document.messages:
-            return laid_out(document.messages, lambda party: _name(party, cast))
+            return laid_out(document.messages, cast.name_of)
         lead = ""
         if self.type == "meeting" and document.form in ("event", "transcript"):
-            lead = attendance.roster(self.brain, page, self.origin, cast, document.cancelled)
+            lead = attendance.roster(self.brain, page, self.origin, cast.pages, document.cancelled)
         elif (card := self.card()) and card.company:
             lead = job_line(page.title, card)
         lead += "\n\n" if lead else ""
@@ -418,13 +369,3 @@ def _scheduled(source: Source, document: Document) -> Source:
     all_day = not isinstance(document.written, datetime)
     start = datetime.combine(source.said, time(), source.said.tzinfo) if all_day else source.said
     return source.but(ends=start + document.length, all_day=all_day, cancelled=document.cancelled)
-
-
-def _by_name(people: Iterable[Page], text: str | None) -> dict[str, str]:
-    """Their ids by name. One whom `text` doesn't name goes by their id, or erasing would miss the name."""
-    named = {one.handles[0]: one for one in people if one.handles}
-    return {name if text is None or one.title in text else one.id: one.id for name, one in named.items()}
-
-
-def _name(party: Party, cast: dict[Party, Page]) -> str:
-    return cast[party].title if party in cast else parties.name_for(party) or SOMEBODY

@@ -9,7 +9,8 @@ from datetime import datetime
 from pydantic import RootModel
 
 from core.brain import Brain
-from core.capture.imports.document_pages import content_of, keep_document, origin_id
+from core.capture.imports.document_pages import keep_document
+from core.capture.imports.fingerprints import content_of, origin_id
 from core.capture.imports.importer import File, finish, save_document, save_file
 from core.capture.meetings.cancellation import call_off
 from core.capture.provenance import slug_in

@@ -7,7 +7,7 @@ from functools import cached_property
 from math import ceil
 
 from core.brain import Brain
-from core.capture.imports.document_pages import content_of
+from core.capture.imports.fingerprints import content_of
 from core.capture.provenance import NOTE_FORMS
 from core.facts.visibility import public
 from core.language.text.outline import labels_only

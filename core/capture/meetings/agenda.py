@@ -8,9 +8,9 @@ from functools import partial
 from itertools import chain
 
 from core.brain import Brain
-from core.capture.imports.document_pages import origin_id
+from core.capture.imports.fingerprints import origin_id
 from core.capture.meetings.attendance import attend
-from core.capture.meetings.meeting import TITLED, records_of
+from core.capture.meetings.meeting import ALSO_INVITED, TITLED, records_of
 from core.capture.meetings.recurrence import key_of_date, starts
 from core.capture.steps import BATCH, QUICK_STEPS, run_steps
 from core.facts import parties
@@ -22,7 +22,7 @@ LASTING = 200  # events of several days that are looked through
 OVERNIGHT = timedelta(hours=6)  # a party that ends by then is not on the next day too
 DAY = timedelta(days=1)
 
-_UNNAMED = re.compile(r"^Also invited: (.*)", re.MULTILINE)
+_UNNAMED = re.compile(f"^{ALSO_INVITED} (.*)", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,9 +16,9 @@ from core.ports.documents import Document
 
 # Of one length, so that one can replace another without moving any span.
 PRESENT, INVITED, SPEAKERS = "Attendees:", "Invitees: ", "Speakers: "
-# These open the lines of an event that give its time, its title if it has no attendees, and its rule.
-TIMED, TITLED, REPEATS = "When:", "What:", "Repeats "
-FIELDS = (PRESENT, INVITED, TIMED, TITLED, REPEATS, "Where:", "Also invited:")
+# These open an event's lines: its time, title (if nobody is invited), rule, place and bare addresses.
+TIMED, TITLED, REPEATS, PLACED, ALSO_INVITED = "When:", "What:", "Repeats ", "Where:", "Also invited:"
+FIELDS = (PRESENT, INVITED, TIMED, TITLED, REPEATS, PLACED, ALSO_INVITED)
 SOME_DATES = " Its dates include:"  # ends the line on its rule
 NEARBY = timedelta(minutes=20)  # a recording starts about when its event does
 FACTS_A_DAY = 500

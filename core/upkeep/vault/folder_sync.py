@@ -9,7 +9,8 @@ from datetime import datetime
 from functools import cached_property
 
 from core.brain import Brain
-from core.capture.imports.document_pages import keep_document, origin_id
+from core.capture.imports.document_pages import keep_document
+from core.capture.imports.fingerprints import origin_id
 from core.capture.imports.importer import any_read_in_part, finish
 from core.capture.imports.private_copies import Confidences
 from core.capture.private_notes import withhold
