@@ -8,13 +8,14 @@ from core.capture.promises.roles import Agreement, Roles
 from core.language.grammar.clauses import Clause
 from core.language.grammar.parser import Sentence
 from core.language.words.lexicon import language_of, says
-from core.language.words.terms import Deed, keys_of
-from core.language.words.units import NOTHING, Name, Word
+from core.language.words.terms import Deed, keys_of, read_deed
+from core.language.words.units import NOTHING, Name, Word, word_at
 from core.memory.records import Fact, Page
 
 PageOf = Callable[[Name], Page | None]
 
 NAMED, HINTED = 1.0, 0.5  # words name the thing promised, or only point toward it
+MONEY = frozenset(keys_of("money pay repay dollars euros pounds quid bucks 块钱"))
 _SUM = re.compile(r"[$£€¥](\d+(?:,\d{3})*)(?![\dkK])")
 _NUMBERED = re.compile(r"(?<![^\W\d_])([^\W\d_]{2,}) ?#?(\d+)\b")
 
@@ -37,8 +38,12 @@ class Remark:
         return Roles(promise, deed, self.ids).agreement(clauses)
 
     def only_chases(self, promise: Fact) -> bool:
-        """Whether it tells of a reminder about the thing, which keeps only a promise to remind."""
-        return self.sentence.says("chases") and not says(promise.value, "chases", "follows_up")
+        """Whether it tells of a reminder or a word about the thing, which keeps only a promise of that."""
+        deed, words = read_deed(promise.value, self.names), self.sentence.words
+        naming = [i for i, word in enumerate(words) if set(deed.thing) & set(keys_of(word.text))]
+        is_a_topic = bool(naming) and any(word.has("regarding") for word in words[: naming[0]][-3:])
+        is_talk = self.sentence.says("chases") or (is_a_topic and deed.verb not in keys_of(self.text))
+        return is_talk and not says(promise.value, "chases", "follows_up", "contact_verb", "regarding")
 
     def differs_in_sum(self, promise: Fact) -> bool:
         """Whether both give sums of money and share none, or this gives a part: "paid 100 of the 220".
@@ -48,9 +53,16 @@ class Remark:
         figures = [(word, _figures(word.text)) for word in self.sentence.words if word.tag == "number"]
         is_only_a_sum = all(key[0].isdigit() for key in keys_of(promise.value))
         due = _figures(promise.value) if is_only_a_sum else _sums(promise.value)
-        paid = {one for _, own in figures for one in own} if is_only_a_sum else _sums(self.text)
+        bare = (own for word, own in figures if is_only_a_sum or self._is_paid(word))
+        paid = _sums(self.text).union(*bare)
         shares = (own for word, own in figures if self._is_a_share(word))
         return bool(due and paid) and (due.isdisjoint(paid) or any(due.isdisjoint(own) for own in shares))
+
+    def _is_paid(self, figure: Word) -> bool:
+        """Whether it is the 100 of "paid (me) 100", and not the 2 of "paid for 2 sockets"."""
+        words, at = self.sentence.words, self.sentence.words.index(figure)
+        verb = word_at(words, at - 1 - bool(word_at(words, at - 1).refers))
+        return verb.has("repay") and word_at(words, at + 1).tag != "noun"
 
     def _is_a_share(self, figure: Word) -> bool:
         words = self.sentence.words
@@ -86,6 +98,11 @@ class Remark:
         """
         promised = _NUMBERED.findall(promise.value.casefold()) if self.numbered else ()
         return any(keys_of(noun) in self.numbered and number not in self.numbers for noun, number in promised)
+
+
+def only_prepares(verb: Word, deed: Deed) -> bool:
+    """Drafting a contract isn't sending it, and checking a bill isn't paying it."""
+    return verb.has("prepare") and (deed.hands_over or deed.verb in MONEY)
 
 
 def _sums(text: str) -> set[str]:

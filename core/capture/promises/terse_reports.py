@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise
 from typing import NamedTuple
 
-from core.capture.promises.remark import HINTED, NAMED, Remark
+from core.capture.promises.remark import HINTED, NAMED, Remark, only_prepares
 from core.capture.promises.roles import Agreement
 from core.facts.claims import context_of
 from core.language.grammar.clauses import Clause
@@ -78,7 +79,10 @@ def reports_in(
 
 def _by_roles(remark: Remark, clauses: Sequence[Clause], promise: Fact, fit: float) -> float:
     """Lowers the fit of a phrase whose people play other parts: to a hint, or to nothing."""
-    agreement = remark.agreement(promise, read_deed(promise.value, remark.names), clauses)
+    deed = read_deed(promise.value, remark.names)
+    if clauses and all(only_prepares(one.verb, deed) for one in clauses):
+        return 0
+    agreement = remark.agreement(promise, deed, clauses)
     return {Agreement.FULL: fit, Agreement.DOUBTFUL: min(fit, HINTED), Agreement.NONE: 0}[agreement]
 
 
@@ -96,6 +100,17 @@ def _shared(remark: Remark, words: str, promise: Fact) -> frozenset[str]:
 def _only_says_done(words: str, deed: Deed) -> bool:
     """Whether the words add nothing to the deed's own but that it is done: "bins done"."""
     return all(says(one, "done") or deed.keys.issuperset(keys_of(one)) for one in re.findall(r"\w+", words))
+
+
+def _has_another_thing(remark: Remark, words: str) -> bool:
+    """Whether its verb has a thing of its own: "Steve paid the deposit" is not about his certificate."""
+    own = (clause for clause in remark.sentence.clauses if clause.verb.text in words)
+    direct = (thing for clause in own for _, thing in islice(clause.phrases(), 1))
+    return any(
+        one.has("determiner", "possessive") and two.tag == "noun"
+        for thing in direct
+        for one, two in pairwise(thing)
+    )
 
 
 def _fit(remark: Remark, words: str, promise: Fact, note: Source | None) -> float:
@@ -126,6 +141,8 @@ def _fit(remark: Remark, words: str, promise: Fact, note: Source | None) -> floa
     if is_theirs and promise.subject == OWNER and says(promise.value, "follows_up") and not deed.thing:
         return NAMED  # "get back to Ana", and then anything done with Ana
     is_near = bool(shared or set(keys_of(context_of(promise, note))) & set(keys))
+    if not is_near and speaker.is_owner and _has_another_thing(remark, words):
+        return 0
     # That a message comes from them is no hint by itself, unless they promised to be in touch.
     is_enough = speaker.is_owner or deed.verb in keys or says(promise.value, "follows_up")
     if not (is_near or named.difference(() if is_enough else remark.ids.get(speaker, ())) & parties):

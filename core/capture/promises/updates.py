@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from core.capture.promises.remark import HINTED, NAMED, PageOf, Remark
+from core.capture.promises.remark import HINTED, MONEY, NAMED, PageOf, Remark, only_prepares
 from core.capture.promises.roles import Agreement
 from core.capture.promises.terse_reports import reported_in, reports_in
 from core.facts.pages import MAX_ABOUT
@@ -14,6 +14,7 @@ from core.language.requests.instructions import ticks_off
 from core.language.requests.segments import Phrasing
 from core.language.statements.promises import gives_time
 from core.language.text.sentences import sentences
+from core.language.words.lexicon import says
 from core.language.words.terms import Deed, keys_of, read_deed
 from core.language.words.units import word_at
 from core.memory.records import OWNER, PROMISE, Fact, Outcome, Page, Source
@@ -23,7 +24,6 @@ from core.values import When
 PARTIES = 6  # the people in a note whose promises it is compared with
 COMPARED = 30  # open promises: the newest, the newest with each of those people, and the likest in wording
 RAMBLING = 40  # words; in a longer sentence, as dictation gives, a verb and a thing may meet by chance
-_MONEY = frozenset(keys_of("money pay repay dollars euros pounds quid bucks 块钱"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -223,8 +223,7 @@ class _Matcher(Remark):
             return NAMED + len(shared) / len(deed.keys) + bool(self.people)
         language = self.sentence.language
         is_debt = any(
-            key[0].isdigit() or key in _MONEY or "money_unit" in language.classes(key[-1])
-            for key in deed.keys
+            key[0].isdigit() or key in MONEY or "money_unit" in language.classes(key[-1]) for key in deed.keys
         )
         points_back = self.sentence.says("leans_back", "more_time") or (
             is_debt and self.sentence.says("repay")
@@ -237,6 +236,8 @@ class _Matcher(Remark):
         is_of_others = now and before and now.isdisjoint(before)
         if new.predicate != PROMISE or new.subject != promise.subject or other_creditor or is_of_others:
             return False
+        if self.leaves_undone(deed) and says(new.value, "negation"):  # "I haven't sent it yet"
+            return strength >= NAMED
         old_thing, new_thing = set(deed.thing), set(read_deed(new.value, self.names).thing)
         if not new_thing and old_thing:  # "I'll send it on Monday"
             return new.when is not None
@@ -253,10 +254,11 @@ class _Matcher(Remark):
             return strength >= NAMED
         doers = {id for name in clause.doers for id in self.ids.get(name, ())}
         if promise.subject in doers:
-            only_prepares = verb.has("prepare") and deed.hands_over  # drafting a contract isn't sending it
             # Buying bins isn't this week's putting them out.
             is_an_errand = verb.has("deliver") and (not promise.repeats or verb.has("hand_over"))
-            completes = (is_an_errand or verb.has("done", "arrive", "finish")) and not only_prepares
+            completes = (is_an_errand or verb.has("done", "arrive", "finish")) and not only_prepares(
+                verb, deed
+            )
             return completes or keys_of(verb.text)[:1] == (deed.verb,)
         if promise.object in doers:
             return verb.has("receive")

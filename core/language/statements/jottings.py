@@ -74,7 +74,11 @@ def _jotted(sentence: Sentence, words: list[Word], phrase: Phrase, owner: Name) 
         return
     if any(gives_time(one) and one.verb in words for one in sentence.clauses):
         return
-    if (words[0].has("ticks") and language.find(words, "ticked")) or _reschedules(words):
+    if (
+        (words[0].has("ticks") and language.find(words, "ticked"))
+        or _reschedules(words)
+        or words[0].norm == "forget"
+    ):
         return
     first = 0
     while length := language.at(words, first, *_LEADS_IN):
@@ -103,7 +107,9 @@ def _looks_ahead(words: Sequence[Word]) -> bool:
     """Whether the phrase has a sign of what is yet to be done: a day, a duty, or a verb with no tense."""
     is_dated = any(word.date and word.date.read("future").last >= word.date.today for word in words)
     is_a_duty = any(
-        word.has("future", "obligation", "commit", "owe", "await", "request", "still_to_do") for word in words
+        word.has("future", "obligation", "commit", "owe", "await", "request", "still_to_do")
+        and not (word.has("tell") and word_at(words, i + 2).has("nominative"))  # told me he is ill
+        for i, word in enumerate(words)
     )
     verbs = (
         word for word in words if lemmas(word.norm).get("VERB") == word.norm and not word.has("grammar_words")
