@@ -29,6 +29,7 @@ class Discourse:
         self.group: list[Name] = []  # the people named together in the last sentence that had any
         self._named_here: set[Name] = set()
         self._subjects: set[Name] = set()
+        self._nameless: set[str] = set()  # the genders of people whom it speaks of without a name: "Mum"
         self._employers: set[Name] = set()  # names of no known type that stand where a company would
 
     @property
@@ -58,6 +59,7 @@ class Discourse:
                 word.refers = self._meaning(word, here, subject if _is_object(words, i) else None)
             elif word.name and _stands_as_an_employer(word_at(words, i - 1)):
                 self._employers.add(word.name)
+            self._nameless.update(_genders_of_somebody_nameless(words, i))
             following = word_at(words, i + 1 + word_at(words, i + 1).has("adverb"))
             if word.refers and (
                 word.has("nominative") or following.tag == "verb" or following.has("be", "have", "modal")
@@ -87,7 +89,9 @@ class Discourse:
             if name not in (self.speaker, subject) and not name.is_owner
         ]
         if word.has("male", "female"):
-            return self._person("male" if word.has("male") else "female", others)
+            gender = "male" if word.has("male") else "female"
+            local = [name for name in others if name in here or name in self._named_here]
+            return self._person(gender, local if gender in self._nameless else others)
         companies = [
             n for n in others if n.seems("company") or (n in self._employers and not (n.kind or n.guess))
         ]
@@ -117,6 +121,17 @@ class Discourse:
             return []
         chosen.kind, chosen.gender = "person", gender
         return [chosen]
+
+
+def _genders_of_somebody_nameless(words: Sequence[Word], i: int) -> list[str]:
+    """The genders that a noun for a person may have: "Mum", "my brother", "the plumber said"."""
+    word, following = words[i], word_at(words, i + 1)
+    if word.tag != "noun" or word.has("grammar_words"):
+        return []
+    if word.has("kinsman", "kinswoman"):
+        return ["male" if word.has("kinsman") else "female"]
+    speaks = following.tag == "verb" and following.has("report", "tell")
+    return ["male", "female"] if speaks or word.has("kin") else []
 
 
 def _stands_as_an_employer(before: Word) -> bool:
