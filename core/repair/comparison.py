@@ -21,6 +21,7 @@ Run = list[Word]
 LONGEST_VALUE = 2  # ordinary words
 
 _DATE_WORD = re.compile(r"\d+|\b[a-z]{3}|[\u3400-\u9fff]")  # "Tue" is "Tuesday"
+_ORDINAL = re.compile(r"\d{1,2}(?:st|nd|rd|th)")
 # What a new value of each kind may stand in for, the likeliest first.
 _REPLACES = {"number": ("number", "clock", "date"), "clock": ("clock", "number"), "word": ("word", "name")}
 
@@ -347,6 +348,8 @@ def kind_of(word: Word) -> str:
     has_digit = any(map(str.isdigit, word.norm))
     if word.name and not word.name.weak and not has_digit:
         return "name"
+    if _ORDINAL.fullmatch(word.norm):
+        return "date"
     if (has_digit and not word.date) or (word.has("number") and word.tag == "noun"):
         return "clock" if word.norm.endswith(("am", "pm")) or ":" in word.norm else "number"
     return "date" if word.date or (word.has("time_word") and word.norm.endswith("days")) else "word"

@@ -327,6 +327,7 @@ def test_the_last_contact_keeps_up_with_the_calendar():
         ("pricing review is cancelled", ["3 Apr"]),
         ("The review was pushed to 20 May.", ["3 Apr"]),
         ("Yoga is cancelled.", ["7 Apr"]),
+        ("The review is cancelled, room flooded", ["3 Apr"]),
         ("Yoga is cancelled on 14 April.", ["14 Apr"]),
         ("Yoga moved from 14 April to 30 May.", ["14 Apr"]),
         ("The sync is called off.", ["2 Apr"]),

@@ -13,6 +13,7 @@ from core.facts.claims import sentence_fact
 from core.language.dates.clock import time_phrases
 from core.language.dates.phrases import find_dates
 from core.language.requests.segments import Phrasing
+from core.language.statements.jottings import cut
 from core.language.text.sentences import sentences
 from core.language.words.lexicon import language_of, says
 from core.language.words.terms import terms
@@ -66,13 +67,18 @@ def _takes_it_off(brain: Brain, change: Fact, event: Event) -> bool:
 def what_it_calls_off(fact: Fact) -> set[str]:
     """Gives the terms for what a sentence cancels or postpones, or none if it does neither.
 
-    They are those of "the dentist" in "the dentist is cancelled" or "move the dentist to Friday".
+    They are those of "the dentist" in "the dentist is cancelled" or "move the dentist to Friday". What
+    follows a pause, such as a reason, is left out.
     """
-    said = Phrasing(fact.quote)
-    if not said.says("postpone", "cancel"):
-        return set()
+    parts = [one.of(fact.quote) for one in cut(fact.quote)]
+    cued = [n for n, part in enumerate(parts) if says(part, "postpone", "cancel")]
+    return _terms_changed(" ".join(parts[: cued[0] + 1]), fact) if cued else set()
+
+
+def _terms_changed(text: str, fact: Fact) -> set[str]:
+    said = Phrasing(text)
     cues = (range(i, i + said.at(i, "postpone", "cancel")) for i in range(len(said.tokens)))
-    dates = (date.tokens for date in find_dates(fact.quote, fact.said.date()))
+    dates = (date.tokens for date in find_dates(text, fact.said.date()))
     skipped = {i for found in (*cues, *dates, *time_phrases(said.tokens, said.language)) for i in found}
     return set(terms(" ".join(token.text for i, token in enumerate(said.tokens) if i not in skipped)))
 

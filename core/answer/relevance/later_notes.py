@@ -17,9 +17,11 @@ from core.answer.relevance.qualifiers import is_of_another_one
 from core.answer.relevance.scores import Scored
 from core.answer.relevance.structure import may_be_synonyms
 from core.answer.relevance.subjects import Topic
+from core.facts.addresses import addresses_in
 from core.facts.name_context import setting_for
 from core.folding import words
 from core.language.grammar.parser import parse
+from core.language.grammar.sentence_parts import KINDS
 from core.language.questions.question import Wanted
 from core.language.requests.contrasts import content
 from core.language.requests.enquiries import is_a_question
@@ -75,7 +77,7 @@ def later_notes(inquiry: Inquiry, best: Scored, others: Sequence[Scored]) -> lis
     for note in filter(lambda one: _may_update(one, earlier), pool.values()):
         shared = _wording(note) & _wording(earlier)
         news = [one for one in note.sentences if not frames_a_mail(one.fact, one.source)]
-        if not news:
+        if not news or _lacks_the_address(inquiry, earlier, note):
             continue
         one = Scored(note, sorted(news, key=lambda one: -len(shared & set(terms(one.wording)))))
         answering = scored.get(note.source.id)
@@ -103,6 +105,13 @@ def later_notes(inquiry: Inquiry, best: Scored, others: Sequence[Scored]) -> lis
             one.chance = max(one.chance, SURE * (is_a_reply and is_on_it and one.signals["new_value"]))
         later.append(one)
     return sorted(later, key=lambda one: -one.chance)
+
+
+def _lacks_the_address(inquiry: Inquiry, earlier: Note, later: Note) -> bool:
+    """Whether a phone number or an email address was asked for and found, and the later note has none."""
+    text = read_as(later.sentences)
+    is_found = inquiry.question.says(*KINDS, "reaching") and addresses_in(read_as(earlier.sentences))
+    return bool(is_found) and not (addresses_in(text) or says(text, *KINDS))
 
 
 def _is_on_another_matter(inquiry: Inquiry, topic: Topic, note: Note, answering: Scored | None) -> bool:

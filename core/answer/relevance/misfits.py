@@ -26,6 +26,7 @@ LISTED = 3  # pages that a sentence is about
 COMPARED = 24  # words of a note, each embedded alone
 MOST = 0.8  # of a question's words
 ANOTHER_SORT = "is about another sort of the thing"  # the office door, where the garage door was asked
+NO_ATTRIBUTE = "doesn't name the attribute"
 ONLY_A_DEADLINE = "only says by when something is to be done about it"
 
 
@@ -36,7 +37,7 @@ def misfit(subject: Subject, sentences: Sequence[Candidate], context: float) -> 
     if not (first.line or first.turn or any(map(str.isalpha, text))):
         return "is only a figure"
     if not names_the_attribute(question, led):
-        return "doesn't name the attribute"
+        return NO_ATTRIBUTE
     if lacks_a_phone_number(question, text):
         return "has no phone number"
     if lacks_an_email_address(question, text):

@@ -10,11 +10,12 @@ from core.answer.inquiry import Inquiry, Named
 from core.answer.kinds.promise_lists import as_they_stand
 from core.answer.relevance.chances import SURE
 from core.answer.relevance.later_notes import reply_to, updates_of
-from core.answer.relevance.misfits import ONLY_A_DEADLINE
+from core.answer.relevance.misfits import NO_ATTRIBUTE, ONLY_A_DEADLINE
 from core.answer.relevance.scores import Scored
 from core.answer.statements import statement, statements_of
 from core.answer.writers.attribution import dated_line, excerpt, length_of, lines_of, whole_list
 from core.facts.truth import outdated
+from core.language.words.lexicon import says
 from core.language.words.terms import terms
 from core.language.words.units import Word
 from core.memory.records import Page
@@ -92,6 +93,10 @@ def _is_on_the_subject(one: Scored) -> bool:
     signals = one.signals
     if one.misfit == ONLY_A_DEADLINE:
         return one.cover >= 0.5
+    if one.misfit == NO_ATTRIBUTE and not (signals["unnamed"] or says(one.text, "attribute")):
+        return (
+            one.chance >= 2 * NEAR and one.cover > 0 and any(map(str.isdigit, one.text))
+        )  # "the alarm is 2580"
     if signals["unnamed"] or one.misfit:
         return one.lacks_a_name and not one.misfit and bool(signals["words"]) and one.cover > 0.5
     least = NEAR / 3 if signals["named"] else NEAR if one.cover else 2 * NEAR

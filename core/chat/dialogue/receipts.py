@@ -21,6 +21,7 @@ from core.language.requests.intents import ASKS, PLAINLY_ASKS
 from core.language.requests.segments import COMMAND, Phrasing
 from core.language.statements.events import MET
 from core.language.statements.minutes import ATTENDED
+from core.language.statements.relations import FAMILY
 from core.language.voice import Voice, clipped
 from core.language.words.lexicon import WordClasses
 from core.language.words.terms import terms
@@ -238,7 +239,15 @@ class _Receipt:
         else:
             label = voice.line(fact.predicate) or predicate.label
         subject, target = self.by_id[fact.subject].title, self.by_id[fact.object].title
-        role = voice("role", role=clipped(fact.value, 40)) if fact.value else ""
+        if fact.predicate == FAMILY and fact.value:
+            whose = "your_relative" if fact.object == OWNER else "their_relative"
+            return voice(
+                "is_relative", name=subject, whose=voice(whose, name=target, role=clipped(fact.value, 40))
+            )
+        is_ahead = fact.when and fact.phase == "begins" and fact.when.day > fact.said.date()
+        start = voice("starting", date=voice.period(fact.when)) if fact.when and is_ahead else ""
+        details = voice("comma").join(filter(None, [clipped(fact.value, 40), start]))
+        role = voice("role", role=details) if details else ""
         return voice("relation", subject=subject, label=label, object=target, role=role)
 
     def promise_line(self, promise: Promise) -> str:

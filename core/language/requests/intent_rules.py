@@ -197,15 +197,28 @@ class _Message(Phrasing):
         if admission and self.only_left(admission.stop, "grammar_words") and not self.at(first, "wh"):
             before = Span(0, self.after(admission.start).start)
             return Intent("correct", trimmed(self.text, before, PUNCTUATION), tentative=True)
-        contrasts = any(
-            self.norm(j - 1) in (",", "-") or self.are_alike(j - 1, self.skip(j + length, "article"))
+        may_correct = self.contrasts(first) or self.gives_the_actual_value()
+        return Intent("correct", self.whole, tentative=True) if may_correct and not self.ends_asking else None
+
+    def contrasts(self, first: int) -> bool:
+        """Whether it sets one thing against another: "Porto, not Lisbon", "its tea not milk"."""
+        return any(
+            self.norm(j - 1) in (",", "-")
+            or self.are_alike(j - 1, self.skip(j + length, "article"))
+            or 0 < self.at(first, "gives_the_value") < j - bool(self.at(j - 1, "adverb"))
             for j in range(len(self.tokens))
             if (length := self.at(j, "rather_than"))
         )
-        return Intent("correct", self.whole, tentative=True) if contrasts and not self.ends_asking else None
+
+    def gives_the_actual_value(self) -> bool:
+        """Whether a figure or a day follows "is actually"."""
+        cues = (j for j in range(len(self.tokens)) if self.at(j, "be") and self.norm(j + 1) == "actually")
+        rest = range(next(cues, len(self.tokens)), len(self.tokens))
+        return any(self.norm(j)[0].isdigit() or self.at(j, "weekday") for j in rest)
 
     def are_alike(self, right: int, wrong: int) -> bool:
         """Whether the words around a "not" are two figures, two days or two names: "it is 4417 not 4471"."""
+        wrong += self.norm(wrong) in ("$", "€", "£", "¥")
         if right < 0 or wrong >= len(self.tokens):
             return False
         figures = [token for token in self.tokens if token.norm[0].isdigit()]
@@ -242,7 +255,7 @@ class _Message(Phrasing):
     def is_determiner_no(self, i: int) -> bool:
         """Whether this "no" belongs to a noun, as in "no parking on Sundays" but not "no, it's on Friday"."""
         before_noun = self.norm(i + 1).isalpha() and not self.at(
-            i + 1, "second_thought", "correct", "pronoun"
+            i + 1, "second_thought", "correct", "pronoun", "gives_the_value"
         )
         return self.norm(i) == "no" and before_noun
 
@@ -285,7 +298,8 @@ class _Message(Phrasing):
             self.at(i, "be", "do", "have", "modal") and self.at(i + 1, "nominative", "there")
             for i in range(len(self.tokens))
         )
-        if not inverts and any(map(_drops_its_subject, parts)) and not self.says("wh", "asks"):
+        tells = any(map(_drops_its_subject, parts)) or (len(parts) == 1 and _tells_what_happened(parts[0]))
+        if tells and not (inverts or self.says("wh", "asks", "relays")):
             return False
         opens_with_a_verb = any(
             one.at(one.skip(0, "filler"), "be", "do", "have", "modal") or one.shapes.bare_verb(0)
@@ -355,3 +369,15 @@ def _drops_its_subject(part: Segment) -> bool:
     verb = part.skip(first + 2, "adverb")
     is_denied = at.has(first, "do", "have", "modal") and at.has(first + 1, "negation")
     return is_denied and "VERB" in lemmas(at.norm(verb)) and not at.verb_has(verb, "stative")
+
+
+def _tells_what_happened(part: Segment) -> bool:
+    """Whether somebody is said to have been in touch with the speaker: "landlord told me about the rent"."""
+    at = part.shapes
+    return any(
+        at.surely_finite(i)
+        and at.verb_has(i, "tell", "contact_verb")
+        and at.has(i + 1, "speaker", "speakers")
+        for i in range(1 + at.has(0, "determiner", "possessive"), min(4, len(part.tokens)))
+        if not any(at.has(j, "listener", "indefinite") for j in range(i))
+    )
