@@ -51,6 +51,21 @@ FILES = {
     "work.ics": calendar("UID:1\nSUMMARY:Pricing review\nDTSTART:20260414T140000Z\nDTEND:20260414T150000Z"),
     "long.md": "0123456789 " * 10_000 + "\n\nThe gate word is marzipan.",
 }
+# What format 1 had no way to store.
+LATER_FILES = {
+    "club.ics": calendar(
+        "UID:2\nSUMMARY:Book club\nDTSTAMP:20260401T080000Z\nDTSTART;TZID=Europe/Lisbon:20260107T190000\n"
+        "DURATION:PT1H\nRRULE:FREQ=WEEKLY;BYDAY=WE\nEXDATE;TZID=Europe/Lisbon:20270106T190000\n"
+        "ATTENDEE;CN=Nuno Pires:mailto:nuno@club.test\nATTENDEE;CN=Sophie Lane:mailto:sophie@club.test"
+    )
+}
+LATER_MESSAGES = [
+    "permanently forget everything about Sophie Lane",
+    "yes",
+    "I promised Nuno Pires the reading list.",
+    "What do I owe Nuno?",
+    "done 1",
+]
 
 
 def freeze(folder):
@@ -61,7 +76,9 @@ def freeze(folder):
         for at, messages in MESSAGES.items():
             for message in messages:
                 bot.say(message, at=at)
-        bring(bot, FILES)
+        bring(bot, FILES | LATER_FILES)
+        for message in LATER_MESSAGES:
+            bot.say(message)
         fact = {"fact": "Builds run at noon.", "provenance": "the release sample"}
         call(TOOLS["remember"], fact, Grant("agent", bot.brain.id, writes=True), bot.farley.brain, bot.now)
         bot.dream("2026-04-11T04:30")

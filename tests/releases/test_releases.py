@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from core.language.names.handles import handles
-from tests.releases.freeze import FILES, NOW, SETTINGS
+from tests.releases.freeze import FILES, LATER_FILES, NOW, SETTINGS
 from tests.releases.surface import surface
 from tests.support.bot import Bot, run
 from tests.support.files import bring
@@ -40,14 +40,18 @@ def test_there_is_a_release():
     assert RELEASES
 
 
-@pytest.mark.parametrize("kept", ["home", "export"])
-def test_a_brain_opens_whole(release, kept, tmp_path):
-    if kept == "home":
+@pytest.fixture(params=["home", "export"])
+def bot(request, release, tmp_path):
+    if request.param == "home":
         shutil.unpack_archive(release / "home.zip", tmp_path / "home")
     else:
         assert run("restore", release / "export.zip").exit_code == 0
     bot = Bot()
     assert not [one for one in bot.dream(NOW).phases if one.error]
+    return bot
+
+
+def test_a_brain_opens_whole(release, bot):
     pages = json.loads((release / "pages.json").read_text("utf-8"))
     bring(bot, FILES)  # which adds nothing
     assert sorted((page.slug, page.title, page.type) for page in bot.pages()) == sorted(
@@ -58,6 +62,15 @@ def test_a_brain_opens_whole(release, kept, tmp_path):
     assert "deck" not in bot.say("What's open?").text
     for question, answer in ANSWERS.items():
         assert answer in bot.say(question).text, question
+
+
+@pytest.mark.parametrize("release", RELEASES[1:], ids=lambda folder: folder.name, indirect=True)
+def test_a_series_an_erased_person_and_a_ticked_promise_stay_as_they_were(bot):
+    bring(bot, {name: text.replace("20260401T08", "20260412T08") for name, text in LATER_FILES.items()})
+
+    assert "Sophie Lane" not in bot.titles("person")
+    assert "reading list" in bot.say("What's done?").text
+    assert "13 Jan 2027: 19:00" in bot.say("When do I next see Nuno?", "2027-01-01T10:00").text
 
 
 def test_nothing_that_it_offered_has_gone(release, tmp_path):
