@@ -107,11 +107,8 @@ class Comparison:
             return fit if sure and recent and len(self.novel) == 1 else 0
         if self.has_another_subject:
             return fit if sure and recent and set(self.novel) <= set(new.subject) else 0
-        return (
-            fit + self.swaps_a_value
-            if self.is_same_matter(sure, recent) or self.gives_only_a_like_value
-            else 0
-        )
+        may_fit = self.is_same_matter(sure, recent) or self.gives_only_a_like_value
+        return fit + self.swaps_a_value if may_fit else 0
 
     @property
     def spells_the_mistake(self) -> bool:
@@ -277,16 +274,11 @@ class Comparison:
         new = self.new
         elsewhere = set(terms(self.candidate.source.visible[:SHORT])) if recent else set()
         news = [word for word in news if not set(terms(word.text)) <= elsewhere]
-        if new.wrong and not (self.spells_the_mistake and (recent or self.shared)):
-            return False
         if (
-            (new.wrong and self.has_another_subject)
+            self.is_far_fetched(sure, recent)
+            or (new.wrong and self.has_another_subject)
             or self.narrows_the_subject(news)
             or self.has_another_unit
-        ):
-            return False
-        if self.shared and not (
-            new.wrong or new.respells or new.is_denial or self.is_same_matter(sure, recent)
         ):
             return False
         if self.swap and not self.swaps_a_value and not self.is_word_for_word(*self.swap):
@@ -295,6 +287,13 @@ class Comparison:
             return len(news) <= max(1, sum(not word.name for word in self.shared))
         is_a_value = bool(new.wrong) or self.swaps_a_value or new.is_denial
         return is_a_value and not news and (new.is_fragment or self.has_the_same_subject(clause))
+
+    def is_far_fetched(self, sure: bool, recent: bool) -> bool:
+        """Whether only the wrong value, or only a name, ties the correction to this sentence."""
+        if self.new.wrong:
+            return not (self.spells_the_mistake and (recent or self.shared))
+        is_by_its_matter = bool(self.shared) and not (self.new.respells or self.new.is_denial)
+        return is_by_its_matter and not self.is_same_matter(sure, recent)
 
     def is_word_for_word(self, right: Run, wrong: Run) -> bool:
         """Whether ordinary new words plainly replace these old ones.

@@ -1,11 +1,11 @@
 """The rules that find a message's intent from its wording. The first that fits wins."""
 
-import re
 from dataclasses import replace
 from functools import cached_property
 from typing import Final
 
 from core.language.dates.clock import time_phrases
+from core.language.requests.correction_signs import contrasts, gives_the_actual_value, starred
 from core.language.requests.enquiries import asks, enquiry_in
 from core.language.requests.instructions import edits_list, instruction_in
 from core.language.requests.intents import (
@@ -36,7 +36,6 @@ KEYWORDS = 3  # words; a message this short with no verb may be a search
 PUNCTUATION = ":,.;!-–—：，。！"
 _SIGNS_OF_ASKING: WordClasses = ("wh", "asks", "relays", "leads_in", "brief", "promises", "request_talk")
 _CORRECTING: WordClasses = ("correct", "second_thought", "filler")
-_STARRED = re.compile(r"\*([^\s*]+(?: [^\s*]+){0,2})|([^\s*]+)\*")  # "*£19" puts the last message right
 _NOT_A_REQUEST = (":", "a", "an", "of", "out")  # "recap: ...", "find a plumber", "list of ..."
 
 
@@ -178,9 +177,8 @@ class _Message(Phrasing):
         )
 
     def correction(self) -> Intent | None:
-        if starred := _STARRED.fullmatch(self.text.strip()):
-            start = self.whole.start
-            return Intent("correct", Span(*(start + at for at in starred.span(starred.lastindex or 0))))
+        if value := starred(self.text):
+            return Intent("correct", value, tentative=True)
         i = first = self.past_marks(0, "filler")
         sure = False
         while (length := self.at(i, "correct", "second_thought")) and not self.is_determiner_no(i):
@@ -197,36 +195,8 @@ class _Message(Phrasing):
         if admission and self.only_left(admission.stop, "grammar_words") and not self.at(first, "wh"):
             before = Span(0, self.after(admission.start).start)
             return Intent("correct", trimmed(self.text, before, PUNCTUATION), tentative=True)
-        may_correct = self.contrasts(first) or self.gives_the_actual_value()
+        may_correct = contrasts(self, first) or gives_the_actual_value(self)
         return Intent("correct", self.whole, tentative=True) if may_correct and not self.ends_asking else None
-
-    def contrasts(self, first: int) -> bool:
-        """Whether it sets one thing against another: "Porto, not Lisbon", "its tea not milk"."""
-        return any(
-            self.norm(j - 1) in (",", "-")
-            or self.are_alike(j - 1, self.skip(j + length, "article"))
-            or 0 < self.at(first, "gives_the_value") < j - bool(self.at(j - 1, "adverb"))
-            for j in range(len(self.tokens))
-            if (length := self.at(j, "rather_than"))
-        )
-
-    def gives_the_actual_value(self) -> bool:
-        """Whether a figure or a day follows "is actually"."""
-        cues = (j for j in range(len(self.tokens)) if self.at(j, "be") and self.norm(j + 1) == "actually")
-        rest = range(next(cues, len(self.tokens)), len(self.tokens))
-        return any(self.norm(j)[0].isdigit() or self.at(j, "weekday") for j in rest)
-
-    def are_alike(self, right: int, wrong: int) -> bool:
-        """Whether the words around a "not" are two figures, two days or two names: "it is 4417 not 4471"."""
-        wrong += self.norm(wrong) in ("$", "€", "£", "¥")
-        if right < 0 or wrong >= len(self.tokens):
-            return False
-        figures = [token for token in self.tokens if token.norm[0].isdigit()]
-        are_names = right > 0 and all(
-            self.tokens[i].text.istitle() and self.norm(i) != "i" for i in (right, wrong)
-        )
-        are_days = all(self.at(i, "weekday", "month") for i in (right, wrong))
-        return (self.tokens[wrong] in figures and len(figures) == 2) or are_names or are_days
 
     def runs_on(self, i: int) -> bool:
         """Whether a cue that ends here only opens a longer phrase: "correction to the transcript"."""
