@@ -74,22 +74,38 @@ class Remark:
         undone = [one.negated or one.helped_by("obligation", "future") for one in own]
         return bool(undone) and all(undone)
 
-    def names_only_a_part(self, promise: Fact, deed: Deed) -> bool:
-        """Whether it has one of two promised things, or the thing only describes another: "insurance quote".
-
-        With the deed's own verb, as in "paid the insurance premium", the longer name is the same thing.
-        """
+    def leaves_a_doubt(self, promise: Fact, deed: Deed) -> bool:
+        """Whether it tells of only one of two promised things, of another thing, or of a call in vain."""
         keys = set(keys_of(self.text))
         named = [not keys.isdisjoint(one) for one in _things(promise.value, self.names)]
-        uses = [
+        is_in_vain = self.sentence.says("unanswered") and says(promise.value, "follows_up")
+        return (
+            (any(named) and not all(named))
+            or is_in_vain
+            or self._is_news_of_it(deed)
+            or self._is_another(deed)
+        )
+
+    def _is_news_of_it(self, deed: Deed) -> bool:
+        """Whether the thing only describes what has come: "the insurance quote came in"."""
+        describes = [
             two.tag == "noun" and not two.has("done") and deed.keys.isdisjoint(keys_of(two.text))
             for one, two in pairwise([*self.sentence.words, NOTHING])
             if one.tag == "noun" and deed.thing and deed.thing[-1] in keys_of(one.text)
         ]
         arrives = any(one.verb.has("arrive") for one in self.sentence.clauses)
-        return (any(named) and not all(named)) or (
-            arrives and bool(uses) and all(uses) and deed.verb not in keys
-        )
+        return arrives and bool(describes) and all(describes) and deed.verb not in keys_of(self.text)
+
+    def _is_another(self, deed: Deed) -> bool:
+        """Whether another word says which one it is: "water bill" for "gas bill", "my" for "dad's"."""
+        words, lacking = self.sentence.words, set(deed.thing) - set(keys_of(self.text))
+        at = next((i for i, word in enumerate(words) if set(deed.thing) & set(keys_of(word.text))), 0)
+        which = word_at(words, at - 1)
+        if which.has("speaker") and which.has("possessive"):
+            return any(lacking & set(keys_of(one)) for one in self.sentence.language.words_of("kin"))
+        is_a_party = which.name in self.ids
+        is_a_rival = which.tag in ("noun", "name", "date", "number") and not is_a_party
+        return bool(lacking) and is_a_rival and not which.has("change")
 
     def differs_in_number(self, promise: Fact) -> bool:
         """Whether they give one noun different numbers, as with invoice 2041 and invoice 2042.

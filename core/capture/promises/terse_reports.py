@@ -69,8 +69,8 @@ def reports_in(
             own = _shared(remark, words, promise)
             rivals = (other for other, its_fit in fits if other is not promise and its_fit >= min(fit, NAMED))
             stands_out = all(own - _shared(remark, words, other) for other in rivals)
-            is_whole = not remark.names_only_a_part(promise, read_deed(promise.value, remark.names))
-            if fit >= NAMED and done >= SURELY_REPORTED and stands_out and is_whole and source.kind == "note":
+            is_plain = not remark.leaves_a_doubt(promise, read_deed(promise.value, remark.names))
+            if fit >= NAMED and done >= SURELY_REPORTED and stands_out and is_plain and source.kind == "note":
                 found[promise.id] = Report(promise, fit, is_sure=True)
             elif promise is fits[0][0] and not promise.repeats:  # that stays open whatever the answer
                 found.setdefault(promise.id, Report(promise, fit, is_sure=False))

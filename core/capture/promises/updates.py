@@ -161,6 +161,7 @@ class _Matcher(Remark):
     def __init__(self, sentence: Sentence, page_of: PageOf, made: Sequence[Fact], ticks: bool) -> None:
         super().__init__(sentence, page_of)
         self.made, self.ticks, self.keys = made, ticks, set(keys_of(self.text))
+        self.gives_time = any(map(gives_time, sentence.clauses))
 
     def may_concern(self, promise: Fact) -> bool:
         if self.differs_in_number(promise):
@@ -178,11 +179,7 @@ class _Matcher(Remark):
             return Update(promise, deed, "done", strength)
         if again := next((new for new in self.made if self.restates(new, promise, deed, strength)), None):
             return Update(promise, deed, "moved", strength, again.when or promise.when, again)
-        due = (
-            self.new_date()
-            if self.sentence.says("postpone") or any(map(gives_time, self.sentence.clauses))
-            else None
-        )
+        due = self.new_date() if self.sentence.says("postpone") or self.gives_time else None
         if self.sentence.says("cancel") and (strength >= NAMED or len(self.people) == 1):
             if not self.is_only_for_now():
                 return Update(promise, deed, "dropped", strength)
@@ -195,7 +192,7 @@ class _Matcher(Remark):
         if is_kept and not (
             self.differs_in_sum(promise) or self.only_chases(promise) or self.leaves_undone(deed)
         ):
-            is_unsure = len(self.sentence.words) > RAMBLING or self.names_only_a_part(promise, deed)
+            is_unsure = len(self.sentence.words) > RAMBLING or self.leaves_a_doubt(promise, deed)
             return Update(promise, deed, "maybe" if is_unsure else "done", strength)
         return Update(promise, deed, "moved", strength, due) if due else None
 
@@ -228,7 +225,7 @@ class _Matcher(Remark):
         points_back = self.sentence.says("leans_back", "more_time") or (
             is_debt and self.sentence.says("repay")
         )
-        return HINTED if self.people and (beyond_verb or points_back) else 0
+        return HINTED if self.people and (beyond_verb or points_back or self.gives_time) else 0
 
     def restates(self, new: Fact, promise: Fact, deed: Deed, strength: float) -> bool:
         other_creditor = new.object and promise.object and new.object != promise.object

@@ -119,7 +119,8 @@ class _Promise:
         self.early_date = due_date(ahead)  # "Tomorrow I'll send it"
         self.dated = bool(ahead) or any(word.date and _is_ahead(word, "future") for word in self.words)
         self.by_deadline = any(
-            w.date and word_at(self.words, i - 1).has("by_date") for i, w in enumerate(self.words)
+            w.date and word_at(self.words, i - 1 - word_at(self.words, i - 1).has("article")).has("by_date")
+            for i, w in enumerate(self.words)
         )
 
     def claims(self) -> list[Claim]:
