@@ -11,6 +11,8 @@ from core.facts.claims import SHORT
 from core.language.grammar.parser import Sentence
 from core.language.grammar.sentence_parts import entries_in, pieces
 from core.language.requests.contrasts import Contrast, Edit, content, edits_for
+from core.language.requests.correction_signs import CURRENCIES
+from core.language.words.lexicon import says
 from core.language.words.terms import terms
 from core.language.words.units import NOTHING, Name, Word, extent, word_at
 from core.memory.records import Source
@@ -93,6 +95,8 @@ class Comparison:
         if new.wrong:
             is_near = recent or bool(self.shared) or (sure and self.spells_the_mistake)
             return 1 + self.spells_the_mistake + fit if self.mistaken and is_near else 0
+        if not sure and says(new.text, "one_more") and not self.old.says("one_more"):
+            return 0  # "actually had another at 1" tells of a second time
         if new.respells and not new.is_denial:  # no other words than that person's name can be meant
             return 2 + fit if self.mistaken and self.novel else 0
         if new.is_denial:  # it withdraws a sentence only by repeating it
@@ -170,7 +174,7 @@ class Comparison:
 
         "Wait, it's 5pm already" and "that was yesterday" correct nothing.
         """
-        if not (self.swap and self.swaps_a_value):
+        if not (self.swap and self.swaps_a_value) or self.has_another_unit:
             return False
         (right, wrong), said = self.swap, self.new.right
         rest = [*self.novel, *(word for word in said[said.index(right[0]) :] if word.has("adverb"))]
@@ -319,18 +323,27 @@ class Comparison:
 
     @property
     def has_another_unit(self) -> bool:
-        """Whether the new number counts something else: "3 nights" is no correction of "120 a night"."""
+        """Whether the new number counts something else: "3 nights" is no correction of "120 a night".
+
+        Nor is "£28" one of "comes at 8".
+        """
         if not (self.swap and kind_of(self.swap[0][0]) == "number") or self.mistaken:
             return False
         (right, wrong), said, old = self.swap, self.new.right, self.old.words
         unit, following = word_at(said, said.index(right[-1]) + 1), word_at(old, old.index(wrong[-1]) + 1)
-        return unit in self.shared and not _same(unit, following)
+        sign, lead = (
+            word_at(all_of, all_of.index(run[0]) - 1) for all_of, run in ((said, right), (old, wrong))
+        )
+        is_no_sum = sign.norm in CURRENCIES and lead.has("at")
+        return is_no_sum or (unit in self.shared and not _same(unit, following))
 
     def has_the_same_subject(self, clause: Span) -> bool:
         """Whether the correction keeps the clause's subject: "Moira is vegan" is not on "Moira's sister"."""
         subjects = (content(one.subject) for one in self.old.clauses if clause.overlaps(one.verb.span))
         heads = [subject[-1] for subject in subjects if subject][:1]
-        is_swapped = self.swap is not None and any(head in self.swap[1] for head in heads)
+        right, wrong = self.swap or ([], [])
+        stays_subject = self.new.respells or any(word in self.new.subject for word in right)
+        is_swapped = stays_subject and any(head in wrong for head in heads)
         return not content(self.new.subject) or is_swapped or all(head not in self.left for head in heads)
 
     def loses_nothing(self, details: Sequence[Word]) -> bool:
@@ -371,7 +384,8 @@ def _same(one: Word, other: Word) -> bool:
     if one.name and other.name:
         first, second = (set(name.handle.split()) for name in (one.name, other.name))
         return first <= second or second <= first or any(page in other.name.pages for page in one.name.pages)
-    if one.date and other.date:  # "Tuesday" is in "Tuesday the 7th", and "the 4th" in "May 4"
+    if all(word.date or _ORDINAL.fullmatch(word.norm) for word in (one, other)):
+        # "Tuesday" is in "Tuesday the 7th", and "the 4th" in "May 4".
         first, second = (set(_DATE_WORD.findall(word.norm)) - {"the"} for word in (one, other))
         return one.norm == other.norm or (bool(first and second) and (first <= second or second <= first))
     return one.norm == other.norm or terms(one.text) == terms(other.text) != []

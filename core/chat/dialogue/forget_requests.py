@@ -18,6 +18,7 @@ from core.chat.dialogue.turn import Offer, Option, Turn
 from core.errors import Unavailable
 from core.facts.pages import is_filed_by_a_guess
 from core.language.requests.segments import Phrasing
+from core.language.statements.jottings import cut
 from core.language.words.lexicon import WordClass, language_of, says
 from core.language.words.terms import terms
 from core.memory.records import Fact, Page, Repair, Source, Task, blank
@@ -108,7 +109,16 @@ def _points_back(turn: Turn) -> bool:
 
 
 def _meant(turn: Turn) -> Target:
-    return _latest(turn) if _points_back(turn) else _described(turn)
+    if _points_back(turn):
+        return _latest(turn)
+    parts, described = [one.of(turn.body) for one in cut(turn.body)], _described(turn)
+    if not (parts[1:] and _only_says(parts[0], "latest", "filler")):
+        return described
+    # What follows "forget that," may be a reason, or may say what is meant.
+    options = (
+        one for target in (_latest(turn), described) for one in target.options or [target] if one.spans
+    )
+    return Target(options=tuple(dict.fromkeys(options)), is_a_guess=True)
 
 
 def _options(turn: Turn, target: Target) -> list[Option]:

@@ -12,6 +12,7 @@ Known = Mapping[str, Sequence[Page]]
 
 LONGEST = 8  # tokens in a name
 _CLOSERS = {'"': '"', "(": ")", "'": "'"}
+_TITLES_GENDERS = {"mr": "male", "mrs": "female", "ms": "female", "miss": "female"}
 _ADJECTIVES = ("ic", "iac", "arian", "ous")  # endings of words that the dictionary lacks: she is coeliac
 
 
@@ -47,6 +48,9 @@ class NameFinder:
         name = self.name(words, kind="person")
         if len(words) == 1:
             name.text = self.spelled(range(i, words.stop))
+            gender = _TITLES_GENDERS.get(at.norm(i), "")
+            others = [page for page in name.pages if gender and _gender_of(page) not in ("", gender)]
+            name.pages = tuple(page for page in name.pages if page not in others)  # Mrs Benson isn't Kyle
         return range(i, words.stop), name
 
     def with_nickname(self, i: int) -> tuple[range, Name] | None:
@@ -344,3 +348,8 @@ def _only_as_surname(key: str, page: Page) -> bool:
     """Whether a given name matches the page only as its surname. A bare "Kim" is not David Kim."""
     is_surname = page.type == "person" and page.handles[0].endswith(f" {key}")
     return is_surname and key in given_names() and key not in {alias.casefold() for alias in page.aliases}
+
+
+def _gender_of(page: Page) -> str:
+    first = page.title.split()[0].lower().rstrip(".")
+    return page.pronoun or _TITLES_GENDERS.get(first) or given_names().get(first, "")

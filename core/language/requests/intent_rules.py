@@ -269,6 +269,7 @@ class _Message(Phrasing):
             for i in range(len(self.tokens))
         )
         tells = any(map(_drops_its_subject, parts)) or (len(parts) == 1 and _tells_what_happened(parts[0]))
+        tells |= bool(self.at(self.start, "gives_the_value"))  # its bin day
         if tells and not (inverts or self.says("wh", "asks", "relays")):
             return False
         opens_with_a_verb = any(
