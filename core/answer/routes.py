@@ -116,6 +116,12 @@ def _wants(request: Request, chance: float = 0.5) -> Callable[[Inquiry], bool]:
     return lambda inquiry: inquiry.wants(request, chance)
 
 
+def _asks_for_the_status(inquiry: Inquiry) -> bool:
+    """Whether it asks how a matter stands, and not for one fact: "has Dad had any falls?"."""
+    question = inquiry.question
+    return inquiry.wants("status", 0.5) and (not question.is_yes_or_no or question.says("request_talk"))
+
+
 def _asks_for_promises(inquiry: Inquiry) -> bool:
     sounds_so = inquiry.wants("todos", LIKELY) and not asks_what_is_done(inquiry.question)
     return inquiry.question.says("promises", "deadline_word") or sounds_so
@@ -280,7 +286,7 @@ ROUTES = (
     Route("days without plans", days_asked_for, answer_free_days),
     Route("how often an event is", _asks_how_often, answer_frequency),
     Route("a draft", _wants("draft", LIKELY), answer_draft),
-    Route("where a matter stands", _wants("status"), answer_status),
+    Route("where a matter stands", _asks_for_the_status, answer_status),
     Route("all that is known of somebody or something", _asks_for_a_brief, _brief),
     Route("somebody's job", _always, answer_occupation),
     Route("a meeting's decisions", _says("decided"), answer_decisions),

@@ -434,6 +434,12 @@ def test_a_brief_has_a_cancellation_that_was_told_beside_its_meeting():
     )
 
 
+def test_a_brief_counts_a_past_meeting_as_contact_before_any_upkeep():
+    bot = with_calendar(REVIEW)
+    bot.say("Met Mia Torres for coffee.", "2026-04-01T11:00")
+    assert "Last spoke 3 Apr 2026: Pricing review" in bot.say("Brief me on Mia", "2026-04-06T10:00").text
+
+
 def test_how_often_needs_no_capitals_or_question_mark():
     assert "Repeats every week" in with_calendar(SYNC).say("how often is the harbour sync").text
 

@@ -112,6 +112,8 @@ class _Brief:
         voice, citations = self.voice, self.citations
         entries, meetings = self.memory.both(self.entries, self.meetings)
         lines, contact = [self.headline()], last_contact(self.inquiry, self.page)
+        begun = next((one.key.fact for one in entries if one.source.awaited), None)  # upkeep hasn't run since
+        contact = begun if begun and (not contact or begun.day > contact.day) else contact
         last = next((one for one in entries if contact and one.source.id == contact.source), None)
         dated = [one for one in entries if one.source.dated]
         first = dated[-1] if dated[1:] and len(self.facts) < MENTIONS and dated[-1] is not last else None

@@ -217,6 +217,8 @@ def _asked_for(inquiry: Inquiry) -> list[Promise] | None:
         things = [
             word for word in topic if is_a_noun(word) and not question.says("promises", "deadline_word")
         ]
+        focus = [word.text for word in question.words if word.text in things and question.is_focus(word)]
+        things = focus[:1] or things  # "what tablets is Dad on?" is not about every chore for Dad
         if things and set(terms(" ".join(things))).isdisjoint(
             terms(" ".join(one.fact.quote for one in fitting))
         ):

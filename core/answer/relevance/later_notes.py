@@ -25,6 +25,7 @@ from core.language.grammar.sentence_parts import KINDS
 from core.language.questions.question import Wanted
 from core.language.requests.contrasts import content
 from core.language.requests.enquiries import is_a_question
+from core.language.requests.segments import Phrasing
 from core.language.words.lexicon import WordClasses, says
 from core.language.words.terms import terms
 from core.language.words.tokens import is_han
@@ -90,6 +91,8 @@ def later_notes(inquiry: Inquiry, best: Scored, others: Sequence[Scored]) -> lis
         if not one.signals["change"] and _is_on_another_matter(inquiry, topic, note, answering):
             continue
         one.weigh("update")
+        if not (one.signals["change"] or topic.share_in(note.terms) or shared - _names(inquiry, earlier)):
+            one.chance = min(one.chance, MAY_UPDATE / 2)  # it has only a person in common
         if one.chance >= MAY_UPDATE and is_of_another_one(inquiry, best.key.fact, one.key.fact):
             continue
         is_tied = shared or one.signals["known"] or one.signals["same_people"]
@@ -169,6 +172,11 @@ def _may_update(note: Note, earlier: Note) -> bool:
     return is_later and source.dated and not (note.first.turn or source.kind == "web" or is_only_planned)
 
 
+def _names(inquiry: Inquiry, note: Note) -> set[str]:
+    people = (page for page in inquiry.brain.memory.pages(note.about).values() if page.type == "person")
+    return {term for page in people for term in terms(page.title)}
+
+
 def _wording(note: Note) -> set[str]:
     """A note's terms, less figures and single Chinese characters, which say little of its matter."""
     return {term for term in note.terms if term.isalpha() and (len(term) > 1 or not is_han(term))}
@@ -182,13 +190,21 @@ def _of_the_pair(inquiry: Inquiry, earlier: Note, later: Note, kinds: Sequence[W
     return {
         "same_people": float(bool(theirs & others)),
         "other_people": float(bool(theirs & people and others & people and not theirs & others)),
-        "change": float(says(text, "change", "reschedule", "cancel", "correct")),
+        "change": float(says(text, "change", "reschedule", "cancel", "correct") or _opens_with_sorry(later)),
         "new_value": float(any(offers(kind, text, earlier.terms, inquiry.today) for kind in kinds)),
         "meaning": hit.meaning if hit and inquiry.is_legible else 0.0,
         "rank": math.log1p(later.first.rank),
         "legible": float(inquiry.is_legible),
         "is_past": float(question.is_past),
     }
+
+
+def _opens_with_sorry(note: Note) -> bool:
+    """Whether it opens as a correction does. One that was offered and never confirmed is kept as a note."""
+    said = Phrasing(note.source.text)
+    return (
+        note.source.kind == "note" and bool(said.at(0, "second_thought", "correct")) and said.norm(0) != "no"
+    )
 
 
 def _kinds_in(inquiry: Inquiry, note: Note) -> Iterator[Wanted]:
