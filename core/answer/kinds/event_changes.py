@@ -56,9 +56,8 @@ def _changes(brain: Brain, events: Sequence[Event]) -> Iterator[tuple[Event, Fac
 def _takes_it_off(brain: Brain, change: Fact, event: Event) -> bool:
     """Whether it surely cancels the event, or moves it to another day."""
     named = find_dates(change.quote, change.said.date(), True, brain.day_first)
-    if says(
-        blank(change.quote, [one.span for one in named]), "negation", "hedge", "condition"
-    ):  # not "20 May"
+    undated = blank(change.quote, [one.span for one in named])  # "20 May" is no maybe
+    if says(undated, "negation", "hedge", "condition"):
         return False
     moves_away = any(not one.when.holds(event.start.date()) for one in named[-1:])
     return says(change.quote, "cancel") or moves_away

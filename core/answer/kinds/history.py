@@ -56,9 +56,8 @@ def last_contact(inquiry: Inquiry, page: Page) -> Fact | None:
         if _is_from(inquiry, page, source) or _both_speak(inquiry, page, source)
     }
     met += [fact.but(when=None) for fact in recent if fact.source in wrote]
-    off = called_off(
-        inquiry.brain, memory.get_many(Source, [one.source for one in met]).values(), inquiry.now
-    )
+    records = memory.get_many(Source, [one.source for one in met]).values()
+    off = called_off(inquiry.brain, records, inquiry.now)
     past = (fact for fact in dated(memory, met) if fact.day <= inquiry.today and fact.source not in off)
     return max(past, key=lambda fact: (fact.day, fact.said, -fact.span.start), default=None)
 
@@ -207,9 +206,8 @@ def _with_events(inquiry: Inquiry, first: date, last: date) -> list[tuple[date, 
         times = [one.said for one in held.values()]
         events = agenda.events_of(brain, held.values(), min(times) - agenda.DAY, max(times) + agenda.DAY)
     told = (one for one in entries if one[1].source not in held)
-    return sorted(
-        [*((one.start.date(), one) for one in as_held(brain, events)), *told], key=lambda one: one[0]
-    )
+    dated_events = ((one.start.date(), one) for one in as_held(brain, events))
+    return sorted([*dated_events, *told], key=lambda one: one[0])
 
 
 def _day_within(inquiry: Inquiry, fact: Fact, first: date, last: date) -> date | None:

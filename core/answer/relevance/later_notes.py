@@ -202,9 +202,8 @@ def _of_the_pair(inquiry: Inquiry, earlier: Note, later: Note, kinds: Sequence[W
 def _opens_with_sorry(note: Note) -> bool:
     """Whether it opens as a correction does. One that was offered and never confirmed is kept as a note."""
     said = Phrasing(note.source.text)
-    return (
-        note.source.kind == "note" and bool(said.at(0, "second_thought", "correct")) and said.norm(0) != "no"
-    )
+    is_cued = said.at(0, "second_thought", "correct") > 0 and said.norm(0) != "no"  # "no parking on Sundays"
+    return is_cued and note.source.kind == "note"
 
 
 def _kinds_in(inquiry: Inquiry, note: Note) -> Iterator[Wanted]:

@@ -6,6 +6,7 @@ from itertools import groupby, takewhile
 from core.answer.inquiry import Inquiry
 from core.facts.name_context import setting_for
 from core.language.grammar.parser import parse
+from core.language.words.dictionary import lemmas
 from core.language.words.lexicon import WordClasses
 from core.language.words.terms import terms
 from core.language.words.units import Word, word_at
@@ -17,36 +18,44 @@ _OF_ANY: WordClasses = ("change", "attribute", "money_noun", "time_noun", "time_
 
 
 def is_of_another_one(inquiry: Inquiry, earlier: Fact, later: Fact) -> bool:
-    """Whether the question says which one it means, and the later sentence names another in that place."""
+    """Whether the question says which one it means, and the later sentence names another in that place.
+
+    An adjective names none: "the revised quote" may well be the roof's.
+    """
     asked, known, said = (set(terms(text)) for text in (inquiry.question.text, earlier.quote, later.quote))
-    wanted = {place for place, own in _qualifiers(inquiry, earlier, said) if own & asked}
-    rivals = {place for place, own in _qualifiers(inquiry, later, known) if own.isdisjoint(asked)}
+    wanted = {place for place, word in _qualifiers(inquiry, earlier, said) if _is_among(word, asked)}
+    rivals = {
+        place
+        for place, word in _qualifiers(inquiry, later, known)
+        if not _is_among(word, asked) and "ADJ" not in lemmas(word.norm)
+    }
     return bool(wanted and rivals) and (BEFORE in wanted | rivals or not wanted.isdisjoint(rivals))
 
 
-def _qualifiers(inquiry: Inquiry, fact: Fact, others: set[str]) -> Iterator[tuple[str, set[str]]]:
-    """The terms that only this sentence has beside a thing that both name, each with its preposition."""
+def _qualifiers(inquiry: Inquiry, fact: Fact, others: set[str]) -> Iterator[tuple[str, Word]]:
+    """The words that only this sentence has beside a thing that both name, each with its preposition."""
     for sentence in parse(fact.quote, setting_for(inquiry.brain, fact.said.date())):
-        words, end = sentence.words, 0
-        for is_nominal, group in groupby(words, _is_nominal):
-            run = list(group)
-            end += len(run)
-            lead = list(takewhile(lambda word: others.isdisjoint(terms(word.text)), run))
-            if not is_nominal or lead == run or all(word.name for word in run[len(lead) :]):
-                continue
-            link = word_at(words, end)
-            after = takewhile(_is_nominal, words[end + 1 + word_at(words, end + 1).has("article") :])
-            for place, beside in (
-                (BEFORE, lead),
-                (link.norm, list(after) if link.norm in _SAY_WHICH else []),
-            ):
-                if own := _terms(beside) - others:
-                    yield place, own
+        for place, word in _beside_shared_things(sentence.words, others):
+            if terms(word.text) and not (word.has(*_OF_ANY) or _is_among(word, others)):
+                yield place, word
+
+
+def _beside_shared_things(words: Sequence[Word], others: set[str]) -> Iterator[tuple[str, Word]]:
+    end = 0
+    for is_nominal, group in groupby(words, _is_nominal):
+        run = list(group)
+        end += len(run)
+        lead = list(takewhile(lambda word: not _is_among(word, others), run))
+        if is_nominal and not all(word.name for word in run[len(lead) :]):
+            yield from ((BEFORE, word) for word in lead)
+            if (link := word_at(words, end).norm) in _SAY_WHICH:
+                after = words[end + 1 + word_at(words, end + 1).has("article") :]
+                yield from ((link, word) for word in takewhile(_is_nominal, after))
 
 
 def _is_nominal(word: Word) -> bool:
     return word.tag in ("noun", "name")
 
 
-def _terms(words: Sequence[Word]) -> set[str]:
-    return {term for word in words if not word.has(*_OF_ANY) for term in terms(word.text)}
+def _is_among(word: Word, known: set[str]) -> bool:
+    return not known.isdisjoint(terms(word.text))

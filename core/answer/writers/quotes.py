@@ -94,9 +94,8 @@ def _is_on_the_subject(one: Scored) -> bool:
     if one.misfit == ONLY_A_DEADLINE:
         return one.cover >= 0.5
     if one.misfit == NO_ATTRIBUTE and not (signals["unnamed"] or says(one.text, "attribute")):
-        return (
-            one.chance >= 2 * NEAR and one.cover > 0 and any(map(str.isdigit, one.text))
-        )  # "the alarm is 2580"
+        has_a_figure = any(map(str.isdigit, one.text))  # "the alarm is 2580" may be its code
+        return has_a_figure and one.cover > 0 and one.chance >= 2 * NEAR
     if signals["unnamed"] or one.misfit:
         return one.lacks_a_name and not one.misfit and bool(signals["words"]) and one.cover > 0.5
     least = NEAR / 3 if signals["named"] else NEAR if one.cover else 2 * NEAR

@@ -4,6 +4,7 @@ from collections.abc import Container, Mapping, Sequence
 
 from core.language.names.handles import company_stem, handle_of, spellings
 from core.language.words.dictionary import companies, given_names, places, surnames
+from core.language.words.lexicon import says
 from core.language.words.shapes import Shapes
 from core.language.words.units import Name
 from core.memory.records import Page
@@ -12,7 +13,6 @@ Known = Mapping[str, Sequence[Page]]
 
 LONGEST = 8  # tokens in a name
 _CLOSERS = {'"': '"', "(": ")", "'": "'"}
-_TITLES_GENDERS = {"mr": "male", "mrs": "female", "ms": "female", "miss": "female"}
 _ADJECTIVES = ("ic", "iac", "arian", "ous")  # endings of words that the dictionary lacks: she is coeliac
 
 
@@ -48,7 +48,7 @@ class NameFinder:
         name = self.name(words, kind="person")
         if len(words) == 1:
             name.text = self.spelled(range(i, words.stop))
-            gender = _TITLES_GENDERS.get(at.norm(i), "")
+            gender = _gender_by_title(at.norm(i))
             others = [page for page in name.pages if gender and _gender_of(page) not in ("", gender)]
             name.pages = tuple(page for page in name.pages if page not in others)  # Mrs Benson isn't Kyle
         return range(i, words.stop), name
@@ -352,4 +352,8 @@ def _only_as_surname(key: str, page: Page) -> bool:
 
 def _gender_of(page: Page) -> str:
     first = page.title.split()[0].lower().rstrip(".")
-    return page.pronoun or _TITLES_GENDERS.get(first) or given_names().get(first, "")
+    return page.pronoun or _gender_by_title(first) or given_names().get(first, "")
+
+
+def _gender_by_title(title: str) -> str:
+    return "male" if says(title, "mans_title") else "female" if says(title, "womans_title") else ""

@@ -46,9 +46,9 @@ WordClass = Literal[
     # [names]
     "abbreviation", "after_employer", "also_a_thing", "another", "before_a_name", "before_employer",
     "business", "company_noun", "company_or_verb", "company_verb", "familiar", "firm", "firm_or_person",
-    "given_or_word", "holiday", "honorific", "institution", "jargon", "landmark", "legal_form", "nationality",
-    "nickname", "not_an_employer", "occasion", "organisation", "particle", "person_noun", "person_verb",
-    "place_before", "project", "schooling", "surname", "title",
+    "given_or_word", "holiday", "honorific", "institution", "jargon", "landmark", "legal_form", "mans_title",
+    "nationality", "nickname", "not_an_employer", "occasion", "organisation", "particle", "person_noun",
+    "person_verb", "place_before", "project", "schooling", "surname", "title", "womans_title",
     # [time]
     "a_week_later", "ago", "also_a_word", "before_a_length", "before_clock", "before_date", "before_month",
     "before_year", "clock_mark", "counts_on", "day_end", "day_mark", "end_mark", "end_of", "every",
