@@ -449,3 +449,9 @@ def test_a_forgotten_series_is_shown_once_and_by_its_title():
         one for one in with_calendar(SYNC).say("forget the harbour sync").text.split("\n") if "•" in one
     ]
     assert entry.startswith("• Harbour sync: ")
+
+
+def test_events_do_not_crowd_the_list_of_notes():
+    bot = with_calendar(SYNC)
+    bot.say("The roof leaks.")
+    assert listed(bot, "list my notes") == ["1 Apr 2026: The roof leaks."]

@@ -46,6 +46,8 @@ def misfit(subject: Subject, sentences: Sequence[Candidate], context: float) -> 
         return "has no time of day"
     if all(_is_only_a_deadline(subject, one) for one in sentences):
         return ONLY_A_DEADLINE
+    if all(_is_only_a_chore(subject, one) for one in sentences):
+        return "only says that something is to be done with it"
     if first.source.form == "event" and subject.topic and context < MOST:
         return "is an invitation to something else"  # each has a time and a place to offer
     if not (context or subject.named) and any(one.has("male", "female") for one in question.words):
@@ -77,6 +79,14 @@ def _is_only_a_deadline(subject: Subject, sentence: Candidate) -> bool:
         and says(sentence.wording, "by_date")
         and len(find_dates(sentence.wording, sentence.fact.said.date())) == 1
     )
+
+
+def _is_only_a_chore(subject: Subject, sentence: Candidate) -> bool:
+    """Whether it is a to-do that ends with the attribute asked for: "need to change the wifi password"."""
+    asked = {term for word in subject.topic if word.has("attribute") for term in terms(word.text)}
+    to_dos = (one for one in sentence.facts if one.predicate == PROMISE and not one.when)
+    has_a_figure = any(map(str.isdigit, sentence.wording))
+    return not has_a_figure and any(asked.intersection(terms(one.value)[-1:]) for one in to_dos)
 
 
 def has_wanted_kind(subject: Subject, sentences: Sequence[Candidate], cover: float) -> bool:

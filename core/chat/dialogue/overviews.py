@@ -27,14 +27,15 @@ SHOWN, LINE = 10, 160
 
 
 def show_notes(turn: Turn) -> Reply:
-    """Lists how each of the newest notes begins."""
+    """Lists how each of the newest notes begins. Calendar events stand in only if nothing else is new."""
     memory, voice = turn.brain.memory, turn.voice
     facts = [
         fact
         for fact in without_commands(memory, islice(memory.newest(Fact), FACTS_LISTED))
         if not fact.hidden_by and fact.said <= turn.message.at
     ]
-    live = {id for id, one in memory.get_many(Source, {fact.source for fact in facts}).items() if one.live}
+    sources = [one for one in memory.get_many(Source, {fact.source for fact in facts}).values() if one.live]
+    live = {one.id for one in [one for one in sources if one.form != "event"] or sources}
     openings: dict[str, Fact] = {}
     for fact in sorted(facts, key=lambda fact: (fact.said, -fact.span.start)):
         openings[fact.source] = fact
