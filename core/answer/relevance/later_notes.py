@@ -91,8 +91,8 @@ def later_notes(inquiry: Inquiry, best: Scored, others: Sequence[Scored]) -> lis
         if not one.signals["change"] and _is_on_another_matter(inquiry, topic, note, answering):
             continue
         one.weigh("update")
-        if not (one.signals["change"] or topic.share_in(note.terms) or shared - _names(inquiry, earlier)):
-            one.chance = min(one.chance, MAY_UPDATE / 2)  # it has only a person in common
+        if not (one.signals["change"] or _shares_the_matter(inquiry, topic, earlier, note)):
+            one.chance = min(one.chance, MAY_UPDATE / 2)
         if one.chance >= MAY_UPDATE and is_of_another_one(inquiry, best.key.fact, one.key.fact):
             continue
         is_tied = shared or one.signals["known"] or one.signals["same_people"]
@@ -172,9 +172,16 @@ def _may_update(note: Note, earlier: Note) -> bool:
     return is_later and source.dated and not (note.first.turn or source.kind == "web" or is_only_planned)
 
 
-def _names(inquiry: Inquiry, note: Note) -> set[str]:
-    people = (page for page in inquiry.brain.memory.pages(note.about).values() if page.type == "person")
-    return {term for page in people for term in terms(page.title)}
+def _shares_the_matter(inquiry: Inquiry, topic: Topic, earlier: Note, later: Note) -> bool:
+    """Whether the notes have more in common than a person.
+
+    In "when does it renew?" the earlier note gives the matter, so the question's words don't count either.
+    """
+    people = (page for page in inquiry.brain.memory.pages(earlier.about).values() if page.type == "person")
+    shared = (_wording(later) & _wording(earlier)) - {term for page in people for term in terms(page.title)}
+    if inquiry.question.leans_back and not inquiry.named:
+        return bool(shared - set(terms(inquiry.question.text)))
+    return bool(shared or topic.share_in(later.terms))
 
 
 def _wording(note: Note) -> set[str]:

@@ -23,7 +23,8 @@ def is_of_another_one(inquiry: Inquiry, earlier: Fact, later: Fact) -> bool:
     An adjective names none: "the revised quote" may well be the roof's.
     """
     asked, known, said = (set(terms(text)) for text in (inquiry.question.text, earlier.quote, later.quote))
-    wanted = {place for place, word in _qualifiers(inquiry, earlier, said) if _is_among(word, asked)}
+    meant = known if inquiry.question.leans_back else asked  # its "it" is the earlier sentence's
+    wanted = {place for place, word in _qualifiers(inquiry, earlier, said) if _is_among(word, meant)}
     rivals = {
         place
         for place, word in _qualifiers(inquiry, later, known)
