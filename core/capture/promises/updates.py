@@ -15,14 +15,15 @@ from core.language.requests.segments import Phrasing
 from core.language.statements.promises import gives_time
 from core.language.text.sentences import sentences
 from core.language.words.lexicon import says
-from core.language.words.terms import Deed, keys_of, read_deed
+from core.language.words.terms import Deed, keys_of, read_deed, terms
 from core.language.words.units import word_at
 from core.memory.records import OWNER, PROMISE, Fact, Outcome, Page, Source
 from core.memory.repository import Memory
 from core.values import When
 
 PARTIES = 6  # the people in a note whose promises it is compared with
-COMPARED = 30  # open promises: the newest, the newest with each of those people, and the likest in wording
+COMPARED = 30  # open promises: the newest, and the newest with each of those people
+LIKEST = 15  # and for each sentence, the likest in wording
 RAMBLING = 40  # words; in a longer sentence, as dictation gives, a verb and a thing may meet by chance
 
 
@@ -68,14 +69,17 @@ def promises_before(
         *(partial(memory.open_promises, page, COMPARED) for page in [*named[:PARTIES], None])
     )
     theirs = (one for own in lists for one in own)
-    wordings = [span.of(source.text) for span in sentences(source.visible)[:COMPARED]]
-    alike = memory.each(
-        partial(memory.open_like, limit=COMPARED), wordings if len(newest) == COMPARED else ()
-    )
+    wordings = [_telling(span.of(source.text)) for span in sentences(source.visible)[:COMPARED]]
+    alike = memory.each(partial(memory.open_like, limit=LIKEST), wordings if len(newest) == COMPARED else ())
     promises = {one.id: one for one in [*updated, *theirs, *newest, *alike]}.values()
     return [
         one for one in promises if one.source != source.id and one.said <= source.said and not one.hidden_by
     ]
+
+
+def _telling(sentence: str) -> str:
+    """The sentence less its stop words, which tie it to no promise."""
+    return " ".join(filter(terms, sentence.split()))
 
 
 def promise_updates(
