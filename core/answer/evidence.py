@@ -5,6 +5,7 @@
 
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import cached_property, partial
 from heapq import nlargest
 from itertools import groupby
@@ -28,6 +29,7 @@ from core.values import Span
 
 HITS = 12
 PAGES, MENTIONS = 4, 60  # pages that the question names, and the newest facts on each
+NEWS = 20  # of those facts, how many are read for the latest word
 COMMENTS = 5
 STAFF, COMPLETED = 6, 8  # a company's newest jobs; notes on a timeline that are read whole
 LINES = 4  # of a conversation
@@ -122,19 +124,27 @@ class Evidence:
 
     candidates: list[Candidate]
     degraded: str
+    unread: Sequence[Hit] = ()  # what the search found from before the time asked for
 
 
-def gather(inquiry: Inquiry, pages: Sequence[Page], query: str = "") -> Evidence:
-    """Collects sentences from the search, the pages' timelines and the previous answer's notes."""
+def gather(
+    inquiry: Inquiry, pages: Sequence[Page], query: str = "", after: datetime | None = None
+) -> Evidence:
+    """Collects sentences from the search, the pages' timelines and the previous answer's notes.
+
+    With `after`, it reads only the hits that were said later, and the end of each timeline.
+    """
     memory, asked = inquiry.brain.memory, inquiry.question.text
     behind_pronouns = [page.title for page in pages if set(terms(page.title)).isdisjoint(terms(asked))]
     query = " ".join([query or asked, *behind_pronouns])
     memory.expect(Fact, inquiry.shown[:PAGES])
     found, mentions = memory.both(
         partial(retrieve_widely, inquiry.brain, query, inquiry.now, HITS),
-        partial(_mentions, memory, pages[:PAGES]),
+        partial(_mentions, memory, pages[:PAGES], after),
     )
-    sources = {hit.source.id: hit.source for hit in found.hits}
+    unread = [hit for hit in found.hits if after and hit.source.said <= after]
+    hits = [hit for hit in found.hits if hit not in unread]
+    sources = {hit.source.id: hit.source for hit in hits}
     shown = {fact.source for fact in memory.get_many(Fact, inquiry.shown[:PAGES]).values()}
     stored, *others = memory.together(
         partial(memory.facts_of, *sources),
@@ -142,23 +152,27 @@ def gather(inquiry: Inquiry, pages: Sequence[Page], query: str = "") -> Evidence
         partial(in_whole_notes, memory, mentions, skipped=sources),
         partial(memory.each, lambda source: memory.facts_of(source)[:MENTIONS], shown),
     )
-    facts = [fact for hit in found.hits for fact in _sentences_of(hit, stored, windows_of(hit))]
+    facts = [fact for hit in hits for fact in _sentences_of(hit, stored, windows_of(hit))]
     facts += [fact for own in others for fact in own]
     memory.expect(Page, (id for fact in facts for id in fact.about))
     sources |= memory.get_many(Source, {fact.source for fact in facts} - sources.keys())
-    return Evidence(candidates_from(inquiry, facts, sources, found.hits), found.degraded)
+    return Evidence(candidates_from(inquiry, facts, sources, found.hits), found.degraded, unread)
 
 
-def _mentions(memory: Memory, pages: Sequence[Page]) -> list[Fact]:
-    """The newest facts on these pages, and on the staff of those that are companies."""
-    timeline = partial(memory.timeline, limit=MENTIONS)
+def _mentions(memory: Memory, pages: Sequence[Page], after: datetime | None) -> list[Fact]:
+    """The newest facts on these pages, and on the staff of those that are companies, who share one limit."""
+    limit = NEWS if after else MENTIONS
 
     def of_the_staff() -> list[Fact]:
-        return memory.each(timeline, memory.each(partial(staff_of, memory), pages)[: 2 * PAGES - len(pages)])
+        staff = memory.each(partial(staff_of, memory), pages)[: 2 * PAGES - len(pages)]
+        return memory.each(lambda one: memory.timeline(one, limit // len(staff)), staff)
 
-    own, theirs = memory.both(partial(memory.each, timeline, pages), of_the_staff)
-    memory.expect(Source, (fact.source for fact in (*own, *theirs)))
-    return own + theirs
+    own, theirs = memory.both(
+        partial(memory.each, partial(memory.timeline, limit=limit), pages), of_the_staff
+    )
+    facts = [fact for fact in (*own, *theirs) if not after or fact.said > after]
+    memory.expect(Source, (fact.source for fact in facts))
+    return facts
 
 
 def staff_of(memory: Memory, page: Page) -> list[Page]:

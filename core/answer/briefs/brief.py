@@ -34,7 +34,7 @@ from core.replies import Gap
 from core.values import When
 
 SUBJECTS, WHO_SHOWN, MEETINGS = 3, 6, 2
-MENTIONS = 60  # the newest facts that are read
+MENTIONS = 40  # the newest facts that are read; the night's summary keeps what lasts of older ones
 LATEST, COMPARED, LASTING, FROM_THE_WEB = 7, 15, 3, 3  # notes, and then sentences
 ROOM, LINE = 1900, 220  # characters; the heads-up comes on top
 WHO = ("works_at", "founded", "advises", "lives_in")

@@ -64,18 +64,22 @@ def later_notes(inquiry: Inquiry, best: Scored, others: Sequence[Scored]) -> lis
     if best.key.turn or not earlier.source.dated or question.says("earlier", "first_time"):
         return []
     pages = list(inquiry.brain.memory.pages(best.key.about - {inquiry.asker}).values())
-    found = notes_from(gather(inquiry, pages, f"{question.text} {best.text[:QUERY]}").candidates)
+    evidence = gather(inquiry, pages, f"{question.text} {best.text[:QUERY]}", after=earlier.source.said)
+    found = notes_from(evidence.candidates)
     scored = {one.note.source.id: one for one in reversed(others)}
     pool = {
         one.source.id: one
         for one in [*_replies(inquiry, earlier), *(one.note for one in others), *reversed(found)]
     }
     holding = Counter(term for one in pool.values() for term in _wording(one))
+    for hit in (one for one in evidence.unread if one.source.id not in pool):
+        holding.update(set(terms(hit.span.of(hit.source.visible))))
     asked = Topic(inquiry, [*question.topic(), *(word for word in question.words if word.name)])
     later, topic = [], Topic(inquiry, question.topic())
     kinds = [question.wants] if question.wants else list(_kinds_in(inquiry, earlier))
-    inquiry.brain.memory.expect(Page, (id for note in pool.values() for id in note.about))
-    for note in filter(lambda one: _may_update(one, earlier), pool.values()):
+    possible = [note for note in pool.values() if _may_update(note, earlier)]
+    inquiry.brain.memory.expect(Page, (id for note in [earlier, *possible] for id in note.about))
+    for note in possible:
         shared = _wording(note) & _wording(earlier)
         news = [one for one in note.sentences if not frames_a_mail(one.fact, one.source)]
         if not news or _lacks_the_address(inquiry, earlier, note):
