@@ -36,7 +36,6 @@ from core.errors import Unavailable
 from core.facts.addresses import addresses_in
 from core.language.questions.figures import reckoning_for
 from core.language.questions.question import Question
-from core.language.requests.intents import Request
 from core.language.words.lexicon import WordClass
 from core.language.words.units import Word, phrases, word_at
 
@@ -112,14 +111,10 @@ def _says(*classes: WordClass) -> Callable[[Inquiry], bool]:
     return lambda inquiry: inquiry.question.says(*classes)
 
 
-def _wants(request: Request, chance: float = 0.5) -> Callable[[Inquiry], bool]:
-    return lambda inquiry: inquiry.wants(request, chance)
-
-
 def _asks_for_the_status(inquiry: Inquiry) -> bool:
     """Whether it asks how a matter stands, and not for one fact: "has Dad had any falls?"."""
     question = inquiry.question
-    return inquiry.wants("status", 0.5) and (not question.is_yes_or_no or question.says("request_talk"))
+    return inquiry.wants("status") and (not question.is_yes_or_no or question.says("request_talk"))
 
 
 def _asks_for_promises(inquiry: Inquiry) -> bool:
@@ -285,7 +280,7 @@ ROUTES = (
     Route("a stretch of days", _asks_about_days, _days),
     Route("days without plans", days_asked_for, answer_free_days),
     Route("how often an event is", _asks_how_often, answer_frequency),
-    Route("a draft", _wants("draft", LIKELY), answer_draft),
+    Route("a draft", lambda one: one.wants("draft", LIKELY), answer_draft),
     Route("where a matter stands", _asks_for_the_status, answer_status),
     Route("all that is known of somebody or something", _asks_for_a_brief, _brief),
     Route("somebody's job", _always, answer_occupation),
