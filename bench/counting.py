@@ -52,9 +52,12 @@ class Distant:
         def counted(call: Callable[[], T]) -> tuple[T, int]:
             return call(), self.waits
 
-        ended = side_by_side([partial(counted, call) for call in calls])
+        ended = self.run([partial(counted, call) for call in calls])
         self._waits.set(max((waits for _, waits in ended), default=self.waits))
         return [result for result, _ in ended]
+
+    def run(self, calls: Sequence[Callable[[], T]]) -> list[T]:
+        return side_by_side(calls)
 
     def __getattr__(self, method: str) -> Any:
         def call(*arguments: Any, **options: Any) -> Any:

@@ -2,18 +2,17 @@
 
 from datetime import date, datetime, time, timedelta
 from itertools import pairwise
-from statistics import median
 
 import pytest
 from dateutil.rrule import rrulestr
 
-from bench.counting import Distant
 from core.capture.imports.polls import poll_feeds
 from core.capture.meetings.agenda import events_between
 from core.memory.records import Source
 from tests.support.bot import Bot
 from tests.support.files import bring, calendar
 from tests.support.site import Site
+from tests.support.waits import waits_for
 
 YOGA = """UID:yoga
 SUMMARY:Yoga
@@ -53,16 +52,6 @@ TZOFFSETTO:-0400
 END:DAYLIGHT
 END:VTIMEZONE
 """
-
-
-def usual_waits(bot, question):
-    """The median of several asks, and the reply. Threads race for what both read, which can add a wait."""
-    store, counts = bot.farley.store, []
-    for _ in range(7):
-        bot.farley.store = Distant(store, 0.005)  # so that reads overlap, as they do across a network
-        text = bot.say(question).text
-        counts.append(bot.farley.store.waits)
-    return median(counts), text
 
 
 def with_calendar(*events, header="", **settings):
@@ -285,7 +274,7 @@ def test_a_brief_waits_no_longer_for_the_meetings_to_come(tmp_path):
     def waits(name):
         bot = with_calendar(YOGA.replace("Yoga", f"Yoga with {name}"), home=tmp_path / name)
         bot.say("Met Noah Berg, who works at Tarn. I'll send him a quote by Friday.")
-        count, text = usual_waits(bot, "What should I know before meeting Noah?")
+        count, text = waits_for(bot, "What should I know before meeting Noah?")
         return count, "Next meetings" in text
 
     assert waits("Noah") == (waits("Ivo")[0], True)
@@ -396,9 +385,9 @@ def test_an_agenda_waits_no_longer_for_more_events(tmp_path):
         events = (f"UID:{n}\nSUMMARY:Visit {n}\nDTSTART:20260403T1{n}0000" for n in range(count))
         bot = with_calendar(*events, home=tmp_path / str(count))
         bot.say("Visit 0 is cancelled.")
-        usual, text = usual_waits(bot, "what's on Friday?")
+        taken, text = waits_for(bot, "what's on Friday?")
         assert "is cancelled" in text
-        return usual
+        return taken
 
     assert waits(6) == waits(2)
 

@@ -18,6 +18,7 @@ from core.signals import Speaker
 from handlers.cli.files import terminal_message
 from infra.stores.sqlite import SqliteStore
 from tests.support.bot import Bot
+from tests.support.waits import Orderly, waits_for
 
 NOTES = [
     "Met Alice Wang, who runs engineering at Acme. I'll send her a quote by Friday.",
@@ -39,34 +40,25 @@ KEYS = st.sampled_from([kind + id for kind in ("source/", "page/", "state/", "fa
 STEPS = st.tuples(st.sampled_from(["get", "expect", "scan", "put", "delete", "clash"]), KEYS)
 
 
-def across_a_network(**settings):
-    bot = Bot(embedding_model="off", rerank_model="off", **settings)
-    bot.farley.store = Distant(bot.farley.store, 0)
-    return bot
-
-
 def test_replies_are_the_same_side_by_side_as_one_after_another(plain_bot, tmp_path):
-    distant = across_a_network(home=tmp_path / "distant")
+    distant = Bot(embedding_model="off", rerank_model="off", home=tmp_path / "distant")
+    distant.farley.store = Distant(distant.farley.store, 0)
 
     for message in [*NOTES, *QUESTIONS]:
         assert distant.say(message).text == plain_bot.say(message).text
 
 
 @pytest.mark.parametrize("message", ["Alice Wang thinks that the tender should wait.", *QUESTIONS])
-def test_a_message_waits_for_few_round_trips(message):
-    bot = across_a_network()
+def test_a_message_waits_for_few_round_trips(plain_bot, message):
     for note in NOTES:
-        bot.say(note)
-    before = bot.farley.store.waits
+        plain_bot.say(note)
 
-    bot.say(message)
-
-    assert bot.farley.store.waits - before <= 22
+    assert waits_for(plain_bot, message)[0] <= 16
 
 
-def test_a_chat_adds_at_most_two_round_trips_before_its_reply():
-    bot, replies = across_a_network(), []
-    store = bot.farley.store
+def test_a_chat_adds_at_most_two_round_trips_before_its_reply(plain_bot):
+    bot, replies = plain_bot, []
+    bot.farley.store = store = Orderly(bot.farley.store)
     in_a_chat = chat_with(bot.farley, lambda: replies.append(store.waits))
     for say in (bot.say, in_a_chat):
         say("The roof needs new tiles.")
