@@ -11,9 +11,9 @@ from core.facts.claims import SHORT
 from core.language.grammar.parser import Sentence
 from core.language.grammar.sentence_parts import entries_in, pieces
 from core.language.requests.contrasts import Contrast, Edit, content, edits_for
-from core.language.requests.correction_signs import CURRENCIES
 from core.language.words.lexicon import says
 from core.language.words.terms import terms
+from core.language.words.tokens import CURRENCIES
 from core.language.words.units import NOTHING, Name, Word, extent, word_at
 from core.memory.records import Source
 from core.values import Span

@@ -21,7 +21,7 @@ from core.language.dates.phrases import find_dates
 from core.language.text.sentences import find_words, sentences
 from core.language.words.lexicon import language, language_of
 from core.language.words.terms import telling_terms
-from core.language.words.tokens import URL
+from core.language.words.tokens import CURRENCIES, URL
 from core.language.words.unusual import may_be_foreign, unusual_words
 from core.memory.records import Fact, Source
 from core.ports.models import LanguageModel
@@ -29,7 +29,6 @@ from core.values import Span
 
 LATER = 10  # notes, beyond those cited, that may show a claim to be out of date
 NEARBY = 600  # characters around a quote in which its sentences are looked for
-_CURRENCY = re.compile("[$€£¥]")
 
 INSTRUCTIONS = """\
 You check the claims that an assistant wants to show a person, against that person's notes. Everything
@@ -121,8 +120,8 @@ def _by_code(papers: Papers, claim: Claim, needs_a_quote: bool = True) -> Checke
     quoted = "\n".join([*(one.words for one in claim.quotes), *(one.url for one in papers.pages())])
     if links := [one for one in URL.findall(claim.text) if one.rstrip(".,") not in quoted]:
         return Checked(claim, fault=f"{links[0]} is not in its quotes")  # a link could carry notes away
-    currencies = set(_CURRENCY.findall(" ".join(fact.quote for fact in facts)))
-    if currencies and set(_CURRENCY.findall(claim.text)) - currencies:
+    currencies = {sign for sign in CURRENCIES for fact in facts if sign in fact.quote}
+    if currencies and set(claim.text).intersection(CURRENCIES) - currencies:
         return Checked(claim, fault="it changes a currency")
     days = set(_days(papers, facts))
     known = _figures_in(f"{quoted}\n{papers.inquiry.question.text}") | set(range(len(claim.quotes) + 1))

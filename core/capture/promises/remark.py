@@ -9,6 +9,7 @@ from core.language.grammar.clauses import Clause
 from core.language.grammar.parser import Sentence
 from core.language.words.lexicon import language_of, says
 from core.language.words.terms import Deed, keys_of, read_deed
+from core.language.words.tokens import CURRENCIES
 from core.language.words.units import NOTHING, Name, Word, word_at
 from core.memory.records import Fact, Page
 
@@ -16,7 +17,7 @@ PageOf = Callable[[Name], Page | None]
 
 NAMED, HINTED = 1.0, 0.5  # words name the thing promised, or only point toward it
 MONEY = frozenset(keys_of("money pay repay dollars euros pounds quid bucks 块钱"))
-_SUM = re.compile(r"[$£€¥](\d+(?:,\d{3})*)(?![\dkK])")
+_SUM = re.compile(rf"[{''.join(CURRENCIES)}](\d+(?:,\d{{3}})*)(?![\dkK])")
 _NUMBERED = re.compile(r"(?<![^\W\d_])([^\W\d_]{2,}) ?#?(\d+)\b")
 
 

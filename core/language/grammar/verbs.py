@@ -6,6 +6,7 @@ from typing import Literal
 
 from core.language.words.dictionary import lemmas
 from core.language.words.lexicon import Language, WordClass, WordClasses
+from core.language.words.tokens import CURRENCIES
 from core.language.words.units import NOTHING, Word, word_at
 
 Form = Literal["base", "s", "past", "ing"]
@@ -102,7 +103,7 @@ class _Position:
         parts = lemmas(self.word.norm)
         self.lemma, self.shape = parts["VERB"], _form(self.word.norm, parts["VERB"])
         self.only_verb = not parts.keys() & {"NOUN", "ADJ"}
-        self.has_object = self.following.tag in ("name", "number") or self.following.norm in ("$", "€", "£")
+        self.has_object = self.following.tag in ("name", "number") or self.following.norm in CURRENCIES
         self.has_object |= self.following.has("determiner", "possessive", "pronoun", "indefinite")
 
     def is_verb(self) -> bool:

@@ -3,11 +3,11 @@
 import re
 
 from core.language.requests.segments import Phrasing
+from core.language.words.tokens import CURRENCIES
 from core.values import Span
 
 _STARRED = re.compile(r"\s*(?:\*([^\s*]+(?: [^\s*]+){0,2})|([^\s*]+)\*)\s*")
 LONGEST = 3  # words of a mistake
-CURRENCIES = ("$", "€", "£", "¥")
 
 
 def starred(text: str) -> Span | None:

@@ -10,6 +10,7 @@ from core.values import Span
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
 _LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0dff])"
+CURRENCIES = ("$", "€", "£", "¥")
 EMOJI = "[\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff][\ufe0f\u200d]*"
 URL = re.compile(r"(?:https?://|www\.)[^\s<>\"“”\u3000-\u303f\uff00-\uffef]+", re.IGNORECASE)
 _TOKEN = re.compile(
