@@ -8,7 +8,7 @@ from core.capture.promises.roles import Agreement, Roles
 from core.language.grammar.clauses import Clause
 from core.language.grammar.parser import Sentence
 from core.language.words.lexicon import language_of, says
-from core.language.words.terms import Deed, keys_of, read_deed
+from core.language.words.terms import Deed, keys_of
 from core.language.words.tokens import CURRENCIES
 from core.language.words.units import NOTHING, Name, Word, word_at
 from core.memory.records import Fact, Page
@@ -30,6 +30,7 @@ class Remark:
             name: set(page.ids) for name in [*sentence.names, sentence.speaker] if (page := page_of(name))
         }
         self.people = [name for name in self.ids if not name.is_owner and name.seems("person")]
+        self.keys = frozenset(keys_of(self.text))
         self.names = frozenset(key for name in self.ids for key in keys_of(name.text))
         self.numbered = {keys_of(noun) for noun, _ in _NUMBERED.findall(self.text.casefold())} - {()}
         self.numbers = re.findall(r"\d+", self.text)
@@ -38,13 +39,17 @@ class Remark:
         """How well the people of these clauses play the parts that the promise gives them."""
         return Roles(promise, deed, self.ids).agreement(clauses)
 
-    def only_chases(self, promise: Fact) -> bool:
+    def only_chases(self, promise: Fact, deed: Deed) -> bool:
         """Whether it tells of a reminder or a word about the thing, which keeps only a promise of that."""
-        deed, words = read_deed(promise.value, self.names), self.sentence.words
-        naming = [i for i, word in enumerate(words) if set(deed.thing) & set(keys_of(word.text))]
-        is_a_topic = bool(naming) and any(word.has("regarding") for word in words[: naming[0]][-3:])
-        is_talk = self.sentence.says("chases") or (is_a_topic and deed.verb not in keys_of(self.text))
+        is_a_topic = any(word.has("regarding") for word in self._before_the_thing(deed)[-3:])
+        is_talk = self.sentence.says("chases") or (is_a_topic and deed.verb not in self.keys)
         return is_talk and not says(promise.value, "chases", "follows_up", "contact_verb", "regarding")
+
+    def _before_the_thing(self, deed: Deed) -> list[Word]:
+        """The words before the first that names the promised thing. Empty if none names it."""
+        words = self.sentence.words
+        naming = (i for i, word in enumerate(words) if set(deed.thing) & set(keys_of(word.text)))
+        return words[: next(naming, 0)]
 
     def differs_in_sum(self, promise: Fact) -> bool:
         """Whether both give sums of money and share none, or this gives a part: "paid 100 of the 220".
@@ -77,8 +82,7 @@ class Remark:
 
     def leaves_a_doubt(self, promise: Fact, deed: Deed) -> bool:
         """Whether it tells of only one of two promised things, of another thing, or of a call in vain."""
-        keys = set(keys_of(self.text))
-        named = [not keys.isdisjoint(one) for one in _things(promise.value, self.names)]
+        named = [not self.keys.isdisjoint(one) for one in _things(promise.value, self.names)]
         is_in_vain = self.sentence.says("unanswered") and says(promise.value, "follows_up")
         return (
             (any(named) and not all(named))
@@ -95,13 +99,11 @@ class Remark:
             if one.tag == "noun" and deed.thing and deed.thing[-1] in keys_of(one.text)
         ]
         arrives = any(one.verb.has("arrive") for one in self.sentence.clauses)
-        return arrives and bool(describes) and all(describes) and deed.verb not in keys_of(self.text)
+        return arrives and bool(describes) and all(describes) and deed.verb not in self.keys
 
     def _is_another(self, deed: Deed) -> bool:
         """Whether another word says which one it is: "water bill" for "gas bill", "my" for "dad's"."""
-        words, lacking = self.sentence.words, set(deed.thing) - set(keys_of(self.text))
-        at = next((i for i, word in enumerate(words) if set(deed.thing) & set(keys_of(word.text))), 0)
-        which = word_at(words, at - 1)
+        which, lacking = [NOTHING, *self._before_the_thing(deed)][-1], set(deed.thing) - self.keys
         if which.has("speaker") and which.has("possessive"):
             return any(lacking & set(keys_of(one)) for one in self.sentence.language.words_of("kin"))
         is_a_party = which.name in self.ids

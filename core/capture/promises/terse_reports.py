@@ -118,16 +118,13 @@ def _fit(remark: Remark, words: str, promise: Fact, note: Source | None) -> floa
     parties, speaker = {promise.subject, promise.object} - {"", OWNER}, remark.sentence.speaker
     named = {id for name in remark.people for id in remark.ids[name]}
     is_theirs = bool(named & {*parties, *promise.about})
+    deed = read_deed(promise.value, remark.names)
     differs = remark.differs_in_number(promise) or remark.differs_in_sum(promise)
-    if differs or remark.only_chases(promise) or (named and parties and not is_theirs):
+    if differs or remark.only_chases(promise, deed) or (named and parties and not is_theirs):
         return 0
     if not speaker.is_owner and promise.subject not in remark.ids.get(speaker, ()):
         return 0  # somebody's message can only keep a promise of theirs
-    deed, shared, keys = (
-        read_deed(promise.value, remark.names),
-        _shared(remark, words, promise),
-        keys_of(words),
-    )
+    shared, keys = _shared(remark, words, promise), keys_of(words)
     if remark.leaves_undone(deed):
         return 0
     if promise.repeats and not (shared and (deed.verb in keys or _only_says_done(words, deed))):

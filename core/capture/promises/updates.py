@@ -164,7 +164,7 @@ class _Matcher(Remark):
 
     def __init__(self, sentence: Sentence, page_of: PageOf, made: Sequence[Fact], ticks: bool) -> None:
         super().__init__(sentence, page_of)
-        self.made, self.ticks, self.keys = made, ticks, set(keys_of(self.text))
+        self.made, self.ticks = made, ticks
         self.gives_time = any(map(gives_time, sentence.clauses))
 
     def may_concern(self, promise: Fact) -> bool:
@@ -194,7 +194,7 @@ class _Matcher(Remark):
             )
         is_kept = any(self.fulfils(clause, promise, deed, strength) for clause in self.sentence.clauses)
         if is_kept and not (
-            self.differs_in_sum(promise) or self.only_chases(promise) or self.leaves_undone(deed)
+            self.differs_in_sum(promise) or self.only_chases(promise, deed) or self.leaves_undone(deed)
         ):
             is_unsure = len(self.sentence.words) > RAMBLING or self.leaves_a_doubt(promise, deed)
             return Update(promise, deed, "maybe" if is_unsure else "done", strength)
