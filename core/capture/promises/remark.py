@@ -39,7 +39,18 @@ class Remark:
         """How well the people of these clauses play the parts that the promise gives them."""
         return Roles(promise, deed, self.ids).agreement(clauses)
 
-    def only_chases(self, promise: Fact, deed: Deed) -> bool:
+    def verdict(self, promise: Fact, deed: Deed) -> Agreement:
+        """How far the remark can be a report that the promise is kept, whoever its people are."""
+        if (
+            self.differs_in_number(promise)
+            or self._differs_in_sum(promise)
+            or self._only_chases(promise, deed)
+            or self.leaves_undone(deed)
+        ):
+            return Agreement.NONE
+        return Agreement.DOUBTFUL if self._leaves_a_doubt(promise, deed) else Agreement.FULL
+
+    def _only_chases(self, promise: Fact, deed: Deed) -> bool:
         """Whether it tells of a reminder or a word about the thing, which keeps only a promise of that."""
         is_a_topic = any(word.has("regarding") for word in self._before_the_thing(deed)[-3:])
         is_talk = self.sentence.says("chases") or (is_a_topic and deed.verb not in self.keys)
@@ -51,7 +62,7 @@ class Remark:
         naming = (i for i, word in enumerate(words) if set(deed.thing) & set(keys_of(word.text)))
         return words[: next(naming, 0)]
 
-    def differs_in_sum(self, promise: Fact) -> bool:
+    def _differs_in_sum(self, promise: Fact) -> bool:
         """Whether both give sums of money and share none, or this gives a part: "paid 100 of the 220".
 
         A deposit of £150 is not the one of £500. Where only a sum is owed, a bare figure is money.
@@ -80,7 +91,7 @@ class Remark:
         undone = [one.negated or one.helped_by("obligation", "future") for one in own]
         return bool(undone) and all(undone)
 
-    def leaves_a_doubt(self, promise: Fact, deed: Deed) -> bool:
+    def _leaves_a_doubt(self, promise: Fact, deed: Deed) -> bool:
         """Whether it tells of only one of two promised things, of another thing, or of a call in vain."""
         named = [not self.keys.isdisjoint(one) for one in _things(promise.value, self.names)]
         is_in_vain = self.sentence.says("unanswered") and says(promise.value, "follows_up")

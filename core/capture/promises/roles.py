@@ -17,10 +17,10 @@ from core.memory.records import OWNER, Fact
 
 
 class Agreement(IntEnum):
-    """How a report's people agree with a promise's. Only a full agreement keeps it without asking."""
+    """How well a report agrees with a promise. Only a full agreement keeps it without asking."""
 
     NONE = 0  # it is another deed: the thing went the other way, or is somebody else's
-    DOUBTFUL = 1  # somebody else did it or got it, perhaps on a party's behalf
+    DOUBTFUL = 1  # it may be: somebody else did it, say, perhaps on a party's behalf
     FULL = 2
 
 

@@ -60,7 +60,7 @@ def reports_in(
     for words, clauses, done in reported:
         notes = memory.get_many(Source, {one.source for one in promises})
         fits = [(one, _fit(remark, words, one, notes.get(one.source))) for one in promises]
-        fits = [(one, _by_roles(remark, clauses, one, fit)) for one, fit in fits if fit]
+        fits = [(one, _lowered(remark, clauses, one, fit)) for one, fit in fits if fit]
         fits = [
             (one, fit) for one, fit in fits if fit > (0 if done >= REPORTED else _least_in_a_forward(one))
         ]
@@ -69,7 +69,7 @@ def reports_in(
             own = _shared(remark, words, promise)
             rivals = (other for other, its_fit in fits if other is not promise and its_fit >= min(fit, NAMED))
             stands_out = all(own - _shared(remark, words, other) for other in rivals)
-            is_plain = not remark.leaves_a_doubt(promise, read_deed(promise.value, remark.names))
+            is_plain = remark.verdict(promise, read_deed(promise.value, remark.names)) is Agreement.FULL
             if fit >= NAMED and done >= SURELY_REPORTED and stands_out and is_plain and source.kind == "note":
                 found[promise.id] = Report(promise, fit, is_sure=True)
             elif promise is fits[0][0] and not promise.repeats:  # that stays open whatever the answer
@@ -77,10 +77,11 @@ def reports_in(
     return [one for one in found.values() if one.is_sure] or list(found.values())[:1]
 
 
-def _by_roles(remark: Remark, clauses: Sequence[Clause], promise: Fact, fit: float) -> float:
-    """Lowers the fit of a phrase whose people play other parts: to a hint, or to nothing."""
+def _lowered(remark: Remark, clauses: Sequence[Clause], promise: Fact, fit: float) -> float:
+    """Lowers a fit to nothing if the phrase tells of another deed, or to a hint if others did it."""
     deed = read_deed(promise.value, remark.names)
-    if clauses and all(only_prepares(one.verb, deed) for one in clauses):
+    prepares = bool(clauses) and all(only_prepares(one.verb, deed) for one in clauses)
+    if prepares or remark.verdict(promise, deed) is Agreement.NONE:
         return 0
     agreement = remark.agreement(promise, deed, clauses)
     return {Agreement.FULL: fit, Agreement.DOUBTFUL: min(fit, HINTED), Agreement.NONE: 0}[agreement]
@@ -118,15 +119,12 @@ def _fit(remark: Remark, words: str, promise: Fact, note: Source | None) -> floa
     parties, speaker = {promise.subject, promise.object} - {"", OWNER}, remark.sentence.speaker
     named = {id for name in remark.people for id in remark.ids[name]}
     is_theirs = bool(named & {*parties, *promise.about})
-    deed = read_deed(promise.value, remark.names)
-    differs = remark.differs_in_number(promise) or remark.differs_in_sum(promise)
-    if differs or remark.only_chases(promise, deed) or (named and parties and not is_theirs):
+    if named and parties and not is_theirs:
         return 0
     if not speaker.is_owner and promise.subject not in remark.ids.get(speaker, ()):
         return 0  # somebody's message can only keep a promise of theirs
+    deed = read_deed(promise.value, remark.names)
     shared, keys = _shared(remark, words, promise), keys_of(words)
-    if remark.leaves_undone(deed):
-        return 0
     if promise.repeats and not (shared and (deed.verb in keys or _only_says_done(words, deed))):
         return 0  # it is always open, so any passing mention would fit: "ordered more pills"
     if is_han(words):

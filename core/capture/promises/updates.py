@@ -193,10 +193,8 @@ class _Matcher(Remark):
                 else None
             )
         is_kept = any(self.fulfils(clause, promise, deed, strength) for clause in self.sentence.clauses)
-        if is_kept and not (
-            self.differs_in_sum(promise) or self.only_chases(promise, deed) or self.leaves_undone(deed)
-        ):
-            is_unsure = len(self.sentence.words) > RAMBLING or self.leaves_a_doubt(promise, deed)
+        if is_kept and (verdict := self.verdict(promise, deed)) > Agreement.NONE:
+            is_unsure = len(self.sentence.words) > RAMBLING or verdict < Agreement.FULL
             return Update(promise, deed, "maybe" if is_unsure else "done", strength)
         return Update(promise, deed, "moved", strength, due) if due else None
 
