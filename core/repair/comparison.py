@@ -1,6 +1,5 @@
 """One earlier sentence beside a correction: how well they fit, and what would change."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,14 +15,11 @@ from core.language.words.terms import terms
 from core.language.words.tokens import CURRENCIES
 from core.language.words.units import NOTHING, Name, Word, extent, word_at
 from core.memory.records import Source
+from core.repair.word_matches import Run, are_same, counts_from_today, is_among, kind_of, runs, spells
 from core.values import Span
-
-Run = list[Word]
 
 LONGEST_VALUE = 2  # ordinary words
 
-_DATE_WORD = re.compile(r"\d+|\b[a-z]{3}|[\u3400-\u9fff]")  # "Tue" is "Tuesday"
-_ORDINAL = re.compile(r"\d{1,2}(?:st|nd|rd|th)")
 # What a new value of each kind may stand in for, the likeliest first.
 _REPLACES = {"number": ("number", "clock", "date"), "clock": ("clock", "number"), "word": ("word", "name")}
 
@@ -54,11 +50,11 @@ class Comparison:
         self.mistaken = [
             word
             for word in known
-            if _among(word, new.wrong) and (not new.respells or _spells(word, new.wrong))
+            if is_among(word, new.wrong) and (not new.respells or spells(word, new.wrong))
         ]
         self.respelt = self.names_respelt(known) if new.respells else []
         self.mistaken = self.mistaken if new.wrong else self.respelt
-        self.left = [word for word in known if not _among(word, said) or word in self.respelt]
+        self.left = [word for word in known if not is_among(word, said) or word in self.respelt]
         self.swap = self.find_swap()
 
     def names_respelt(self, known: Sequence[Word]) -> list[Word]:
@@ -72,14 +68,14 @@ class Comparison:
         meant = [
             word
             for word in full
-            if _among(word, self.new.right) or any(page.id in pages for page in word.refers[0].pages)
+            if is_among(word, self.new.right) or any(page.id in pages for page in word.refers[0].pages)
         ]
         people = [word for word in full if word.refers[0].may_be("person")]
         return meant or (people if len(people) == 1 and not owners else [])
 
     def is_known(self, word: Word, known: Sequence[Word]) -> bool:
         """Whether the earlier sentence has this word, or is about whomever it names."""
-        return _among(word, known) or bool(word.name and self.is_about(word.name))
+        return is_among(word, known) or bool(word.name and self.is_about(word.name))
 
     def is_about(self, name: Name) -> bool:
         """Whether the earlier sentence has this name, or is filed under its page."""
@@ -134,7 +130,7 @@ class Comparison:
         if any(not (name.is_owner or name.weak or self.is_about(name)) for name in owners):
             return True
         alike = [
-            one.subject for one in clauses if any(_among(word, subject) for word in content(one.subject))
+            one.subject for one in clauses if any(is_among(word, subject) for word in content(one.subject))
         ]
         is_narrower = any(word in self.novel or word.has("speaker") for word in subject)
         return is_narrower and bool(alike) and all(set(one) & set(self.left) for one in alike)
@@ -160,8 +156,8 @@ class Comparison:
         (right, wrong), old, new = self.swap, self.old.words, self.new.right
         following = word_at(old, old.index(wrong[-1]) + 1), word_at(new, new.index(right[-1]) + 1)
         leading = word_at(old, old.index(wrong[0]) - 1), word_at(new, new.index(right[0]) - 1)
-        stands_alike = any(content([one]) and _same(one, other) for one, other in (leading, following))
-        return stands_alike or len(self.left) - len(wrong) < sum(_among(word, old) for word in self.shared)
+        stands_alike = any(content([one]) and are_same(one, other) for one, other in (leading, following))
+        return stands_alike or len(self.left) - len(wrong) < sum(is_among(word, old) for word in self.shared)
 
     @property
     def swaps_a_value(self) -> bool:
@@ -178,7 +174,7 @@ class Comparison:
             return False
         (right, wrong), said = self.swap, self.new.right
         rest = [*self.novel, *(word for word in said[said.index(right[0]) :] if word.has("adverb"))]
-        is_alike = kind_of(right[0]) == kind_of(wrong[0]) and not _counts_from_today(right[0])
+        is_alike = kind_of(right[0]) == kind_of(wrong[0]) and not counts_from_today(right[0])
         return is_alike and set(rest) <= set(right)
 
     def find_swap(self) -> tuple[Run, Run] | None:
@@ -203,7 +199,7 @@ class Comparison:
     def shared_around(self, run: Run) -> int:
         """How many of the correction's other words are in the same clause."""
         clause = self.clause_of(run[0])
-        return sum(_among(word, self.shared) for word in self.old.words if clause.overlaps(word.span))
+        return sum(is_among(word, self.shared) for word in self.old.words if clause.overlaps(word.span))
 
     def clause_of(self, word: Word) -> Span:
         parts = (entry for piece in pieces(self.old) for entry in entries_in(self.old, piece))
@@ -255,7 +251,9 @@ class Comparison:
         verbs = [w for w in new.right[1:] if w.tag == "verb"]  # an opening "vet" only looks like one
         news = [w for w in self.novel if w not in right and not (self.mistaken and w in verbs)]
         news += [
-            w for w in new.rest if not (w.has("small_talk", "thanks", "correct") or _among(w, self.old.words))
+            w
+            for w in new.rest
+            if not (w.has("small_talk", "thanks", "correct") or is_among(w, self.old.words))
         ]
         named, text = " ".join(word.text for word in new.wrong), self.candidate.source.text
         edits = [one for now, was in swaps for one in edits_for(was, text, now, new.text, named)]
@@ -335,7 +333,7 @@ class Comparison:
             word_at(all_of, all_of.index(run[0]) - 1) for all_of, run in ((said, right), (old, wrong))
         )
         is_no_sum = sign.norm in CURRENCIES and lead.has("at")
-        return is_no_sum or (unit in self.shared and not _same(unit, following))
+        return is_no_sum or (unit in self.shared and not are_same(unit, following))
 
     def has_the_same_subject(self, clause: Span) -> bool:
         """Whether the correction keeps the clause's subject: "Moira is vegan" is not on "Moira's sister"."""
@@ -353,49 +351,3 @@ class Comparison:
             count <= offered[kind] + 2 * (kind == "word")
             for kind, count in Counter(map(kind_of, details)).items()
         )
-
-
-def kind_of(word: Word) -> str:
-    """Classes a word as "name", "clock", "number", "date" or a plain "word"."""
-    has_digit = any(map(str.isdigit, word.norm))
-    if word.name and not word.name.weak and not has_digit:
-        return "name"
-    if _ORDINAL.fullmatch(word.norm):
-        return "date"
-    if (has_digit and not word.date) or (word.has("number") and word.tag == "noun"):
-        return "clock" if word.norm.endswith(("am", "pm")) or ":" in word.norm else "number"
-    return "date" if word.date or (word.has("time_word") and word.norm.endswith("days")) else "word"
-
-
-def _counts_from_today(word: Word) -> bool:
-    """Whether it is a relative date such as "tomorrow", which in an older note would be another day."""
-    return word.date is not None and len(word.date.options) == 1 and not any(map(str.isdigit, word.norm))
-
-
-def _among(word: Word, others: Sequence[Word]) -> bool:
-    return any(_same(word, other) for other in others)
-
-
-def _spells(word: Word, others: Sequence[Word]) -> bool:
-    return any(set(word.norm.split()) >= set(other.norm.split()) for other in others)
-
-
-def _same(one: Word, other: Word) -> bool:
-    if one.name and other.name:
-        first, second = (set(name.handle.split()) for name in (one.name, other.name))
-        return first <= second or second <= first or any(page in other.name.pages for page in one.name.pages)
-    if all(word.date or _ORDINAL.fullmatch(word.norm) for word in (one, other)):
-        # "Tuesday" is in "Tuesday the 7th", and "the 4th" in "May 4".
-        first, second = (set(_DATE_WORD.findall(word.norm)) - {"the"} for word in (one, other))
-        return one.norm == other.norm or (bool(first and second) and (first <= second or second <= first))
-    return one.norm == other.norm or terms(one.text) == terms(other.text) != []
-
-
-def runs(words: Sequence[Word], among: Sequence[Word]) -> list[Run]:
-    """The words in groups that stand next to each other and are of one kind."""
-    found: list[Run] = []
-    for word in words:
-        last = found[-1][-1] if found else None
-        adjacent = last and among.index(word) - among.index(last) == 1 and kind_of(word) == kind_of(last)
-        found.append([*found.pop(), word] if adjacent else [word])
-    return found

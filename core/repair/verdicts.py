@@ -11,9 +11,9 @@ from core.language.requests.contrasts import Edit, content, edited
 from core.language.words.terms import terms
 from core.language.words.units import Word, extent, word_at
 from core.memory.records import Fact, Repair, Source, derived_id
-from core.repair.comparison import kind_of, runs
 from core.repair.correction import patched
 from core.repair.hiding import hide
+from core.repair.word_matches import kind_of, runs
 from core.values import Span
 
 
