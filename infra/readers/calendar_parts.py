@@ -15,7 +15,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo, available_timezones
 
-from core.capture.meetings.recurrence import CYCLE, planned, steps
+from core.capture.meetings.recurrence import CYCLE, parts_of, planned, steps
 from core.values import Series
 
 UNITS = ("VEVENT", "VTODO", "VJOURNAL")
@@ -230,7 +230,7 @@ def _rule(rule: Any, start: Moment) -> tuple[str, datetime | None] | None:
 
 
 def _keeps_to(rule: str, month: int) -> bool:
-    parts = dict(part.split("=") for part in rule.split(";"))
+    parts = parts_of(rule)
     picks_days = any(name.startswith("BY") for name in parts)
     return parts["FREQ"] == "YEARLY" and (parts.get("BYMONTH") == str(month) or not picks_days)
 

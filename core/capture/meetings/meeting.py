@@ -24,6 +24,7 @@ NEARBY = timedelta(minutes=20)  # a recording starts about when its event does
 FACTS_A_DAY = 500
 _GENERIC = frozenset(terms("meeting notes minutes transcript recording call summary recap with"))
 _VAGUE_LABELS = ("people", "who", "with")  # a project has these lists too
+_BETWEEN_NAMES = re.compile(r"[,;，、\n]| and ")
 _LIST_ITEM = re.compile(r"\s*(?:[-*•]|\d+[.)])\s")
 
 
@@ -45,7 +46,7 @@ def listing(text: str, but: Collection[str] = ()) -> str:
 def is_minutes(document: Document) -> bool:
     """Whether a document lists at least two attendees, and so counts as a meeting's minutes."""
     listed = listing(document.text, but=() if document.written else _VAGUE_LABELS)
-    names = [name.strip("-*•[] ") for name in re.split(r"[,;，、\n]| and ", listed)]
+    names = [name.strip("-*•[] ") for name in _BETWEEN_NAMES.split(listed)]
     return sum(bool(name) and not name[0].islower() for name in names) > 1
 
 
@@ -117,7 +118,7 @@ def records_of(brain: Brain, page: Page) -> list[Source]:
 
 def listed_people(brain: Brain, text: str, meant: Mapping[str, str] | None = None) -> set[str]:
     """Returns the ids of the known pages that a text lists as attendees."""
-    entries = re.split(r"[,;，、\n]| and ", re.sub(r"\(.*?\)", "", listing(text)))
+    entries = _BETWEEN_NAMES.split(re.sub(r"\(.*?\)", "", listing(text)))
     keys = {key for entry in entries[:100] if (key := handle(entry[:200]))}
     named = {key: pages[0].id for key, pages in brain.memory.named(keys).items() if len(pages) == 1}
     return {id for key, id in {**named, **(meant or {})}.items() if key in keys}

@@ -46,6 +46,11 @@ def steps(rule: str, start: datetime, last: datetime) -> Iterator[datetime]:
     return takewhile(lambda one: one <= last, (one.replace(year=one.year - ahead) for one in late))
 
 
+def parts_of(rule: str) -> dict[str, str]:
+    """An RRULE's values by name."""
+    return dict(re.findall(r"(\w+)=([^;]*)", rule))
+
+
 def key_of_date(series: Series, start: datetime) -> str:
     """The key that one date has as an event of its own, whichever file or feed gives it.
 
@@ -64,7 +69,7 @@ def key_of_series(key: str) -> str:
 
 def _skipped_ahead(rule: str, start: datetime, first: datetime) -> datetime:
     """Moves a rule's start on by whole periods to a little before `first`, so its age costs nothing."""
-    parts = dict(re.findall(r"(\w+)=([^;]*)", rule))
+    parts = parts_of(rule)
     interval = int(parts.get("INTERVAL", 1))
     if days := _DAYS.get(parts["FREQ"], 0) * interval:
         return start + timedelta(days * max(0, (first - start).days // days - 1))
