@@ -45,7 +45,7 @@ class Remark:
             self.differs_in_number(promise)
             or self._differs_in_sum(promise)
             or self._only_chases(promise, deed)
-            or self.leaves_undone(deed)
+            or self._leaves_undone(deed)
         ):
             return Agreement.NONE
         return Agreement.DOUBTFUL if self._leaves_a_doubt(promise, deed) else Agreement.FULL
@@ -85,7 +85,7 @@ class Remark:
         words = self.sentence.words
         return bool(self.sentence.language.at(words, words.index(figure) + 1, "share_of"))
 
-    def leaves_undone(self, deed: Deed) -> bool:
+    def _leaves_undone(self, deed: Deed) -> bool:
         """Whether it says that the deed itself is still to be done: "but I haven't renewed yet"."""
         own = (one for one in self.sentence.clauses if keys_of(one.verb.text)[:1] == (deed.verb,))
         undone = [one.negated or one.helped_by("obligation", "future") for one in own]

@@ -182,7 +182,8 @@ class _Matcher(Remark):
         if self.ticks and strength >= NAMED:
             return Update(promise, deed, "done", strength)
         if again := next((new for new in self.made if self.restates(new, promise, deed, strength)), None):
-            return Update(promise, deed, "moved", strength, again.when or promise.when, again)
+            due = self.day_given_by(again)
+            return Update(promise, deed, "moved" if due else "open", strength, due, again)
         due = self.new_date() if self.sentence.says("postpone") or self.gives_time else None
         if self.sentence.says("cancel") and (strength >= NAMED or len(self.people) == 1):
             if not self.is_only_for_now():
@@ -197,6 +198,11 @@ class _Matcher(Remark):
             is_unsure = len(self.sentence.words) > RAMBLING or verdict < Agreement.FULL
             return Update(promise, deed, "maybe" if is_unsure else "done", strength)
         return Update(promise, deed, "moved", strength, due) if due else None
+
+    def day_given_by(self, again: Fact) -> When | None:
+        """The day for which a promise is made again. "Haven't sent it today" gives none."""
+        is_ahead = again.when is not None and again.when.day > self.sentence.today
+        return again.when if is_ahead or not says(again.value, "negation") else None
 
     def is_only_for_now(self) -> bool:
         """Whether it calls a deed off for one day, or gives it another: "can't do the fan today"."""
@@ -235,7 +241,7 @@ class _Matcher(Remark):
         is_of_others = now and before and now.isdisjoint(before)
         if new.predicate != PROMISE or new.subject != promise.subject or other_creditor or is_of_others:
             return False
-        if self.leaves_undone(deed) and says(new.value, "negation"):  # "I haven't sent it yet"
+        if deed.verb in keys_of(new.value) and says(new.value, "negation"):  # "I haven't sent the deck yet"
             return strength >= NAMED
         old_thing, new_thing = set(deed.thing), set(read_deed(new.value, self.names).thing)
         if not new_thing and old_thing:  # "I'll send it on Monday"

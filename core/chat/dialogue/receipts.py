@@ -257,9 +257,10 @@ class _Receipt:
         if promise.maybe_done:
             self.turn.thread.reminded = promise.fact.id
             return voice("maybe_kept", what=what)
-        if promise.fact.source != self.saved.source and promise.fact.repeats:
+        is_kept = any(one.target == promise.fact.id and one.value == "done" for one in self.facts)
+        if is_kept and promise.fact.repeats:
             return voice("done_this_time", what=what)
-        if promise.fact.source != self.saved.source and promise.due:
+        if promise.moved_by and promise.moved_by.source == self.saved.source and promise.due:
             return voice("moved", what=what, date=voice.date(promise.due))
         now, zone = self.turn.message.at, self.turn.brain.zone
         today = now.astimezone(zone).date()

@@ -336,7 +336,7 @@ class _Message(Phrasing):
 
 def _drops_its_subject(part: Segment) -> bool:
     """Whether it is a denial that leaves out "I", and so no question: "haven't called anyone"."""
-    at, first = part.shapes, part.skip(0, "filler", "conjunction")
+    at, first = part.shapes, part.skip(0, "filler", "conjunction", "adverb")
     verb = part.skip(first + 2, "adverb")
     is_denied = at.has(first, "do", "have", "modal") and at.has(first + 1, "negation")
     return is_denied and "VERB" in lemmas(at.norm(verb)) and not at.verb_has(verb, "stative")

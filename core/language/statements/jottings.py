@@ -10,6 +10,7 @@ from functools import lru_cache
 from itertools import dropwhile, pairwise
 from typing import Literal, NamedTuple, get_args
 
+from core.language.grammar.clauses import Clause
 from core.language.grammar.parser import Sentence
 from core.language.statements.promises import gives_time
 from core.language.statements.to_dos import recipient, task
@@ -72,7 +73,9 @@ def _jotted(sentence: Sentence, words: list[Word], phrase: Phrase, owner: Name) 
     looks_ahead = _looks_ahead(labelled or words) or _opens_with_a_follow_up(sentence, words)
     if not looks_ahead or any(phrases(language, words, "reminds_me", "cancel", "no_longer")):
         return
-    if any(gives_time(one) and one.verb in words for one in sentence.clauses):
+    if any(
+        one.verb in words and (gives_time(one) or _only_denies(sentence, one)) for one in sentence.clauses
+    ):
         return
     if (
         (words[0].has("ticks") and language.find(words, "ticked"))
@@ -90,6 +93,12 @@ def _jotted(sentence: Sentence, words: list[Word], phrase: Phrase, owner: Name) 
         leads: WordClasses = ("future", "be", "infinitive")  # Ana is going to
         told = list(dropwhile(lambda word: debtor in word.refers or word.has(*leads), deed))
         yield task(sentence, told or deed, debtor, owner)
+
+
+def _only_denies(sentence: Sentence, clause: Clause) -> bool:
+    """Whether a note opens as "haven't sent it yet" does, which names nothing to do."""
+    opens = clause is sentence.clauses[0] and not terms(sentence.source[: clause.span.start])
+    return opens and clause.negated and any(word.has("stands_for_thing") for word in clause.rest)
 
 
 def _opens_with_a_follow_up(sentence: Sentence, words: Sequence[Word]) -> bool:
