@@ -108,6 +108,8 @@ class _Position:
 
     def is_verb(self) -> bool:
         previous = self.previous
+        if self.is_another_thing_due():
+            return False
         if previous.has("modal", "semi_modal", "nominative"):
             return True
         if previous.has("be", "have", "do"):
@@ -129,6 +131,25 @@ class _Position:
         if previous.tag == "verb":
             return self.shape == "ing" and (self.has_object or previous.has("aspectual"))
         return self.after_subject()
+
+    def is_another_thing_due(self) -> bool:
+        """Whether it is a noun between two deadlines, where the second verb is left out.
+
+        It is in "by Friday and the gas bill by Monday", and not in "by Friday and pay by Monday".
+        """
+        words, counted = self.words, self.following.tag == "number"
+        lead = word_at(words, self.i + 1 + counted)
+        if self.only_verb or not (lead.has("deadline") and word_at(words, self.i + 2 + counted).date):
+            return False
+        start = self.i - len(list(takewhile(lambda word: word.nominal, reversed(words[: self.i]))))
+        dated = word_at(words, start - 2 - (word_at(words, start - 2).norm == ","))
+        if not (word_at(words, start - 1).has("and") and dated.date):
+            return False
+        if start < self.i:  # as a verb, it would not agree with its subject
+            return self.shape == "base" and lemmas(self.previous.norm).get("NOUN") == self.previous.norm
+        if self.shape == "s":
+            return lead.has("by_date")
+        return self.shape == "base" and counted and not self.word.has("deliver")
 
     def after_auxiliary(self) -> bool:
         if not self.previous.has("do"):

@@ -8,7 +8,7 @@ from core.language.dates.phrases import Leaning
 from core.language.grammar.clauses import Clause
 from core.language.grammar.parser import Sentence
 from core.language.grammar.verbs import form
-from core.language.statements.to_dos import due_date, recipient, task, to_dos
+from core.language.statements.to_dos import due_date, recipient, tasks_by_deadline, to_dos
 from core.language.words.dictionary import lemmas
 from core.language.words.lexicon import WordClass
 from core.language.words.units import Claim, Name, Word, extent, word_at
@@ -42,19 +42,6 @@ def _only_dates(later: Claim, first: Claim, clause: Clause) -> bool:
     """
     stands_for_it = clause.verb.has("do", "have") and word_at(clause.rest, 0).has("leans_back", "conjunction")
     return stands_for_it and later.subject is first.subject and first.when is None
-
-
-def _by_deadline(words: list[Word]) -> list[list[Word]]:
-    """Splits the words into a promise for each deadline.
-
-    "the deck by Wednesday and the cap table by June 19" is two promises.
-    """
-    for i, word in enumerate(words):
-        rest = words[i + 1 + (word.norm == ",") :]
-        joins = word.has("and") or (word.norm == "," and word_at(words, i + 1).has("and"))
-        if joins and word_at(words, i - 1).date and any(later.date for later in rest[1:]):
-            return [words[:i], *_by_deadline(rest)]
-    return [words]
 
 
 def gives_time(clause: Clause) -> bool:
@@ -136,10 +123,7 @@ class _Promise:
             return []
         if not debtor.kind and (debtor.guess in ("place", "project") or debtor.is_plain_words):
             return []
-        tasks = [
-            task(self.sentence, part, debtor, creditor or self.creditor(debtor))
-            for part in _by_deadline(words)
-        ]
+        tasks = tasks_by_deadline(self.sentence, words, debtor, creditor or self.creditor(debtor))
         thing = self.antecedent() if word_at(words, 1).has("stands_for_thing") and not words[1].refers else []
         if thing:
             said = self.sentence.wording(thing)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from core.language.dates.clock import time_phrases
 from core.language.dates.stretches import repeat_in
@@ -37,6 +37,53 @@ def task(sentence: Sentence, words: Sequence[Word], debtor: Name, creditor: Name
         parts, due = parts if is_needed else [words[:start], words[end:]], due_date(words[at : at + 1])
     wording = " ".join(filter(None, (sentence.wording(part).strip(_EDGES) for part in parts)))
     return Claim(PROMISE, debtor, creditor, extent(words), wording.replace("**", ""), due)
+
+
+def tasks_by_deadline(
+    sentence: Sentence, words: list[Word], debtor: Name, creditor: Name | None
+) -> list[Claim]:
+    """Makes a promise for each deadline. A later one takes the words that it leaves out from the first.
+
+    "Send Jo the deck by Friday and the budget by Monday" also gives "send Jo the budget".
+    """
+    first, *others = _cut_at_deadlines(words)
+    found = [task(sentence, first, debtor, creditor)]
+    for part in others:
+        lead = _left_out(first, part)
+        claim = task(sentence, part, debtor, recipient([*lead, *part], debtor) or creditor)
+        found.append(replace(claim, value=f"{sentence.wording(lead)} {claim.value}".strip(_EDGES)))
+    return found
+
+
+def _cut_at_deadlines(words: list[Word]) -> list[list[Word]]:
+    """Cuts after each date that "and" and another date follow, or a comma in such a list."""
+    for i, word in enumerate(words):
+        if word_at(words, i - 1).date and (word.has("and") or word.norm == ","):
+            has_an_and = word.has("and") or word_at(words, i + 1).has("and")
+            rest = words[i + 1 + (has_an_and and word.norm == ",") :]
+            parts = _cut_at_deadlines(rest)
+            is_dated = any(two.date and not one.has("regarding") for one, two in pairwise(parts[0]))
+            if is_dated and (has_an_and or parts[1:]):
+                return [words[:i], *parts]
+    return [words]
+
+
+def _left_out(first: list[Word], part: list[Word]) -> list[Word]:
+    """The opening of the first deed, up to the word whose place the later part takes."""
+    if first[0].tag != "verb" or is_han(first[0].norm) or any(word.lemma for word in part):
+        return []
+    if part[0].has("preposition"):  # "send the deck to Jo by Friday and to Ben by Monday"
+        return first[: next((i for i, word in enumerate(first) if word.norm == part[0].norm), 0)]
+    whom, thing = word_at(first, 1), word_at(first, 2)
+    if _is_somebody(whom, thing) and not _is_somebody(part[0], word_at(part, 1)):
+        return first[: 3 if thing.has("regarding") else 2 if thing.nominal else 1]
+    return first[: 2 if whom.has("preposition") else 1]
+
+
+def _is_somebody(word: Word, following: Word) -> bool:
+    """Whether it is a name or a pronoun by itself, and not the owner in "Jo's deck" or "my deck"."""
+    is_an_owner = following.has("genitive") or (word.has("possessive") and following.tag == "noun")
+    return bool(word.refers) and not is_an_owner
 
 
 def _is_marked_after(words: Sequence[Word], at: int) -> bool:
@@ -98,7 +145,10 @@ def _asked_for(sentence: Sentence) -> list[Claim]:
             for one in left
             if one
         ]
-    claims = [_own(sentence, one) for one in items]
+    speaker = sentence.speaker
+    claims = [
+        claim for one in items for claim in tasks_by_deadline(sentence, one, speaker, recipient(one, speaker))
+    ]
     return (
         claims
         if claims[1:]
