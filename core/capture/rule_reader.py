@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import takewhile
 
 from core.brain import Brain
 from core.capture.owner import names_given
@@ -41,8 +42,9 @@ def read_by_rules(brain: Brain, source: Source, home: Page) -> Reading:
 
 
 def _is_a_joiner(word: Word, text: str) -> bool:
-    is_a_sign = word.norm == "+" and text[word.span.end : word.span.end + 1].isdigit()  # +44 20 7946 0958
-    return (word.has("and") or word.norm == "or") and not is_a_sign
+    """Whether it only ties what follows to what went before, and so dangles once that is forgotten."""
+    is_a_sign = word.norm in ("+", "-") and text[word.span.end : word.span.end + 1].isdigit()  # +44 20, -5
+    return (word.has("and", "conjunction") or word.norm in (",", ";", "-")) and not is_a_sign
 
 
 class _Reader:
@@ -113,10 +115,10 @@ class _Reader:
     def visible_parts(self, sentence: Sentence) -> Iterator[Span]:
         text, (start, end) = self.source.text, sentence.span
         cuts = sorted(hidden.span for hidden in self.source.hidden if hidden.span.overlaps(sentence.span))
-        links = [word.span for word in sentence.words if _is_a_joiner(word, text)] if cuts else []
         for cut in [*cuts, Span(end, end)]:
-            joiners = (span.end for span in links if 0 <= span.start - start < 3)
-            start = next(joiners, start) if start > sentence.span.start else start
+            following = (word for word in sentence.words if word.span.start >= start > sentence.span.start)
+            joiners = takewhile(lambda word: _is_a_joiner(word, text), following)
+            start = max((word.span.end for word in joiners), default=start)
             part = trimmed(text, Span(start, max(start, cut.start)), ",;，" if cuts else "")
             is_only_a_label = cuts and part.of(text).rstrip("*").endswith((":", "："))
             if any(character.isalnum() for character in URL.sub("", part.of(text))) and not is_only_a_label:

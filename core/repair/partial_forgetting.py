@@ -113,7 +113,7 @@ def _theirs(inquiry: Inquiry, sentence: Sentence, part: Span, wanted: set[str]) 
     ids = {page.id for page in inquiry.people}
     if not ids or inquiry.question.says(*_RELATIVE):
         return [part]
-    them = [word for word in own if word.name and any(page.id in ids for page in word.name.pages)]
+    them = [word for word in own if _is_among(word, ids)]
     clauses = [one for one in sentence.clauses if part.overlaps(one.verb.span)]
     telling = [one for one in clauses if any(wanted & set(terms(word.text)) for word in one.words)] or clauses
     if shared := next((found for one in telling if (found := _as_one_of_several(one, them))), None):
@@ -121,9 +121,14 @@ def _theirs(inquiry: Inquiry, sentence: Sentence, part: Span, wanted: set[str]) 
     if any(not _owns_a_relative(own, own.index(word)) for word in them):
         return [part]
     subjects = [word for one in telling for word in one.subject] if clauses else own[:1]
-    is_anothers = any((word.name and word.name.seems("person")) or word.has(*_RELATIVE) for word in subjects)
+    others = [word for word in subjects if not _is_among(word, ids)]  # a shared subject is outside the part
+    is_anothers = any((word.name and word.name.seems("person")) or word.has(*_RELATIVE) for word in others)
     is_a_relatives = them and not clauses
     return [] if is_anothers or is_a_relatives else [part]
+
+
+def _is_among(word: Word, ids: set[str]) -> bool:
+    return word.name is not None and any(page.id in ids for page in word.name.pages)
 
 
 def _item(sentence: Sentence, part: Span, wanted: set[str]) -> Span:

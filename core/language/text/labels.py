@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from core.folding import slugify
 from core.language.text.sentences import sentences
+from core.language.words.lexicon import language_of
 from core.language.words.terms import terms
 from core.language.words.tokens import URL
 
@@ -17,11 +18,21 @@ def title_from(text: str) -> str:
     """Makes a title of the first sentence. A long one is cut, at a pause where there is one."""
     first = next(iter(sentences(text[:2000])), None)
     line = " ".join((first.of(text) if first else text[:2000]).split()).rstrip(".。,，")
+    line = _less_its_joiners(line) if text.startswith(" ") else line  # its opening is blanked
     if len(line) <= TITLE:
         return line
     pause = max(line.rfind(mark, 20, TITLE) for mark in (", ", "，", "; "))
     space = line.rfind(" ", 20, TITLE)
     return line[:pause] if pause > 0 else line[: space if space > 0 else TITLE] + "…"
+
+
+def _less_its_joiners(line: str) -> str:
+    """Drops the ", but" that is left of a sentence whose first clause is forgotten."""
+    language = language_of(line)
+    for token in language.tokens(line):
+        if token.text.istitle() or not (token.norm in ",;" or "conjunction" in language.classes(token.norm)):
+            return line[token.span.start :]
+    return line
 
 
 def tag(text: str) -> str:
