@@ -14,6 +14,7 @@ from core.language.grammar.lexer import MESSAGE
 from core.language.grammar.parser import Sentence
 from core.language.grammar.roles import WORKS_AT
 from core.language.names.handles import handle
+from core.language.requests.correction_signs import spelled_out
 from core.language.statements.relations import IS
 from core.language.text.letters import is_a_firm
 from core.language.words.dictionary import given_names, is_ordinary
@@ -79,7 +80,8 @@ class Cast:
             return []
         if pages and not (name.another or self._works_elsewhere(name, pages)):
             return pages
-        if not (name.kind and name.handle) or (self.source.kind == "file" and self._is_doubtful(name)):
+        may_be_new = name.kind and name.handle and not spelled_out(self.source.text)  # "Sarah with an h"
+        if not may_be_new or (self.source.kind == "file" and self._is_doubtful(name)):
             return []
         if name.kind == "person" and (self._is_only_a_word(name) or self._is_unproven(name)):
             return []

@@ -12,7 +12,8 @@ from core.brain import Brain
 from core.facts.claims import SHORT, sentence_fact
 from core.facts.name_context import sentence_at
 from core.facts.pages import pages_called
-from core.folding import fold
+from core.folding import fold, words
+from core.language.names.handles import sounds_the_same
 from core.language.requests.contrasts import Contrast, Edit, content, edited, read_contrast
 from core.language.words.lexicon import says
 from core.language.words.terms import terms
@@ -122,6 +123,14 @@ def patched(
     return copy, (old.id, copied)
 
 
+def only_respells(correction: Correction) -> bool:
+    """Whether each word that it changes still sounds the same, as "Jon" does as "John"."""
+    pairs = [(words(one.span.of(correction.source.text)), words(one.words)) for one in correction.edits]
+    return bool(pairs) and all(
+        len(was) == len(now) and all(map(sounds_the_same, was, now)) for was, now in pairs
+    )
+
+
 def renaming_of(correction: Repair) -> str:
     """Gives the id of the repair that renames a page as part of this correction."""
     return derived_id(correction.id, "rename")
@@ -134,7 +143,7 @@ def respell(brain: Brain, correction: Repair, old: Source, edit: Edit, said: Sou
     """
     memory, wrong = brain.memory, fold(edit.span.of(old.text))
     right = edit.words.title() if edit.words.islower() else edit.words
-    is_about_spelling = says(said.text, "first_name", "last_name", "spelling")
+    is_about_spelling = says(said.text, "first_name", "last_name", "spelling", "with_letters")
     facts = (fact for fact in memory.facts_of(old.id) if fact.span.overlaps(edit.span))
     for page in memory.pages(id for fact in facts for id in fact.about).values():
         title = (
@@ -144,7 +153,10 @@ def respell(brain: Brain, correction: Repair, old: Source, edit: Edit, said: Sou
         )
         if title == page.title or page.id == OWNER:
             continue
-        is_in_part = title != right and not pages_called(brain, title)
+        namesakes = pages_called(brain, title)
+        if any(one.id != page.id for one in namesakes):  # the note meant them, and the two stay apart
+            continue
+        is_in_part = title != right and not namesakes
         if is_about_spelling or (is_in_part and _alone_gave(brain, old, page, wrong, said)):
             renaming = Repair(id=renaming_of(correction), kind="rename", at=correction.at)
             rename(brain, renaming, page, title, page.title)

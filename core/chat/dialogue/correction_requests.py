@@ -8,11 +8,12 @@ from core.chat.dialogue.offers import offer
 from core.chat.dialogue.receipts import finish_note, note
 from core.chat.dialogue.turn import ATTENTION, Offer, Option, Turn
 from core.language.requests.contrasts import edited
+from core.language.requests.correction_signs import spelled_out
 from core.language.text.sentences import LONGEST
 from core.language.voice import clipped
 from core.memory.records import Hidden, Repair, Source, derived_id
 from core.repair.comparison import Correction
-from core.repair.correction import correction_at, find_corrections, patched, respell
+from core.repair.correction import correction_at, find_corrections, only_respells, patched, respell
 from core.repair.forgetting import Place, minding_labels
 from core.repair.hiding import hide
 from core.replies import Reply
@@ -27,6 +28,8 @@ def correct(turn: Turn) -> Reply:
     if earlier := brain.memory.get(Repair, turn.repair("correct").id):
         return _carried_out(turn, earlier)
     found = find_corrections(turn.inquiry(), last, sure=not intent.tentative)
+    if spelled_out(turn.message.text):
+        found = [replace(one, is_plain=one.is_plain and only_respells(one)) for one in found]
     new = source_from(
         brain, turn.message, 0 if intent.also_tells else intent.body.start, intent.private, turn.thread.about
     )

@@ -2,7 +2,8 @@
 
 import re
 
-from core.language.requests.segments import Phrasing
+from core.language.requests.segments import COMMAND, Phrasing
+from core.language.words.dictionary import is_ordinary
 from core.language.words.tokens import CURRENCIES
 from core.values import Span
 
@@ -14,6 +15,24 @@ def starred(text: str) -> Span | None:
     """The value in "*£19" or "friday*", which is how people put a chat's last message right."""
     found = _STARRED.fullmatch(text)
     return Span(*found.span(1 if found[1] else 2)) if found else None
+
+
+def spelled_out(text: str) -> Span | None:
+    """The name in a message that only says how it is written: "it's Harte with an e", "it's spelt Harte"."""
+    if len(text) > COMMAND:
+        return None
+    said = Phrasing(text)
+    start = said.skip(0, "filler", "correct", "second_thought", "gives_the_value")
+    first, letters = said.skip(start, "spelling"), said.language.find(said.tokens, "with_letters")
+    if letters and said.only_left(letters.stop, "filler", "second_thought"):
+        end = letters.start
+    else:
+        end = len(said.tokens) if first > start and said.at(start - 1, "be", "gives_the_value") else first
+    name = [one for one in said.tokens[first:end] if one.norm[0].isalnum()]
+    is_a_name = not said.ends_asking and all(
+        one.text[0].isupper() or not is_ordinary(one.norm) for one in name[1:]
+    )
+    return Span(name[0].span.start, name[-1].span.end) if is_a_name and 0 < len(name) <= LONGEST else None
 
 
 def contrasts(said: Phrasing, first: int) -> bool:

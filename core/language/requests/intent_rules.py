@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Final
 
 from core.language.dates.clock import time_phrases
-from core.language.requests.correction_signs import contrasts, gives_the_actual_value, starred
+from core.language.requests.correction_signs import contrasts, gives_the_actual_value, spelled_out, starred
 from core.language.requests.enquiries import asks, enquiry_in
 from core.language.requests.instructions import edits_list, instruction_in
 from core.language.requests.intents import (
@@ -177,7 +177,7 @@ class _Message(Phrasing):
         )
 
     def correction(self) -> Intent | None:
-        if value := starred(self.text):
+        if value := starred(self.text) or spelled_out(self.text):
             return Intent("correct", value, tentative=True)
         i = first = self.past_marks(0, "filler")
         sure = False

@@ -65,7 +65,8 @@ WordClass = Literal[
     "proposes", "public", "rather_than", "remember", "remember_label", "rename", "renamed", "restore",
     "salutation", "same", "second_thought", "secret", "secret_link", "secret_talk", "several_notes",
     "sign_off", "small_print", "small_talk", "some_time", "spelling", "split", "sure_forget",
-    "takes_for_granted", "thanks", "to_name", "undo", "undo_object", "whole_brain", "whole_note", "yes",
+    "takes_for_granted", "thanks", "to_name", "undo", "undo_object", "whole_brain", "whole_note",
+    "with_letters", "yes",
     # [instructions]
     "did_it", "export", "home", "list_talk", "look_up", "moving", "show_companies", "show_digest",
     "show_name", "show_notes", "show_people", "show_questions", "show_self", "show_weekly", "showing", "site",
