@@ -6,6 +6,7 @@ from typing import Literal
 
 from core.language.words.dictionary import lemmas
 from core.language.words.lexicon import Language, WordClass, WordClasses
+from core.language.words.tokens import CURRENCIES
 from core.language.words.units import NOTHING, Word, word_at
 
 Form = Literal["base", "s", "past", "ing"]
@@ -102,11 +103,13 @@ class _Position:
         parts = lemmas(self.word.norm)
         self.lemma, self.shape = parts["VERB"], _form(self.word.norm, parts["VERB"])
         self.only_verb = not parts.keys() & {"NOUN", "ADJ"}
-        self.has_object = self.following.tag in ("name", "number") or self.following.norm in ("$", "€", "£")
+        self.has_object = self.following.tag in ("name", "number") or self.following.norm in CURRENCIES
         self.has_object |= self.following.has("determiner", "possessive", "pronoun", "indefinite")
 
     def is_verb(self) -> bool:
         previous = self.previous
+        if self.is_another_thing_due():
+            return False
         if previous.has("modal", "semi_modal", "nominative"):
             return True
         if previous.has("be", "have", "do"):
@@ -128,6 +131,25 @@ class _Position:
         if previous.tag == "verb":
             return self.shape == "ing" and (self.has_object or previous.has("aspectual"))
         return self.after_subject()
+
+    def is_another_thing_due(self) -> bool:
+        """Whether it is a noun between two deadlines, where the second verb is left out.
+
+        It is in "by Friday and the gas bill by Monday", and not in "by Friday and pay by Monday".
+        """
+        words, counted = self.words, self.following.tag == "number"
+        lead = word_at(words, self.i + 1 + counted)
+        if self.only_verb or not (lead.has("deadline") and word_at(words, self.i + 2 + counted).date):
+            return False
+        start = self.i - len(list(takewhile(lambda word: word.nominal, reversed(words[: self.i]))))
+        dated = word_at(words, start - 2 - (word_at(words, start - 2).norm == ","))
+        if not (word_at(words, start - 1).has("and") and dated.date):
+            return False
+        if start < self.i:  # as a verb, it would not agree with its subject
+            return self.shape == "base" and lemmas(self.previous.norm).get("NOUN") == self.previous.norm
+        if self.shape == "s":
+            return lead.has("by_date")
+        return self.shape == "base" and counted and not self.word.has("deliver")
 
     def after_auxiliary(self) -> bool:
         if not self.previous.has("do"):

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Final
 
 from core.language.dates.clock import time_phrases
-from core.language.requests.correction_signs import contrasts, gives_the_actual_value, starred
+from core.language.requests.correction_signs import contrasts, gives_the_actual_value, spelled_out, starred
 from core.language.requests.enquiries import asks, enquiry_in
 from core.language.requests.instructions import edits_list, instruction_in
 from core.language.requests.intents import (
@@ -177,7 +177,7 @@ class _Message(Phrasing):
         )
 
     def correction(self) -> Intent | None:
-        if value := starred(self.text):
+        if value := starred(self.text) or spelled_out(self.text):
             return Intent("correct", value, tentative=True)
         i = first = self.past_marks(0, "filler")
         sure = False
@@ -336,7 +336,7 @@ class _Message(Phrasing):
 
 def _drops_its_subject(part: Segment) -> bool:
     """Whether it is a denial that leaves out "I", and so no question: "haven't called anyone"."""
-    at, first = part.shapes, part.skip(0, "filler", "conjunction")
+    at, first = part.shapes, part.skip(0, "filler", "conjunction", "adverb")
     verb = part.skip(first + 2, "adverb")
     is_denied = at.has(first, "do", "have", "modal") and at.has(first + 1, "negation")
     return is_denied and "VERB" in lemmas(at.norm(verb)) and not at.verb_has(verb, "stative")
