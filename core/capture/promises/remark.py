@@ -1,16 +1,17 @@
 """A sentence that may bear on a promise: whom it names, and what rules a promise out."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby, pairwise, takewhile
 
 from core.capture.promises.roles import Agreement, Roles
 from core.language.grammar.clauses import Clause
 from core.language.grammar.parser import Sentence
-from core.language.words.lexicon import language_of, says
+from core.language.words.dictionary import lemmas
+from core.language.words.lexicon import WordClasses, language_of, says
 from core.language.words.terms import Deed, keys_of
 from core.language.words.tokens import CURRENCIES
-from core.language.words.units import NOTHING, Name, Word, word_at
+from core.language.words.units import NOTHING, Name, Word, phrases, word_at
 from core.memory.records import Fact, Page
 
 PageOf = Callable[[Name], Page | None]
@@ -19,6 +20,16 @@ NAMED, HINTED = 1.0, 0.5  # words name the thing promised, or only point toward 
 MONEY = frozenset(keys_of("money pay repay dollars euros pounds quid bucks 块钱"))
 _SUM = re.compile(rf"[{''.join(CURRENCIES)}](\d+(?:,\d{{3}})*)(?![\dkK])")
 _NUMBERED = re.compile(r"(?<![^\W\d_])([^\W\d_]{2,}) ?#?(\d+)\b")
+_NO_THING: WordClasses = (
+    "done",
+    "postpone",
+    "more_time",
+    "contact_noun",
+    "contact_verb",
+    "time_word",
+    "adverb",
+    "small_talk",
+)
 
 
 class Remark:
@@ -34,6 +45,48 @@ class Remark:
         self.names = frozenset(key for name in self.ids for key in keys_of(name.text))
         self.numbered = {keys_of(noun) for noun, _ in _NUMBERED.findall(self.text.casefold())} - {()}
         self.numbers = re.findall(r"\d+", self.text)
+
+    def shared(self, deed: Deed, keys: Iterable[str]) -> frozenset[str]:
+        """The deed's keys that are among these. A relative or a direction alone doesn't point to a deed.
+
+        "Dad's chimney swept" is not about taking Dad to the bank, nor "the back fence" about "bring it back".
+        """
+        found, has_more = deed.keys.intersection(keys), len(deed.keys - {deed.verb}) > 1
+        incidental = (
+            keys_of(one.text)
+            for one, two in pairwise([*self.sentence.words, NOTHING])
+            if (has_more or two.tag == "noun") and says(one.norm.removesuffix("s"), "kin", "direction")
+        )
+        return found if found and found.difference(*incidental) else frozenset()
+
+    def other_things(self, deed: Deed) -> list[Word]:
+        """Its words for things that the deed doesn't mention: nouns, and names that have no page."""
+        words = self.sentence.words
+        cues = {i for cue in phrases(self.sentence.language, words, "cancel", "postpone") for i in cue}
+        others = (one for i, one in enumerate(words) if i not in cues)  # "never mind", "new date"
+        nouns = (one for one in others if one.tag == "noun" or (one.name and one.name not in self.ids))
+        return [one for one in nouns if _is_another_thing(one.norm, deed)]
+
+    def follows_another_thing(self, deed: Deed, at: int) -> bool:
+        """Whether the note has named another thing by this position, here or in an earlier sentence."""
+        earlier = re.findall(r"[^\W\d]+", self.sentence.source[: self.sentence.span.start])
+        return any(one.span.start < at for one in self.other_things(deed)) or any(
+            _is_another_thing(one.casefold(), deed) and self.names.isdisjoint(keys_of(one)) for one in earlier
+        )
+
+    def points_back(self, deed: Deed) -> bool:
+        """Whether it has an "it" or a "that" for which the note itself offers no other thing."""
+        return any(
+            word.has("leans_back")
+            and not self.follows_another_thing(deed, max(word.span.end, following.span.end))
+            for word, following in pairwise([*self.sentence.words, NOTHING])
+        )
+
+    def means_another_by_it(self, promise: Fact, deed: Deed) -> bool:
+        """Whether the promise has only an "it", and its sentence has none of the things that this names."""
+        things = {key for one in self.other_things(deed) for key in keys_of(one.text)}
+        is_unnamed = says(" ".join(promise.value.split()[1:2]), "stands_for_thing")
+        return is_unnamed and bool(things) and things.isdisjoint(keys_of(promise.quote))
 
     def agreement(self, promise: Fact, deed: Deed, clauses: Sequence[Clause]) -> Agreement:
         """How well the people of these clauses play the parts that the promise gives them."""
@@ -100,7 +153,18 @@ class Remark:
             or is_in_vain
             or self._is_news_of_it(deed)
             or self._is_another(deed)
+            or self._has_another_object(deed)
+            or self.means_another_by_it(promise, deed)
         )
+
+    def _has_another_object(self, deed: Deed) -> bool:
+        """Whether it has another thing in place of the promised one: "sent the invoice for Mill Lane"."""
+        if not deed.thing or is_a_debt(deed) or not self.keys.isdisjoint(deed.thing):
+            return False
+        lead = takewhile(
+            lambda word: word.tag == "verb" or deed.keys.isdisjoint(keys_of(word.text)), self.sentence.words
+        )
+        return not set(self.other_things(deed)).isdisjoint(lead)
 
     def _is_news_of_it(self, deed: Deed) -> bool:
         """Whether the thing only describes what has come: "the insurance quote came in"."""
@@ -130,9 +194,20 @@ class Remark:
         return any(keys_of(noun) in self.numbered and number not in self.numbers for noun, number in promised)
 
 
+def is_a_debt(deed: Deed) -> bool:
+    return any(key[0].isdigit() or key in MONEY or says(key[-1], "money_unit") for key in deed.keys)
+
+
 def only_prepares(verb: Word, deed: Deed) -> bool:
     """Drafting a contract isn't sending it, and checking a bill isn't paying it."""
     return verb.has("prepare") and (deed.hands_over or deed.verb in MONEY)
+
+
+def _is_another_thing(word: str, deed: Deed) -> bool:
+    keys, parts = keys_of(word), lemmas(word)
+    is_past = parts.get("VERB", word) != word and not word.endswith(("s", "ing"))  # "spoke"
+    may_be_a_noun = not parts or ("NOUN" in parts and "ADJ" not in parts and not is_past)
+    return bool(keys) and may_be_a_noun and deed.keys.isdisjoint(keys) and not says(word, *_NO_THING)
 
 
 def _sums(text: str) -> set[str]:

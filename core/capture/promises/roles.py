@@ -39,7 +39,9 @@ class Roles:
         Words with no clause give nobody a part, and so agree. So does Chinese, in which the name that
         opens a clause is as often its topic as its subject.
         """
-        naming = [one for one in clauses if self.names_thing(one.words)] or clauses
+        # A verb with no tense reports nothing, and is often a noun: "sent me her RAMS template".
+        told = [one for one in clauses if form(one.verb) != "base" or one.tense == "past" or one.is_chinese]
+        naming = [one for one in told if self.names_thing(one.words)] or told or clauses
         found = (
             Agreement.FULL if one.is_chinese else min(self.of_people(one), self.of_owner(one))
             for one in naming

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice, pairwise
 from typing import NamedTuple
 
-from core.capture.promises.remark import HINTED, NAMED, Remark, only_prepares
+from core.capture.promises.remark import HINTED, NAMED, Remark, is_a_debt, only_prepares
 from core.capture.promises.roles import Agreement
 from core.facts.claims import context_of
 from core.language.grammar.clauses import Clause
@@ -95,7 +94,7 @@ def _least_in_a_forward(promise: Fact) -> float:
 def _shared(remark: Remark, words: str, promise: Fact) -> frozenset[str]:
     """The keys that the words have of what a promise is for, as against its verb and its people."""
     deed = read_deed(promise.value, remark.names)
-    return (deed.keys - ({deed.verb} - set(deed.thing))) & set(keys_of(words))
+    return remark.shared(deed, set(keys_of(words)) - ({deed.verb} - set(deed.thing)))
 
 
 def _only_says_done(words: str, deed: Deed) -> bool:
@@ -103,15 +102,14 @@ def _only_says_done(words: str, deed: Deed) -> bool:
     return all(says(one, "done") or deed.keys.issuperset(keys_of(one)) for one in re.findall(r"\w+", words))
 
 
-def _has_another_thing(remark: Remark, words: str) -> bool:
-    """Whether its verb has a thing of its own: "Steve paid the deposit" is not about his certificate."""
-    own = (clause for clause in remark.sentence.clauses if clause.verb.text in words)
-    direct = (thing for clause in own for _, thing in islice(clause.phrases(), 1))
-    return any(
-        one.has("determiner", "possessive") and two.tag == "noun"
-        for thing in direct
-        for one, two in pairwise(thing)
-    )
+def _is_of_another_matter(remark: Remark, words: str, deed: Deed) -> bool:
+    """Whether a thing of its own comes in or before the phrase: "Steve paid the deposit".
+
+    Money that changes hands may still be the money that was promised.
+    """
+    end = remark.sentence.span.start + remark.text.find(words) + len(words)
+    is_payment = is_a_debt(deed) and any(word.tag == "number" for word in remark.sentence.words)
+    return not is_payment and remark.follows_another_thing(deed, end)
 
 
 def _fit(remark: Remark, words: str, promise: Fact, note: Source | None) -> float:
@@ -135,8 +133,9 @@ def _fit(remark: Remark, words: str, promise: Fact, note: Source | None) -> floa
         return NAMED + len(shared) / len(deed.keys) + is_theirs
     if is_theirs and promise.subject == OWNER and says(promise.value, "follows_up") and not deed.thing:
         return NAMED  # "get back to Ana", and then anything done with Ana
-    is_near = bool(shared or set(keys_of(context_of(promise, note))) & set(keys))
-    if not is_near and speaker.is_owner and _has_another_thing(remark, words):
+    around = set(keys_of(context_of(promise, note))).intersection(keys) - remark.names
+    is_near = bool(shared - {deed.verb}) or len(around) > (bool(parties) and not is_theirs)
+    if not is_near and speaker.is_owner and _is_of_another_matter(remark, words, deed):
         return 0
     # That a message comes from them is no hint by itself, unless they promised to be in touch.
     is_enough = speaker.is_owner or deed.verb in keys or says(promise.value, "follows_up")

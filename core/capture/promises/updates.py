@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from core.capture.promises.remark import HINTED, MONEY, NAMED, PageOf, Remark, only_prepares
+from core.capture.promises.remark import HINTED, NAMED, PageOf, Remark, is_a_debt, only_prepares
 from core.capture.promises.roles import Agreement
 from core.capture.promises.terse_reports import reported_in, reports_in
 from core.facts.pages import MAX_ABOUT
@@ -212,7 +212,7 @@ class _Matcher(Remark):
         return any(one.when for one in (*cant, *moves))
 
     def overlap(self, deed: Deed) -> float:
-        shared = deed.keys & self.keys
+        shared = self.shared(deed, self.keys)
         beyond_verb = shared - ({deed.verb} - set(deed.thing))
         names_thing = bool(
             set(deed.thing[-1:]) & shared or (beyond_verb and 2 * len(shared) > len(deed.keys))
@@ -226,12 +226,10 @@ class _Matcher(Remark):
         names_thing = names_thing or any(keys_of(word.text) == (deed.verb,) for word in nouns)
         if names_thing or (shared and not deed.thing and self.people):  # the last: "call Ana", "called Ana"
             return NAMED + len(shared) / len(deed.keys) + bool(self.people)
-        language = self.sentence.language
-        is_debt = any(
-            key[0].isdigit() or key in MONEY or "money_unit" in language.classes(key[-1]) for key in deed.keys
-        )
-        points_back = self.sentence.says("leans_back", "more_time") or (
-            is_debt and self.sentence.says("repay")
+        points_back = (
+            self.points_back(deed)
+            or self.sentence.says("more_time")
+            or (is_a_debt(deed) and self.sentence.says("repay"))
         )
         return HINTED if self.people and (beyond_verb or points_back or self.gives_time) else 0
 
@@ -245,8 +243,9 @@ class _Matcher(Remark):
             return strength >= NAMED
         old_thing, new_thing = set(deed.thing), set(read_deed(new.value, self.names).thing)
         if not new_thing and old_thing:  # "I'll send it on Monday"
-            return new.when is not None
-        return strength >= NAMED and (new_thing <= old_thing or old_thing <= new_thing)
+            return new.when is not None and (strength >= NAMED or self.points_back(deed))
+        is_the_same = new_thing <= old_thing or old_thing <= new_thing
+        return strength >= NAMED and is_the_same and not self.means_another_by_it(promise, deed)
 
     def fulfils(self, clause: Clause, promise: Fact, deed: Deed, strength: float) -> bool:
         verb = clause.verb

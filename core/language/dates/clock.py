@@ -98,6 +98,7 @@ def clock_times(
         stands_alone = (
             end == len(tokens) or not tokens[end].norm.isalnum() or _is_grammar(tokens[end], language)
         )
+        stands_alone = stands_alone and not _is_a_day(tokens, i, language)
         led = language.at(tokens, i - 1, "before_clock") and (stands_alone or ":" in tokens[i].norm)
         is_of_a_weekday = is_han(tokens[i].norm) and not mark  # the 一 of 周一早上
         if is_of_a_weekday or not (bare or mark or led or half is not None) or hour > 23 or minute > 59:
@@ -113,6 +114,12 @@ def _half_before(tokens: Sequence[Normed], i: int, language: Language) -> tuple[
     """Reads the 下午 of 下午三点, whether it is one word or two characters."""
     found = ((back, *language.value(tokens, i - back, "half_day")) for back in (2, 1))
     return next(((back, half) for back, length, half in found if length == back), (0, None))
+
+
+def _is_a_day(tokens: Sequence[Normed], i: int, language: Language) -> bool:
+    """Whether the number is the day of a date, as in "by 15 may" but not "at 9 may 15"."""
+    has_its_own = any(re.fullmatch(r"\d\d?(st|nd|rd|th)?", one.norm) for one in tokens[i + 2 : i + 3])
+    return bool(language.value(tokens, i + 1, "month")[0]) and not has_its_own
 
 
 def _is_grammar(token: Normed, language: Language) -> bool:

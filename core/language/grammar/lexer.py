@@ -126,7 +126,11 @@ class Lexer(Tokenised):
             length, full = self.language.value(tokens, i, "bare_contraction")
             stem, (start, end) = token.norm.removesuffix("s"), token.span
             unknown_plural = stem in self.known and token.norm not in self.known and not lemmas(token.norm)
-            if length and at.bare_verb(i + 1) and not at.has(i - 1, "be", "determiner", "possessive", "as"):
+            is_told = at.verb_has(i - 2, "tell") and not at.verb_has(i - 2, "deliver")  # told her id call
+            is_a_word = at.has(i - 1, "be", "determiner", "possessive", "as") and not (
+                is_told and at.has(i - 1, "pronoun")
+            )
+            if length and at.bare_verb(i + 1) and not is_a_word:
                 restored += [Token(token.text.lower(), token.span, word) for word in full.split()]
             elif unknown_plural and at.norm(i + 1).isalpha():
                 restored += [

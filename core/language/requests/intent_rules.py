@@ -270,7 +270,10 @@ class _Message(Phrasing):
         )
         tells = any(map(_drops_its_subject, parts)) or (len(parts) == 1 and _tells_what_happened(parts[0]))
         tells |= bool(self.at(self.start, "gives_the_value"))  # its bin day
-        if tells and not (inverts or self.says("wh", "asks", "relays")):
+        tells |= bool(parts) and _tells_what_goes_on(parts[0])
+        relayed = self.language.find(self.tokens, "relays")
+        relays = relayed and not self.at(relayed.stop, "regarding")  # "asking about it" gives no question
+        if tells and not (inverts or relays or self.says("wh", "asks")):
             return False
         opens_with_a_verb = any(
             one.at(one.skip(0, "filler"), "be", "do", "have", "modal") or one.shapes.bare_verb(0)
@@ -318,7 +321,7 @@ class _Message(Phrasing):
     def is_keywords(self) -> bool:
         """Whether the message is a few words to search by, and states nothing.
 
-        For example: "wifi password", "my open promises", "quick briefing on Ana".
+        For example: "wifi password", "my open promises", "quick briefing on Ana". "I still need to" states.
         """
         words = self.tokens[self.start :]
         at = Shapes(words, (), self.language, (), (), casual=True)
@@ -326,6 +329,8 @@ class _Message(Phrasing):
             at.surely_finite(i) or at.has(i, "modal") or not at.norm(i).replace("'", "").isalpha()
             for i in range(len(words))
         )
+        duty = self.skip(self.start, "nominative", "adverb")
+        states |= duty > self.start and bool(self.at(duty, "obligation"))
         if is_han(self.text):
             return self.says("asks")
         if self.says("promises", "brief", "happened"):
@@ -340,6 +345,15 @@ def _drops_its_subject(part: Segment) -> bool:
     verb = part.skip(first + 2, "adverb")
     is_denied = at.has(first, "do", "have", "modal") and at.has(first + 1, "negation")
     return is_denied and "VERB" in lemmas(at.norm(verb)) and not at.verb_has(verb, "stative")
+
+
+def _tells_what_goes_on(part: Segment) -> bool:
+    """Whether it opens with a name and what they are doing: "Tomas asking about subtitles"."""
+    at = part.shapes
+    verb = 1 + at.has(1, "be", "genitive")
+    is_a_verb = at.norm(verb).endswith("ing") and at.verb(verb) not in ("", at.norm(verb))
+    takes_more = at.has(verb + 1, "regarding", "determiner", "possessive")
+    return (at.given(0) or at.unusual(0)) and is_a_verb and takes_more
 
 
 def _tells_what_happened(part: Segment) -> bool:

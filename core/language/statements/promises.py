@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise, takewhile
+from itertools import dropwhile, pairwise, takewhile
 
 from core.language.dates.phrases import Leaning
 from core.language.grammar.clauses import Clause
@@ -38,10 +38,18 @@ def promises(sentence: Sentence, owner: Name) -> list[Claim]:
 def _only_dates(later: Claim, first: Claim, clause: Clause) -> bool:
     """Whether the later promise only gives the first one its date.
 
-    "I offered to draft it, and will do so by May 15" is one promise.
+    "I offered to draft it, and will do so by May 15" is one promise. So is "I owe Ana a quote, I'll send it".
     """
     stands_for_it = clause.verb.has("do", "have") and word_at(clause.rest, 0).has("leans_back", "conjunction")
-    return stands_for_it and later.subject is first.subject and first.when is None
+    hands_it_over = (
+        clause.verb.has("hand_over", "gives")
+        and clause.link != "shared"
+        and word_at(clause.rest, 0).has("stands_for_thing")
+        and not any(word.tag == "noun" for word in clause.rest)
+        and first.object is not None
+        and later.object in (None, first.object)
+    )
+    return (stands_for_it or hands_it_over) and later.subject is first.subject and first.when is None
 
 
 def gives_time(clause: Clause) -> bool:
@@ -191,6 +199,7 @@ class _Promise:
             return None
         creditor = next(iter(whom or clause.objects("recipient")), None)
         is_none_of_ours = owes and not creditor and clause.doers[0] is not self.speaker  # "Jon owes the IRS"
+        thing = list(dropwhile(lambda word: word not in self.sentence.core, thing))  # an aside on the name
         return None if is_none_of_ours else (clause.doers[0], creditor, thing)
 
     def lent(self) -> tuple[Name, Name | None, list[Word]] | None:

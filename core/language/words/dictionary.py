@@ -72,6 +72,8 @@ def _coined_verb(word: str) -> str:
     stem = word.removesuffix("ed") if word.endswith("ed") else word.removesuffix("ing")
     if stem != word and len(stem) > 2 and "jargon" in language().classes(stem):  # demoed, slacked
         return stem
+    if word.startswith("re") and len(word) > 6 and base_forms(word[2:]).get("VERB") == word[2:]:
+        return "" if base_forms(word) else word  # respray
     for prefix in _PREFIXES:
         rest = word.removeprefix(prefix)
         if rest != word and rest.endswith(("ed", "ing", "s")) and (len(rest) > 5 or "-" in prefix):
