@@ -80,7 +80,8 @@ class Cast:
             return []
         if pages and not (name.another or self._works_elsewhere(name, pages)):
             return pages
-        may_be_new = name.kind and name.handle and not spelled_out(self.source.text)  # "Sarah with an h"
+        is_a_spelling = self.source.kind == "note" and spelled_out(self.source.text)  # "Sarah with an h"
+        may_be_new = name.kind and name.handle and not is_a_spelling
         if not may_be_new or (self.source.kind == "file" and self._is_doubtful(name)):
             return []
         if name.kind == "person" and (self._is_only_a_word(name) or self._is_unproven(name)):

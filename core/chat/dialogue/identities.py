@@ -5,6 +5,7 @@ The usual wordings are "same person", "different people" and "now called".
 
 from collections.abc import Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from itertools import takewhile
 
 from core.answer.citations import entity
@@ -16,6 +17,7 @@ from core.facts.name_context import Surroundings, narrowed
 from core.facts.tags import alias_tag
 from core.facts.visibility import public
 from core.language.questions.question import Question
+from core.language.requests.contrasts import MISSPELT
 from core.language.text.labels import hashtags, tag
 from core.language.words.lexicon import WordClasses
 from core.language.words.terms import terms
@@ -208,7 +210,12 @@ def rename_page(turn: Turn) -> Reply | None:
         gap = namesakes and ambiguity(turn.brain.memory, turn.voice, namesakes)
         return Reply(intent="rename", text=gap.text, gaps=[gap]) if gap else None
     title = extent(new).of(turn.body)
-    page = _renamed(turn, old, title.title() if title.islower() else title, old.title)
+    title, parts = title.title() if title.islower() else title, old.title.split()
+    if told and said.says("spelling") and len(parts) > len(title.split()) == 1:  # only that part changes
+        if not (wrong := get_close_matches(title, parts, 1, MISSPELT)):
+            return None
+        title = " ".join(title if one in wrong else one for one in parts)
+    page = _renamed(turn, old, title, old.title)
     if told:  # it is news too, and "undo" should still mean the renaming
         note(turn)
         turn.did("repair", turn.repair("rename").id)

@@ -11,7 +11,7 @@ from core.language.words.vocabulary import Role, Vocabulary
 
 WORKS_AT = "works_at"
 MODIFIERS = 4  # words before the role itself
-_AGENT_ENDINGS = ("er", "or", "ist", "ant", "ian")
+_AGENT_ENDINGS = ("er", "or", "ist", "ant", "ian", "man", "gr")  # the last as in "mgr"
 OPENS_ASIDE = frozenset(",(-:")
 
 
@@ -60,7 +60,9 @@ class _RoleFinder:
         # Any trade will do in "Ana is a sommelier at Noma".
         start = next((j for j in range(i, -1, -1) if self.words[j].tag != "noun"), -1)
         lead = start - self.at(start).has("determiner")
-        after_name = self.at(lead).norm in OPENS_ASIDE and self.at(lead - 1).name is not None
+        after_name = (
+            self.at(lead).norm in OPENS_ASIDE and _before_a_date(self.words, lead - 1).name is not None
+        )
         introduced = (lead < start or word.norm.endswith(_AGENT_ENDINGS)) and (
             self.at(lead).has("be", "as") or after_name
         )
@@ -164,7 +166,9 @@ def take_appositions(words: Sequence[Word], phrases: Sequence[RolePhrase]) -> li
     aside, last_holder = set[Word](), NOTHING
     for phrase in phrases:
         start, end = words.index(phrase.words[0]), words.index(phrase.words[-1]) + 1
-        holder, marks = _name_before(words, start, end) or _name_after(words, start, end) or (NOTHING, [])
+        holder, marks = (
+            _name_before(words, start, end, phrase) or _name_after(words, start, end) or (NOTHING, [])
+        )
         if holder is NOTHING and phrase.owners and _is_bare_apposition(words, start):
             holder = words[start - 1]
         if holder is NOTHING and word_at(words, start - 1).has("and") and word_at(words, start - 2) in aside:
@@ -178,12 +182,24 @@ def take_appositions(words: Sequence[Word], phrases: Sequence[RolePhrase]) -> li
     return [word for word in words if word not in aside]
 
 
-def _name_before(words: Sequence[Word], start: int, end: int) -> tuple[Word, list[Word]] | None:
+def _before_a_date(words: Sequence[Word], i: int) -> Word:
+    """The word here, or the one before it if this is the day of a meeting: "met Ana today"."""
+    is_of_a_meeting = word_at(words, i).date and any(
+        word.has("contact_verb", "contact_noun") for word in words[: max(i, 0)]
+    )
+    return word_at(words, i - bool(is_of_a_meeting))
+
+
+def _name_before(
+    words: Sequence[Word], start: int, end: int, phrase: RolePhrase
+) -> tuple[Word, list[Word]] | None:
     """Finds the role's holder just before it, with the punctuation around: "Ana, CFO at Acme,".
 
     There is none in "Met Ana, her boss is Tom".
     """
-    name, opener, following = word_at(words, start - 2), word_at(words, start - 1), word_at(words, end)
+    has_an_employer = any(word.name for word in phrase.owners)  # unlike "saw Ana today, dentist at 3"
+    name = _before_a_date(words, start - 2) if has_an_employer else word_at(words, start - 2)
+    opener, following = word_at(words, start - 1), word_at(words, end)
     is_subject = following.tag == "verb" or following.has("be", "have", "modal")
     if not _can_hold(name) or opener.norm not in OPENS_ASIDE or _can_hold(following) or is_subject:
         return None

@@ -3,8 +3,8 @@
 from collections.abc import Container, Mapping, Sequence
 
 from core.language.names.handles import company_stem, handle_of, spellings
-from core.language.words.dictionary import companies, given_names, places, surnames
-from core.language.words.lexicon import says
+from core.language.words.dictionary import companies, given_names, lemmas, places, surnames
+from core.language.words.lexicon import WordClasses, says
 from core.language.words.shapes import Shapes
 from core.language.words.units import Name
 from core.memory.records import Page
@@ -14,6 +14,7 @@ Known = Mapping[str, Sequence[Page]]
 LONGEST = 8  # tokens in a name
 _CLOSERS = {'"': '"', "(": ")", "'": "'"}
 _ADJECTIVES = ("ic", "iac", "arian", "ous")  # endings of words that the dictionary lacks: she is coeliac
+_INTRODUCES: WordClasses = ("grammar_words", "contact_noun", "person_noun", "company_noun", "kinship", "tie")
 
 
 def openers_of(known: Known) -> set[str]:
@@ -96,15 +97,21 @@ class NameFinder:
             if at.has(i - 1, "be") and at.norm(i).endswith(_ADJECTIVES) and not at.given(i):
                 return at.norm(i) in self.known
             is_expected = at.casual or at.has(i - 1, "preposition") or at.verb_has(i - 1, "contact_verb")
-            return (
-                at.norm(i) in self.known or at.given(i) or (is_expected and at.norm(i - 1) not in ("a", "an"))
-            )
+            return at.norm(i) in self.known or at.given(i) or (is_expected and not self.is_described(i))
         if at.norm(i) in self.known and at.initial(i) and at.has(i + 1, "same_in_past"):  # Tom quit
             return True
         may_be_given = at.given(i) and (at.capital(i) or at.casual)
         if (may_be_given or at.norm(i) in self.known) and self.stands_as_name(i):
             return True
         return self.opens_sentence(i) if at.capital(i) else at.casual and self.opens_casual_company(i)
+
+    def is_described(self, i: int) -> bool:
+        """Whether the word ends a phrase for a thing: "a sommelier", "the walkthru", "insurance cert"."""
+        at, before = self.at, self.at.norm(i - 1)
+        introduces = before in at.roles or at.has(i - 1, *_INTRODUCES)
+        describes = bool(lemmas(before)) and not (at.verb(i - 1) or at.given(i - 1) or introduces)
+        is_last = at.after_phrase(i + 1) or at.surely_finite(i + 1)
+        return before in ("a", "an") or (is_last and (describes or at.has(i - 1, "article")))
 
     def opens_foreign_name(self, i: int) -> bool:
         """Whether a name starts here. With no dictionary, only capitals and known names tell."""
@@ -203,7 +210,9 @@ class NameFinder:
         if not at.usable(i):
             return self.numbers_the_name(start, i)
         if at.has(i, "organisation") and (at.capital(i) or at.casual):
-            is_verb = at.finite(i) and at.has(i, "company_or_verb") and not at.has(start - 1, "preposition")
+            # "acme ventures into", "acme pay late"
+            may_be_verb = (at.finite(i) and at.has(i, "company_or_verb")) or at.has(i, "deliver")
+            is_verb = may_be_verb and not at.has(start - 1, "preposition")
             return at.capital(i) or not (at.given(start) or is_verb or at.has(i - 1, "organisation"))
         names_an_occasion = at.has(i, "occasion") and self.known_end(start) == i
         if at.common_noun(i) or at.has(i, "pronoun") or names_an_occasion:
@@ -219,6 +228,8 @@ class NameFinder:
         # A phone gives the first word its capital, so "Kenji watanabe" is one name.
         if i > start + 1 or (at.capital(start) and not (at.casual and at.initial(start))):
             return False
+        if at.norm(i).endswith("s") and not (at.given(start) or at.norm(i) in surnames()):
+            return False  # more likely a plural: "Thornby headshots"
         if at.given(start) or at.unusual(start):
             return at.surname(i) and not self.begins_own_name(i)
         return at.has(i + 1, "organisation") and not (at.finite(i) or at.has(i, "grammar_words"))

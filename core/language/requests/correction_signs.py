@@ -3,7 +3,8 @@
 import re
 
 from core.language.requests.segments import COMMAND, Phrasing
-from core.language.words.dictionary import is_ordinary
+from core.language.words.dictionary import is_ordinary, lemmas
+from core.language.words.lexicon import says
 from core.language.words.tokens import CURRENCIES
 from core.values import Span
 
@@ -32,6 +33,10 @@ def spelled_out(text: str) -> Span | None:
     is_a_name = not said.ends_asking and all(
         one.text[0].isupper() or not is_ordinary(one.norm) for one in name[1:]
     )
+    tells = any(said.at(i, "preposition") for i in range(first, end)) or says(
+        lemmas(said.norm(first)).get("VERB", ""), "contact_verb"
+    )
+    is_a_name = is_a_name and not tells  # "met Jon with no h"
     return Span(name[0].span.start, name[-1].span.end) if is_a_name and 0 < len(name) <= LONGEST else None
 
 

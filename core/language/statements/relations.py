@@ -235,12 +235,23 @@ class _Relations:
         return [Claim(IS, holder, None, span, self.sentence.wording(phrase.words), phase=phase)]
 
 
+def _moves_another(clause: Clause, frame: Frame) -> bool:
+    """Whether a verb of moving has an object, so that its subject stays put: "moved me to the Ritz"."""
+    first = word_at(clause.rest, 0)
+    has_an_object = bool(first.refers) or first.has("determiner", "possessive", "pronoun")
+    has_an_object &= not (first.has("neuter") and first.has("possessive"))  # a firm goes with its office
+    is_a_move = frame.phase != "holds" and frame.preposition in ("to", "from")
+    return is_a_move and has_an_object and not (frame.needs or frame.inverted or clause.is_chinese)
+
+
 def _is_no_job(clause: Clause, frame: Frame) -> bool:
     """Whether words that could state a job tell of something else.
 
     That may be a degree, a joint project, a change of supplier or a visit.
     """
     if clause.tense == "past" and word_at(clause.rest, 1).has("degree"):  # did her MBA at Wharton
+        return True
+    if clause.verb.norm in ("did", "doing") and word_at(clause.rest, 0).has("determiner"):  # did the roof at
         return True
     if word_at(clause.rest, 0).has("attended_not_worked") and word_at(clause.rest, 1).has("at"):
         return True
@@ -286,6 +297,8 @@ def _stated_phase(phrase: RolePhrase) -> Phase:
 
 def _parties(clause: Clause, frame: Frame) -> tuple[list[Name], list[Name]]:
     """Gives who does what the verb says, and to whom, with a passive turned round."""
+    if _moves_another(clause, frame):
+        return [], []
     doers, words, parent = clause.doers, clause.rest, clause.parent
     others = clause.objects(frame.preposition) if frame.preposition else clause.objects()
     if (agents := clause.objects("agent")) or (clause.passive and not frame.preposition):
