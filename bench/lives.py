@@ -37,6 +37,7 @@ class Step(BaseModel):
     has: list[str] = []
     lacks: list[str] = []
     outdated: list[str] = []
+    beside: list[str] = []
 
 
 class Life(BaseModel):
@@ -98,9 +99,9 @@ def graded(step: Step, reply: Reply) -> Grade:
 
 def _misleads(step: Step, text: str) -> bool:
     current = place_of(step.has[0], text) if step.has else None
-    olds = [at for one in step.outdated if (at := place_of(one, text)) is not None]
-    leads_with_the_old = bool(olds) and (current is None or min(olds) < current)
-    return leads_with_the_old or any(holds(text, one) for one in step.lacks)
+    others = [at for one in (*step.outdated, *step.beside) if (at := place_of(one, text)) is not None]
+    leads_with_another = bool(others) and (current is None or min(others) < current)
+    return leads_with_another or any(holds(text, one) for one in step.lacks)
 
 
 def cast_of(farley: Farley, life: Life, verbose: bool) -> str:
