@@ -103,12 +103,15 @@ def _antecedent(gap: list[Word], previous: Clause | None) -> list[Name]:
 
 
 def _is_reduced_relative(clause: Clause, gap: list[Word], previous: Clause) -> bool:
-    """Whether the clause describes the noun before it, with no "that": "raised a round led by Birch"."""
-    plain = not any(_joins_clauses(word) or word.has("pronoun") for word in gap)
-    after_noun = bool(gap) and gap[-1].tag == "noun"
-    return (
-        form(clause.verb) == "past" and not clause.helpers and after_noun and plain and not previous.reports
-    )
+    """Whether the clause describes the noun before it, with no "that": "raised a round led by Birch".
+
+    So does what somebody will have done to a thing: "I'll get his Volvo serviced".
+    """
+    if form(clause.verb) != "past" or clause.helpers or not gap or any(map(_joins_clauses, gap)):
+        return False
+    if previous.verb.lemma in ("get", "have") and previous.tense in ("future", "command"):
+        return not any(word.has("preposition") or word.date for word in gap)
+    return gap[-1].tag == "noun" and not (previous.reports or any(word.has("pronoun") for word in gap))
 
 
 def _share_subject(clause: Clause, gap: list[Word], previous: Clause | None) -> None:

@@ -90,7 +90,13 @@ def _jotted(sentence: Sentence, words: list[Word], phrase: Phrase, owner: Name) 
     if phrase.chances["mine"] > LIKELY or _opens_with_a_follow_up(sentence, deed):
         yield task(sentence, deed, speaker, recipient(words, speaker))
     elif phrase.chances["theirs"] > LIKELY and (debtor := _who_owes(sentence, words)):
-        leads: WordClasses = ("future", "be", "infinitive")  # Ana is going to
+        leads: WordClasses = (
+            "report",
+            "nominative",
+            "future",
+            "be",
+            "infinitive",
+        )  # Ana says she is going to
         told = list(dropwhile(lambda word: debtor in word.refers or word.has(*leads), deed))
         yield task(sentence, told or deed, debtor, owner)
 
@@ -133,6 +139,8 @@ def _who_owes(sentence: Sentence, words: Sequence[Word]) -> Name | None:
     before = [word for word in sentence.words if word.span < words[0].span]
     if words[0].has("article") and not any(word.refers for word in words):
         return None  # "the hospital will write"
+    if word_at(words, 1).has("report") and not any(name.seems("person") for name in words[0].refers):
+        return None  # "council says they'll write"
     names = [name for word in (*words, *before) for name in word.refers]
     names += [sentence.topic.name] if sentence.topic.name and sentence.topic.is_local else []
     others = (name for name in names if name is not sentence.speaker and not name.is_owner)
