@@ -8,6 +8,7 @@ from core.answer.answer import Answer, Line, Reference
 from core.capture.meetings.meeting import INVITED, PRESENT, own_title
 from core.folding import words
 from core.language.voice import Voice, clipped
+from core.language.words.lexicon import says
 from core.memory.records import Fact, Page, Source
 from core.memory.repository import Memory
 from core.replies import Cited, Commitment, Entity, Gap, Intent, Place
@@ -45,7 +46,8 @@ class Citations:
         for before, fact in zip([None, *facts], facts, strict=False):
             between = source.told[before.span.end : fact.span.start] if source and before else ""
             is_a_new_item = "\n" in between and text[-1:] not in ".!?:,。！？：，"
-            text += " … " if len(words(between)) > 1 else " / " if is_a_new_item else " " * bool(between)
+            joint = "".join(f" {word}" for word in words(between) if says(word, "and")) + " " * bool(between)
+            text += " … " if len(words(between)) > 1 else " / " if is_a_new_item else joint
             sentence = clipped(fact.quote, limit)
             text += self.voice("corrected", sentence=sentence) if fact.corrected_by else sentence
         return f"{self._title_over(facts[0])}{text} {self.mark(*facts)}"
