@@ -75,6 +75,9 @@ def of_lives() -> Iterator[list[Row]]:
                 inquiry = inquire(farley.brain(), step.say, step.at)
                 answers = partial(_holds_any, [*step.has[:1], *step.outdated]) if step.has else None
                 yield [*rows_of(Trial(inquiry, dict, answers)), *_updates(inquiry, step)]  # type: ignore[arg-type]
+            elif step.kind == "status":
+                inquiry = inquire(farley.brain(), step.say, step.at)
+                yield list(_updates(inquiry, step)) if inquiry.question.is_yes_or_no else []
 
 
 def _holds_any(wanted: Sequence[str], text: str) -> bool:
@@ -82,12 +85,15 @@ def _holds_any(wanted: Sequence[str], text: str) -> bool:
 
 
 def _updates(inquiry: Inquiry, step: Step) -> Iterator[Row]:
-    """The later notes of the best one that answers or once did. One is right if only it has today's value."""
+    """The later notes of the best one that answers or once did. One is right if only it has today's value.
+
+    "Did the claim go through?" was once answered by whichever note is best.
+    """
     _, scored = weighed_notes(inquiry, inquiry.topic())
     told = [
         one for one in scored[:3] if step.has and _holds_any([step.has[0], *step.outdated], _parts(one)[0])
     ]
-    for best in told[:2]:
+    for best in scored[:1] if step.kind == "status" else told[:2]:
         is_current = holds(_parts(best)[0], step.has[0])
         for one in later_notes(inquiry, best, scored):
             has_it = holds(_parts(one)[0], step.has[0])

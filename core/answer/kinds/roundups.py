@@ -3,7 +3,7 @@
 Nothing is picked as the answer, or added up. The notes are shown whole, newest first.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from core.answer.answer import Answer
@@ -12,7 +12,7 @@ from core.answer.evidence import Candidate, gather, notes_from
 from core.answer.filler import telling
 from core.answer.inquiry import Inquiry
 from core.answer.kinds.promise_lists import as_they_stand, promise_lines
-from core.answer.relevance.later_notes import later_notes
+from core.answer.relevance.later_notes import MAY_UPDATE, later_notes
 from core.answer.relevance.scores import Scored, Scorer
 from core.answer.relevance.subjects import NOTHING_SAID, Subject
 from core.answer.writers.attribution import dated_line, excerpt, length_of
@@ -23,7 +23,7 @@ from core.language.words.units import Word
 from core.replies import Intent
 
 ROOM, NOTE = 1350, 260  # characters: in all, and for one note
-MOST, OPEN = 6, 3  # notes, and open promises
+MOST, OTHERS, OPEN = 6, 3, 3  # notes, those of them that may be on other matters, and open promises
 WITHIN = 0.4  # of the share of the topic that the best note has
 ON_TOPIC, AS_NEAR = 0.3, 0.1  # cosines: what a note needs with none of the words, and how far behind the best
 UNHEARD_OF = 0.7  # the share of the topic that no note has, above which the matter is unknown
@@ -32,10 +32,22 @@ SHARED = 0.6  # what the wording of such a note must have in common with it
 
 
 def answer_status(inquiry: Inquiry) -> Answer | None:
-    """Gives the newest notes on a matter, and what is open on it."""
-    notes = _with_later_news(inquiry, _on_the_matter(inquiry))
-    newest = sorted(notes, key=lambda one: one.note.source.said, reverse=True)
-    return _listed(inquiry, "ask", [*newest[:3], *notes[:1], *newest[3:]], with_promises=True)
+    """Gives the newest notes on a matter, and what is open on it.
+
+    The latest word may not name the matter, so other recent notes on its people follow, set apart.
+    """
+    if not (notes := _on_the_matter(inquiry)):
+        return None
+    own = (_with_the_topic(notes) if _topic(inquiry) else []) or notes
+    seen = {one.note.source.id for one in own}
+    later = [one for one in later_notes(inquiry, own[0], []) if one.note.source.id not in seen]
+    newest = _newest_first([*own, *(one for one in later if one.chance >= MAY_UPDATE)])
+    seen |= {one.note.source.id for one in newest}
+    others = [one for one in [*notes, *_going_on(inquiry, later)] if one.note.source.id not in seen]
+    each_source = {one.note.source.id: one for one in reversed(others)}.values()
+    others = _newest_first(_distinct(each_source))[: max(OTHERS, MOST - len(newest))]
+    chosen = [*newest[:2], *others[:OTHERS], *newest[2:3], own[0], *newest[3:], *others]
+    return _listed(inquiry, "ask", chosen, with_promises=True, apart=others)
 
 
 def answer_list(inquiry: Inquiry) -> Answer | None:
@@ -52,7 +64,7 @@ def answer_list(inquiry: Inquiry) -> Answer | None:
 def answer_draft(inquiry: Inquiry) -> Answer | None:
     """Gives what a message would be written from."""
     notes = _on_the_matter(inquiry)
-    newest = sorted(notes, key=lambda one: one.note.source.said, reverse=True)
+    newest = _newest_first(notes)
     heading = "cant_draft" if inquiry.brain.model else "drafting_needs_a_model"
     return _listed(inquiry, "ask", [*notes[:2], *newest[:2], *notes[2:3]], heading, with_promises=True)
 
@@ -66,7 +78,7 @@ def digest(inquiry: Inquiry) -> Answer | None:
             one for one in own if not one.key.line or one.key.line.kind not in ("heading", "columns", "row")
         )
         return _listed(inquiry, "brief", sorted(prose, key=lambda one: one.key.fact.span)[:2])
-    notes.sort(key=lambda one: one.note.source.said, reverse=True)
+    notes = _newest_first(notes)
     chosen = [*notes[:2], *notes[-2:], *notes[2:]]
     return _listed(inquiry, "brief", chosen, with_promises=True, room=ROOM + 500, most=MOST + 3)
 
@@ -87,15 +99,25 @@ def _on_the_matter(inquiry: Inquiry, by_meaning: bool = False) -> list[Scored]:
     scored = [one for one in near if not (one.lacks_a_name or _is_only_beside(scorer.subject, one.key))]
     if not scored or (named and not by_meaning):
         return scored
-    most = max(one.signals["known"] for one in scored)
     nearest = max(ON_TOPIC, max(one.signals.get("meaning", 0) for one in scored) - AS_NEAR)
+    by_words = _with_the_topic(scored)
     fitting = [
-        one
-        for one in scored
-        if one.signals["known"] >= max(WITHIN * most, 0.2)
-        or (by_meaning and one.signals.get("meaning", 0) >= nearest)
+        one for one in scored if one in by_words or (by_meaning and one.signals.get("meaning", 0) >= nearest)
     ]
     return fitting + [one for one in scored if one not in fitting] * (len(named) > 1)
+
+
+def _with_the_topic(notes: Sequence[Scored]) -> list[Scored]:
+    most = max(one.signals["known"] for one in notes)
+    return [one for one in notes if one.signals["known"] >= max(WITHIN * most, 0.2)]
+
+
+def _newest_first(notes: Iterable[Scored]) -> list[Scored]:
+    return sorted(notes, key=lambda one: one.note.source.said, reverse=True)
+
+
+def _distinct(notes: Iterable[Scored]) -> list[Scored]:
+    return list({frozenset(one.note.terms): one for one in notes}.values())
 
 
 def _is_only_beside(subject: Subject, sentence: Candidate) -> bool:
@@ -105,13 +127,8 @@ def _is_only_beside(subject: Subject, sentence: Candidate) -> bool:
     return any(map(subject.is_named, speakers)) and not is_theirs
 
 
-def _with_later_news(inquiry: Inquiry, notes: list[Scored]) -> list[Scored]:
-    """Adds later notes that go on from the nearest one. "The loft job" goes on as "Fiona said yes"."""
-    seen = {one.note.source.id for one in notes}
-    later = (
-        [one for one in later_notes(inquiry, notes[0], []) if one.note.source.id not in seen] if notes else []
-    )
-    is_of_a_page = bool(inquiry.named)
+def _going_on(inquiry: Inquiry, later: Sequence[Scored]) -> list[Scored]:
+    """The newest of the later notes that may go on from a matter: "Fiona said yes", from "the loft job"."""
     going_on = [
         one
         for one in later
@@ -119,10 +136,10 @@ def _with_later_news(inquiry: Inquiry, notes: list[Scored]) -> list[Scored]:
         and (
             one.signals["shared"] > SHARED
             or one.signals["known"] > 0.3
-            or (one.signals["same_people"] and not is_of_a_page)
+            or (one.signals["same_people"] and not inquiry.named)
         )
     ]
-    return notes + sorted(going_on, key=lambda one: one.note.source.said)[-FOLLOWED:]
+    return _newest_first(going_on)[:FOLLOWED]
 
 
 def _listed(
@@ -133,10 +150,14 @@ def _listed(
     with_promises: bool = False,
     room: int = ROOM,
     most: int = MOST,
+    apart: Sequence[Scored] = (),
 ) -> Answer | None:
-    """Takes the notes in the order given while there is room, and shows them newest first."""
+    """Takes the notes in the order given while there is room, and shows them newest first.
+
+    Those `apart` come last, under a heading of their own.
+    """
     memory, voice = inquiry.brain.memory, inquiry.voice
-    distinct = list({frozenset(one.note.terms): one for one in notes}.values())
+    distinct = _distinct(notes)
     facts = [fact for one in distinct for sentence in one.note.sentences for fact in sentence.facts]
     promises = [one for one in as_they_stand(memory, facts if with_promises else []) if one.status == "open"][
         :OPEN
@@ -149,10 +170,13 @@ def _listed(
             chosen, room = [*chosen, (one, sentences)], left
     if not chosen:
         return None
-    chosen.sort(key=lambda pair: pair[0].note.source.said, reverse=True)
+    chosen.sort(key=lambda pair: (pair[0] not in apart, pair[0].note.source.said), reverse=True)
     citations = Citations(memory, voice)
     lines = [voice(heading)] if heading and (chosen[1:] or heading != "rests_on") else []
-    lines += [dated_line(inquiry, citations, sentences, one.key, 2 * NOTE) for one, sentences in chosen]
+    first_apart = next((one for one, _ in chosen if one in apart), None)
+    for one, sentences in chosen:
+        lines += ["", voice("may_bear_on_it")] * (one is first_apart)
+        lines.append(dated_line(inquiry, citations, sentences, one.key, 2 * NOTE))
     lines += [voice("more", count=len(distinct) - len(chosen))] if distinct[len(chosen) :] else []
     lines += ["", voice("open"), *promise_lines(inquiry, citations, promises)] if promises else []
     answer = citations.answer(intent, lines, about=inquiry.pages)

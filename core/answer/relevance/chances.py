@@ -26,7 +26,8 @@ Signal = Literal[
     # In a conversation
     "anothers", "alone", "in_thread", "on_date",
     # Of a later note, against the one that answers
-    "shared", "same_people", "other_people", "change", "new_value", "answers", "legible",
+    "shared", "same_people", "other_people", "change", "new_value", "like_figure", "new_date", "answers",
+    "outcome", "legible",
 ]  # fmt: skip
 Signals = dict[Signal, float]
 # By words alone, which is all that reads Chinese; by how many models have read a note or a line; for updates.

@@ -5,12 +5,13 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from core.answer.evidence import Note, candidates_from, gather, notes_from, read_as
 from core.answer.filler import frames_a_mail
 from core.answer.inquiry import Inquiry
-from core.answer.relevance.chances import SURE, Signals
+from core.answer.relevance.chances import SURE
+from core.answer.relevance.changes import change_signals, kinds_in
 from core.answer.relevance.expected_values import offers
 from core.answer.relevance.misfits import ANOTHER_SORT, COMPARED
 from core.answer.relevance.qualifiers import is_of_another_one
@@ -22,17 +23,15 @@ from core.facts.name_context import setting_for
 from core.folding import words
 from core.language.grammar.parser import parse
 from core.language.grammar.sentence_parts import KINDS
-from core.language.questions.question import Wanted
 from core.language.requests.contrasts import content
 from core.language.requests.enquiries import is_a_question
-from core.language.requests.segments import Phrasing
 from core.language.words.lexicon import WordClasses, says
 from core.language.words.terms import terms
 from core.language.words.tokens import is_han
 from core.language.words.units import Word
 from core.memory.records import Page
 
-MAY_UPDATE = 0.3  # a low chance, since a missed update is a wrong answer
+MAY_UPDATE = 0.4  # under a half, since the earlier note is shown too
 REPLIES = 5
 QUERY = 300  # characters of the earlier note that are searched by
 # Words that could belong to any matter: its price, its date, or somebody who deals with it.
@@ -50,12 +49,7 @@ ANY_MATTERS: WordClasses = (
 
 def updates_of(inquiry: Inquiry, best: Scored, others: Sequence[Scored]) -> list[Scored]:
     """The notes that may update the best one, the likeliest first."""
-    return [one for one in later_notes(inquiry, best, others) if one.chance >= _least_chance(one.signals)]
-
-
-def _least_chance(signals: Signals) -> float:
-    """Less will do where a note tells of a change, or has a new value along with the question's words."""
-    return MAY_UPDATE if signals["change"] or (signals["new_value"] and not signals["behind"]) else SURE
+    return [one for one in later_notes(inquiry, best, others) if one.chance >= MAY_UPDATE]
 
 
 def later_notes(inquiry: Inquiry, best: Scored, others: Sequence[Scored]) -> list[Scored]:
@@ -76,7 +70,9 @@ def later_notes(inquiry: Inquiry, best: Scored, others: Sequence[Scored]) -> lis
         holding.update(set(terms(hit.span.of(hit.source.visible))))
     asked = Topic(inquiry, [*question.topic(), *(word for word in question.words if word.name)])
     later, topic = [], Topic(inquiry, question.topic())
-    kinds = [question.wants] if question.wants else list(_kinds_in(inquiry, earlier))
+    kinds = [question.wants] if question.wants else list(kinds_in(inquiry, earlier))
+    # "Did the claim go through?" is answered by any later word on the claim, though it changes nothing.
+    asks_the_outcome = inquiry.wants("status") or (question.is_yes_or_no and question.is_past)
     possible = [note for note in pool.values() if _may_update(note, earlier)]
     inquiry.brain.memory.expect(Page, (id for note in [earlier, *possible] for id in note.about))
     for note in possible:
@@ -86,16 +82,18 @@ def later_notes(inquiry: Inquiry, best: Scored, others: Sequence[Scored]) -> lis
             continue
         one = Scored(note, sorted(news, key=lambda one: -len(shared & set(terms(one.wording)))))
         answering = scored.get(note.source.id)
-        one.signals = _of_the_pair(inquiry, earlier, note, kinds) | {
+        one.signals = change_signals(inquiry, earlier, note, kinds) | {
             "shared": math.log1p(sum(1 / (holding[term] or 1) for term in shared)),
             "known": asked.known_share_in(note.terms),
             "behind": max(0, asked.known_share_in(earlier.terms) - asked.known_share_in(note.terms)),
+            "outcome": topic.known_share_in(note.terms) if asks_the_outcome and topic.known else 0.0,
             "answers": answering.chance if answering else 0.0,
         }
         if not one.signals["change"] and _is_on_another_matter(inquiry, topic, note, answering):
             continue
         one.weigh("update")
-        if not (one.signals["change"] or _shares_the_matter(inquiry, topic, earlier, note)):
+        tells_of_a_change = one.signals["change"] or one.signals["like_figure"] > 0.5
+        if not (tells_of_a_change or _shares_the_matter(inquiry, topic, earlier, note)):
             one.chance = min(one.chance, MAY_UPDATE / 2)
         if one.chance >= MAY_UPDATE and is_of_another_one(inquiry, best.key.fact, one.key.fact):
             continue
@@ -191,33 +189,3 @@ def _shares_the_matter(inquiry: Inquiry, topic: Topic, earlier: Note, later: Not
 def _wording(note: Note) -> set[str]:
     """A note's terms, less figures and single Chinese characters, which say little of its matter."""
     return {term for term in note.terms if term.isalpha() and (len(term) > 1 or not is_han(term))}
-
-
-def _of_the_pair(inquiry: Inquiry, earlier: Note, later: Note, kinds: Sequence[Wanted]) -> Signals:
-    """The signals of a later note. `kinds` are those of the values that it might change."""
-    question, text, hit = inquiry.question, read_as(later.sentences), later.first.hit
-    theirs, others = earlier.about - {inquiry.asker}, later.about - {inquiry.asker}
-    people = {id for id, page in inquiry.brain.memory.pages(theirs | others).items() if page.type == "person"}
-    return {
-        "same_people": float(bool(theirs & others)),
-        "other_people": float(bool(theirs & people and others & people and not theirs & others)),
-        "change": float(says(text, "change", "reschedule", "cancel", "correct") or _opens_with_sorry(later)),
-        "new_value": float(any(offers(kind, text, earlier.terms, inquiry.today) for kind in kinds)),
-        "meaning": hit.meaning if hit and inquiry.is_legible else 0.0,
-        "rank": math.log1p(later.first.rank),
-        "legible": float(inquiry.is_legible),
-        "is_past": float(question.is_past),
-    }
-
-
-def _opens_with_sorry(note: Note) -> bool:
-    """Whether it opens as a correction does. One that was offered and never confirmed is kept as a note."""
-    said = Phrasing(note.source.text)
-    is_cued = said.at(0, "second_thought", "correct") > 0 and said.norm(0) != "no"  # "no parking on Sundays"
-    return is_cued and note.source.kind == "note"
-
-
-def _kinds_in(inquiry: Inquiry, note: Note) -> Iterator[Wanted]:
-    for kind in ("time", "number"):
-        if offers(kind, read_as(note.sentences), (), inquiry.today):
-            yield kind

@@ -55,7 +55,7 @@ def _beside_shared_things(words: Sequence[Word], others: set[str]) -> Iterator[t
 
 
 def _is_nominal(word: Word) -> bool:
-    return word.tag in ("noun", "name")
+    return word.tag in ("noun", "name") or word.has("genitive")
 
 
 def _is_among(word: Word, known: set[str]) -> bool:
