@@ -143,7 +143,7 @@ def gather(
         partial(_mentions, memory, pages[:PAGES], after),
     )
     unread = [hit for hit in found.hits if after and hit.source.said <= after]
-    hits = [hit for hit in found.hits if hit not in unread]
+    hits = [hit for hit in found.hits if not after or hit.source.said > after]
     sources = {hit.source.id: hit.source for hit in hits}
     shown = {fact.source for fact in memory.get_many(Fact, inquiry.shown[:PAGES]).values()}
     stored, *others = memory.together(

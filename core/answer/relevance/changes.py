@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
@@ -24,24 +24,36 @@ class _Values(NamedTuple):
     has_a_date: bool
 
 
-def change_signals(inquiry: Inquiry, earlier: Note, later: Note, kinds: Sequence[Wanted]) -> Signals:
-    """The signals of a later note. `kinds` are those of the values that it might change."""
-    question, text, hit = inquiry.question, read_as(later.sentences), later.first.hit
-    old, new = _values_in(inquiry, earlier), _values_in(inquiry, later)
-    theirs, others = earlier.about - {inquiry.asker}, later.about - {inquiry.asker}
-    people = {id for id, page in inquiry.brain.memory.pages(theirs | others).items() if page.type == "person"}
-    return {
-        "same_people": float(bool(theirs & others)),
-        "other_people": float(bool(theirs & people and others & people and not theirs & others)),
-        "change": float(says(text, "change", "reschedule", "cancel", "correct") or _opens_with_sorry(later)),
-        "new_value": float(any(offers(kind, text, earlier.terms, inquiry.today) for kind in kinds)),
-        "like_figure": _likeness(old.figures - new.figures, new.figures - old.figures),
-        "new_date": float(question.wants == "time" and old.has_a_date and new.has_a_date),
-        "meaning": hit.meaning if hit and inquiry.is_legible else 0.0,
-        "rank": math.log1p(later.first.rank),
-        "legible": float(inquiry.is_legible),
-        "is_past": float(question.is_past and not question.is_yes_or_no),
-    }
+class Changes:
+    """Compares later notes with one earlier note, whose values are read once."""
+
+    def __init__(self, inquiry: Inquiry, earlier: Note) -> None:
+        self.inquiry, self.earlier, self.values = inquiry, earlier, _values_in(inquiry, earlier)
+        wants = inquiry.question.wants
+        self.kinds = [wants] if wants else list(_kinds_in(inquiry, earlier))  # of value, that may change
+
+    def signals(self, later: Note) -> Signals:
+        inquiry, earlier = self.inquiry, self.earlier
+        question, text, hit = inquiry.question, read_as(later.sentences), later.first.hit
+        old, new = self.values, _values_in(inquiry, later)
+        theirs, others = earlier.about - {inquiry.asker}, later.about - {inquiry.asker}
+        people = {
+            id for id, page in inquiry.brain.memory.pages(theirs | others).items() if page.type == "person"
+        }
+        return {
+            "same_people": float(bool(theirs & others)),
+            "other_people": float(bool(theirs & people and others & people and not theirs & others)),
+            "change": float(
+                says(text, "change", "reschedule", "cancel", "correct") or _opens_with_sorry(later)
+            ),
+            "new_value": float(any(offers(kind, text, earlier.terms, inquiry.today) for kind in self.kinds)),
+            "like_figure": _likeness(old.figures - new.figures, new.figures - old.figures),
+            "new_date": float(question.wants == "time" and old.has_a_date and new.has_a_date),
+            "meaning": hit.meaning if hit and inquiry.is_legible else 0.0,
+            "rank": math.log1p(later.first.rank),
+            "legible": float(inquiry.is_legible),
+            "is_past": float(question.is_past and not question.is_yes_or_no),
+        }
 
 
 def _values_in(inquiry: Inquiry, note: Note) -> _Values:
@@ -68,7 +80,7 @@ def _opens_with_sorry(note: Note) -> bool:
     return is_cued and note.source.kind == "note"
 
 
-def kinds_in(inquiry: Inquiry, note: Note) -> Iterator[Wanted]:
+def _kinds_in(inquiry: Inquiry, note: Note) -> Iterator[Wanted]:
     for kind in ("time", "number"):
         if offers(kind, read_as(note.sentences), (), inquiry.today):
             yield kind

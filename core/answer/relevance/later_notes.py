@@ -11,7 +11,7 @@ from core.answer.evidence import Note, candidates_from, gather, notes_from, read
 from core.answer.filler import frames_a_mail
 from core.answer.inquiry import Inquiry
 from core.answer.relevance.chances import SURE
-from core.answer.relevance.changes import change_signals, kinds_in
+from core.answer.relevance.changes import Changes
 from core.answer.relevance.expected_values import offers
 from core.answer.relevance.misfits import ANOTHER_SORT, COMPARED
 from core.answer.relevance.qualifiers import is_of_another_one
@@ -70,7 +70,7 @@ def later_notes(inquiry: Inquiry, best: Scored, others: Sequence[Scored]) -> lis
         holding.update(set(terms(hit.span.of(hit.source.visible))))
     asked = Topic(inquiry, [*question.topic(), *(word for word in question.words if word.name)])
     later, topic = [], Topic(inquiry, question.topic())
-    kinds = [question.wants] if question.wants else list(kinds_in(inquiry, earlier))
+    changes = Changes(inquiry, earlier)
     # "Did the claim go through?" is answered by any later word on the claim, though it changes nothing.
     asks_the_outcome = inquiry.wants("status") or (question.is_yes_or_no and question.is_past)
     possible = [note for note in pool.values() if _may_update(note, earlier)]
@@ -82,7 +82,7 @@ def later_notes(inquiry: Inquiry, best: Scored, others: Sequence[Scored]) -> lis
             continue
         one = Scored(note, sorted(news, key=lambda one: -len(shared & set(terms(one.wording)))))
         answering = scored.get(note.source.id)
-        one.signals = change_signals(inquiry, earlier, note, kinds) | {
+        one.signals = changes.signals(note) | {
             "shared": math.log1p(sum(1 / (holding[term] or 1) for term in shared)),
             "known": asked.known_share_in(note.terms),
             "behind": max(0, asked.known_share_in(earlier.terms) - asked.known_share_in(note.terms)),

@@ -90,13 +90,8 @@ def _jotted(sentence: Sentence, words: list[Word], phrase: Phrase, owner: Name) 
     if phrase.chances["mine"] > LIKELY or _opens_with_a_follow_up(sentence, deed):
         yield task(sentence, deed, speaker, recipient(words, speaker))
     elif phrase.chances["theirs"] > LIKELY and (debtor := _who_owes(sentence, words)):
-        leads: WordClasses = (
-            "report",
-            "nominative",
-            "future",
-            "be",
-            "infinitive",
-        )  # Ana says she is going to
+        # "Ana says she is going to" is no part of the deed.
+        leads: WordClasses = ("report", "nominative", "future", "be", "infinitive")
         told = list(dropwhile(lambda word: debtor in word.refers or word.has(*leads), deed))
         yield task(sentence, told or deed, debtor, owner)
 
